@@ -1,0 +1,40 @@
+"""The product's fixed vocabulary. The values are stored, exported and sent through the API."""
+
+import unicodedata
+from enum import StrEnum
+
+
+class FieldKind(StrEnum):
+    TEXT = "text"
+    NUMBER = "number"
+    CATEGORY = "category"
+    IMAGE = "image"
+    PROBABILITY = "probability"
+    EMBEDDING = "embedding"
+
+
+# These are a model's opinion, which would steer a reviewer.
+NEVER_SHOWN = (FieldKind.PROBABILITY, FieldKind.EMBEDDING)
+
+
+class State(StrEnum):
+    OPEN = "open"
+    PROVISIONAL = "provisional"
+    EXPERT = "expert"
+    FINAL = "final"
+    EXCLUDED = "excluded"
+
+
+class Source(StrEnum):
+    REVIEW = "review"
+    MAJORITY = "majority"
+    GATE = "gate"
+    WEIGHTED = "weighted"
+    EXPERT = "expert"
+    PANEL = "panel"
+    IMPORT = "import"
+
+
+def name_key(name: str) -> str:
+    """What two spellings of one name share, whatever their letter case and surrounding spaces."""
+    return unicodedata.normalize("NFC", name.strip().casefold())
