@@ -1,0 +1,89 @@
+"""From a stream of items to one matrix."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from labels.training.encoders import ENCODERS, CategoryEncoder, TextEncoder
+from labels.training.folds import fingerprint, fold_of
+from labels.training.snapshot import FieldSpec
+from pruning.arrays import Ints, Matrix
+
+BATCH_SIZE = 2000
+# A linear model has a weight for each column and class, which bounds its size and its time.
+MAX_WEIGHTS = 400_000
+MAX_CATEGORIES = 1000
+# Below this share of filled cells, a sparse matrix is the smaller and faster one.
+MIN_DENSITY = 0.1
+
+
+@dataclass(frozen=True)
+class Batch:
+    columns: dict[str, Any]
+    """Each field's values, as its encoder packed them."""
+    fingerprints: Ints
+    folds: Ints
+
+
+class Features:
+    def __init__(self, fields: Sequence[FieldSpec]) -> None:
+        ordered = sorted(fields, key=lambda field: field.name)
+        self.encoders = {str(field.name): ENCODERS[field.kind]() for field in ordered}
+        self.useful: list[str] = []
+        self.is_sparse = False
+
+    def read(self, rows: Iterable[Mapping[str, object]]) -> Iterator[Batch]:
+        stream = iter(rows)
+        while chunk := list(islice(stream, BATCH_SIZE)):
+            yield self._read_batch(chunk)
+
+    def fit(self, batches: Sequence[Batch], n_classes: int) -> None:
+        """Learn the columns from all items, labeled or not."""
+        n_texts = sum(isinstance(encoder, TextEncoder) for encoder in self.encoders.values())
+        max_terms = max(MAX_WEIGHTS // (n_classes * max(n_texts, 1)), 2000)
+        for name, encoder in self.encoders.items():
+            max_columns = max_terms if isinstance(encoder, TextEncoder) else MAX_CATEGORIES
+            if encoder.fit([batch.columns[name] for batch in batches], max_columns):
+                self.useful.append(name)
+
+        used = [self.encoders[name] for name in self.useful]
+        width = sum(block.shape[1] for block in self._blocks(batches[0]))
+        empty = sum(
+            len(encoder.columns) - float(encoder.frequencies.sum())
+            for encoder in used
+            if isinstance(encoder, CategoryEncoder)
+        )
+        has_text = any(isinstance(encoder, TextEncoder) for encoder in used)
+        self.is_sparse = has_text or empty > (1 - MIN_DENSITY) * width
+
+    def encode(self, batches: Iterable[Batch]) -> Matrix:
+        parts = [self._join(self._blocks(batch)) for batch in batches]
+        return sparse.vstack(parts, format="csr") if self.is_sparse else np.vstack(parts)
+
+    def _read_batch(self, rows: Sequence[Mapping[str, object]]) -> Batch:
+        values = {
+            name: [encoder.read(row.get(name)) for row in rows]
+            for name, encoder in self.encoders.items()
+        }
+        texts = [values[name] for name in values if isinstance(self.encoders[name], TextEncoder)]
+        fingerprints = [fingerprint(row) for row in zip(*values.values(), strict=True)]
+        folds = [fold_of(row, whole) for whole, *row in zip(fingerprints, *texts, strict=True)]
+        columns = {name: self.encoders[name].pack(column) for name, column in values.items()}
+        return Batch(columns, np.array(fingerprints), np.array(folds))
+
+    def _blocks(self, batch: Batch) -> list[Matrix]:
+        return [
+            self.encoders[name].encode(batch.columns[name]).astype(np.float32)
+            for name in self.useful
+        ]
+
+    def _join(self, blocks: Sequence[Matrix]) -> Matrix:
+        if self.is_sparse:
+            return sparse.hstack([sparse.csr_array(block) for block in blocks], format="csr")
+        return np.hstack(
+            [block if isinstance(block, np.ndarray) else block.toarray() for block in blocks]
+        )

@@ -1,0 +1,63 @@
+"""A classifier for each fold. An item is only ever scored by the one that never saw its fold."""
+
+from collections.abc import Iterable, Mapping
+from typing import Self
+
+import numpy as np
+
+from labels.training import storage
+from labels.training.features import Features
+from labels.training.folds import FOLDS
+from pruning import RobustClassifier
+from pruning.arrays import Floats, Ints, Matrix
+
+
+class Model:
+    def __init__(
+        self, features: Features, classifiers: list[RobustClassifier | None], n_classes: int
+    ) -> None:
+        self.features = features
+        self.classifiers = classifiers
+        self.n_classes = n_classes
+
+    @classmethod
+    def fit(cls, features: Features, matrix: Matrix, folds: Ints, votes: Ints, seed: int) -> Self:
+        """Settings are chosen anew for each fold, since a shared choice would see every label."""
+        classifiers: list[RobustClassifier | None] = []
+        for fold in range(FOLDS):
+            rows = np.flatnonzero(folds != fold)
+            if len(rows) < 2:
+                classifiers.append(None)
+                continue
+            classifier = RobustClassifier(random_state=seed)
+            classifiers.append(
+                classifier.fit(matrix[rows], votes[rows].argmax(axis=1), votes[rows])
+            )
+        return cls(features, classifiers, int(votes.shape[1]))
+
+    def score(self, rows: Iterable[Mapping[str, object]]) -> Floats:
+        """Items x classes: each class's probability."""
+        parts = [
+            self.score_matrix(self.features.encode([batch]), batch.folds)
+            for batch in self.features.read(rows)
+        ]
+        return np.vstack(parts) if parts else np.empty((0, self.n_classes))
+
+    def score_matrix(self, matrix: Matrix, folds: Ints) -> Floats:
+        """A fold whose classifier had nothing to learn from gets even scores."""
+        scores = np.full((len(folds), self.n_classes), 1 / self.n_classes)
+        for fold, classifier in enumerate(self.classifiers):
+            rows = np.flatnonzero(folds == fold)
+            if classifier is not None and len(rows):
+                scores[rows] = classifier.predict_proba(matrix[rows])
+        return scores
+
+    def to_bytes(self) -> bytes:
+        return storage.dump(self)
+
+    @classmethod
+    def from_bytes(cls, blob: bytes) -> Self:
+        model = storage.load(blob)
+        if not isinstance(model, cls):
+            raise storage.StaleModel("The stored file is not a model. Retrain the project.")
+        return model
