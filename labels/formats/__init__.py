@@ -1,0 +1,30 @@
+"""Reading and writing of users' files, without Django.
+
+A format is one module, with a `Table` subclass and a writer, and one entry in `registry.FORMATS`.
+"""
+
+from labels.formats.export import LabelRow
+from labels.formats.faults import BadFile
+from labels.formats.items import ItemFile, ItemRecord, NewField
+from labels.formats.options import FileOptions
+from labels.formats.registry import export_format, write_labels
+from labels.formats.reviews import ReviewFile, ReviewRecord
+from labels.formats.values import decode_data, decode_floats, display, encode_json, same_data
+
+__all__ = [
+    "BadFile",
+    "FileOptions",
+    "ItemFile",
+    "ItemRecord",
+    "LabelRow",
+    "NewField",
+    "ReviewFile",
+    "ReviewRecord",
+    "decode_data",
+    "decode_floats",
+    "display",
+    "encode_json",
+    "export_format",
+    "same_data",
+    "write_labels",
+]

@@ -1,0 +1,50 @@
+"""Matching a file's labels with the project's classes."""
+
+from collections.abc import Sequence
+
+from labels.formats.faults import listing, quote
+from labels.formats.limits import MAX_CLASSES, MAX_NAME_LENGTH
+from labels.formats.table import Block, Table
+from labels.rules.words import name_key
+
+
+class ClassMatcher:
+    """With no classes to begin with, the labels name them."""
+
+    def __init__(self, table: Table, classes: Sequence[str]) -> None:
+        self._table = table
+        self._is_open = not classes
+        self.by_key = {name_key(name): name for name in classes}
+
+    @property
+    def new_classes(self) -> list[str]:
+        return [self.by_key[key] for key in sorted(self.by_key)] if self._is_open else []
+
+    def labels(self, block: Block, key: str) -> list[str]:
+        """The column in the classes' spelling, with "" where there is no label."""
+        texts = self._table.single_values(block, key)
+        matched = {text: self._match(text) for text in dict.fromkeys(texts)}
+        if None in matched.values():
+            for row, text in zip(block.rows, texts, strict=True):
+                if matched[text] is None:
+                    self._report(row, text, self._table.names[key])
+        return [matched[text] or "" for text in texts]
+
+    def _match(self, text: str) -> str | None:
+        key, name = name_key(text), text.strip()
+        if not key:
+            return ""
+        if self._is_open and len(name) <= MAX_NAME_LENGTH and len(self.by_key) < MAX_CLASSES:
+            self.by_key.setdefault(key, name)
+        return self.by_key.get(key)
+
+    def _report(self, row: int, text: str, column: str) -> None:
+        faults = self._table.faults
+        if not self._is_open:
+            classes = listing(self.by_key.values())
+            faults.add(row, f"{quote(text)} is not a class. The classes are {classes}.", column)
+        elif len(text.strip()) > MAX_NAME_LENGTH:
+            faults.add(row, f"a class name may have {MAX_NAME_LENGTH} characters.", column)
+        else:
+            cause = f"the labels name over {MAX_CLASSES:,} classes. Is this the right column?"
+            faults.stop(row, cause, column)

@@ -1,0 +1,49 @@
+"""Refusing a file, with enough faults at once that the user need not find them one by one."""
+
+from collections.abc import Collection
+from itertools import islice
+from typing import NoReturn
+
+from labels.errors import Invalid
+
+SHOWN_FAULTS = 10
+
+
+class BadFile(Invalid):
+    """The file cannot be imported. The message has one line for each fault."""
+
+
+class Faults:
+    def __init__(self) -> None:
+        self._found: list[tuple[int, str]] = []
+
+    def add(self, row: int, cause: str, column: str | None = None) -> None:
+        place = f"Row {row}" if column is None else f"Row {row}, column {quote(column)}"
+        self._found.append((row, f"{place}: {cause}"))
+        if len(self._found) > SHOWN_FAULTS:
+            self._refuse()
+
+    def stop(self, row: int, cause: str, column: str | None = None) -> NoReturn:
+        """Refuse at a fault past which the file cannot be read."""
+        self.add(row, cause, column)
+        self._refuse()
+
+    def check(self) -> None:
+        if self._found:
+            self._refuse()
+
+    def _refuse(self) -> NoReturn:
+        lines = [line for _, line in sorted(self._found)]
+        if len(lines) > SHOWN_FAULTS:
+            lines[SHOWN_FAULTS:] = ["There are more faults than these."]
+        raise BadFile("\n".join(lines)) from None
+
+
+def quote(text: str) -> str:
+    """A value from the file, safe to print and short enough to read."""
+    return repr(text if len(text) <= 60 else text[:60] + "…")
+
+
+def listing(names: Collection[str], most: int = 20) -> str:
+    shown = ", ".join(map(quote, islice(names, most)))
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

@@ -1,0 +1,17 @@
+"""The apostrophe that stops a spreadsheet from running a CSV cell as a formula."""
+
+import re
+from collections.abc import Sequence
+
+# Text that already starts with apostrophes gets one more, so that `unmark` is exact.
+_RISKY = re.compile(r"'*+(?:[\t\r\n]|\s*+[-=+@－＝＋＠])")
+_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
+
+
+def mark(cells: Sequence[str]) -> list[str]:
+    is_risky, is_number = _RISKY.match, _NEGATIVE_NUMBER.fullmatch
+    return ["'" + cell if is_risky(cell) and not is_number(cell) else cell for cell in cells]
+
+
+def unmark(cells: Sequence[str]) -> list[str]:
+    return [cell[1:] if cell[:1] == "'" and _RISKY.match(cell) else cell for cell in cells]

@@ -1,0 +1,240 @@
+"""A file of items. It is read once to check it and learn its columns, and again to stream it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from pathlib import Path
+from typing import NamedTuple
+
+from labels.formats.classes import ClassMatcher
+from labels.formats.columns import Column, join_data, plan_column
+from labels.formats.export import PROVENANCE, field_for
+from labels.formats.faults import BadFile, listing, quote
+from labels.formats.leaks import why_hide
+from labels.formats.numbers import is_gap_word
+from labels.formats.options import FileOptions
+from labels.formats.profile import Profile
+from labels.formats.registry import open_table
+from labels.formats.table import Block
+from labels.rules.words import NEVER_SHOWN, FieldKind, name_key
+
+# pandas writes whole numbers as "5.0" in a column that has gaps.
+_WHOLE_NUMBER = re.compile(r"([-+]?[0-9]{1,10})(?:[.,]00?)?")
+_PRIORITIES = range(-(2**31), 2**31)
+
+
+@dataclass(frozen=True)
+class NewField:
+    name: str
+    kind: FieldKind
+    shown: bool
+    used: bool
+
+
+class ItemRecord(NamedTuple):
+    row: int
+    id: str
+    data: str
+    label: str | None
+    priority: int
+
+
+class ItemFile:
+    """Raises BadFile for anything wrong with the file, so that iterating cannot fail on it."""
+
+    def __init__(
+        self,
+        path: Path,
+        options: FileOptions,
+        *,
+        fields: Mapping[str, FieldKind],
+        classes: Sequence[str],
+    ) -> None:
+        self._options = options
+        self._table = open_table(path, options)
+        self._classes = ClassMatcher(self._table, classes)
+        self._fields = {name_key(name): (name, FieldKind(kind)) for name, kind in fields.items()}
+        self._id_key: str | None = None
+        self._label_key = name_key(options.label_column) if options.label_column else None
+        self._priority_key = name_key(options.priority_column) if options.priority_column else None
+        self._columns: list[Column] = []
+        self.count = 0
+        self.new_fields: list[NewField] = []
+        self.notes: list[str] = []
+
+        self._plan_fields(self._survey())
+        self._check_probabilities()
+        self.new_classes = self._classes.new_classes
+        self.notes[:0] = self._table.notes
+
+    def __iter__(self) -> Iterator[ItemRecord]:
+        copies: Counter[str] = Counter()
+        for block in self._table.blocks():
+            data = join_data(block, self._columns)
+            if self._id_key:
+                ids = block.texts(self._id_key)
+            else:
+                ids = [_content_id(content, copies) for content in data]
+            labels = [label or None for label in self._labels(block) or block.texts(None)]
+            yield from map(ItemRecord, block.rows, ids, data, labels, self._priorities(block))
+
+    def _survey(self) -> list[Profile]:
+        table = self._table
+        profiles: dict[str, Profile] = {}
+        id_rows: dict[str, int] = {}
+        first_row = 0
+        for block in table.blocks():
+            if not self.count:
+                first_row = block.rows[0]
+                self._find_id_column()
+                if not table.typed:
+                    self._require_named_columns()
+            self.count += len(block.rows)
+            ids = self._distinct_ids(block, self._id_key, id_rows) if self._id_key else None
+            labels = self._labels(block)
+            self._priorities(block)
+            for key in block.columns:
+                if key not in profiles and self._is_field(key):
+                    known = self._fields.get(name_key(self._field_name(key)))
+                    profiles[key] = Profile(key, known[1] if known else None, table.typed)
+                if key in profiles:
+                    profiles[key].add(block, ids, labels)
+        if not self._id_key and "id" in profiles:
+            table.faults.add(first_row, "the id is empty.", table.names["id"])
+        table.faults.check()
+        if not self.count:
+            raise BadFile("The file has no items.")
+        self._require_named_columns()
+        return list(profiles.values())
+
+    def _find_id_column(self) -> None:
+        if self._options.id_column:
+            self._id_key = self._table.require(self._options.id_column)
+        elif "id" not in (self._label_key, self._priority_key):
+            self._id_key = self._table.find("id")
+        if not self._id_key:
+            self.notes.append(
+                "The file has no column 'id', so each item's id was made from its content. "
+                "To use your own ids, name their column with --id-column."
+            )
+        keys = list(filter(None, (self._id_key, self._label_key, self._priority_key)))
+        if len(set(keys)) < len(keys):
+            raise BadFile("The id, the label and the priority each need a column of their own.")
+
+    def _require_named_columns(self) -> None:
+        for name in filter(None, (self._options.label_column, self._options.priority_column)):
+            self._table.require(name)
+
+    def _is_field(self, key: str) -> bool:
+        is_provenance = self._table.is_export and key in PROVENANCE
+        return not is_provenance and key not in (self._id_key, self._label_key, self._priority_key)
+
+    def _field_name(self, key: str) -> str:
+        name = self._table.names[key]
+        return field_for(name) if self._table.is_export else name
+
+    def _distinct_ids(self, block: Block, key: str, id_rows: dict[str, int]) -> Sequence[str]:
+        ids = self._table.checked_ids(block, key)
+        for row, item_id in zip(block.rows, ids, strict=True):
+            if id_rows.setdefault(item_id, row) != row and item_id.strip():
+                cause = f"the id {quote(item_id)} is already in row {id_rows[item_id]}."
+                self._table.faults.add(row, cause, self._table.names[key])
+        return ids
+
+    def _labels(self, block: Block) -> list[str]:
+        return self._classes.labels(block, self._label_key) if self._label_key else []
+
+    def _priorities(self, block: Block) -> list[int]:
+        priorities = [0] * len(block.rows)
+        if self._priority_key is None:
+            return priorities
+        for index, text in enumerate(block.texts(self._priority_key)):
+            match = _WHOLE_NUMBER.fullmatch(text.strip())
+            if match and int(match[1]) in _PRIORITIES:
+                priorities[index] = int(match[1])
+            elif not is_gap_word(text):
+                cause = f"{quote(text)} is not a whole number within ±{_PRIORITIES[-1]:,}."
+                self._table.faults.add(
+                    block.rows[index], cause, self._table.names[self._priority_key]
+                )
+        return priorities
+
+    def _plan_fields(self, profiles: list[Profile]) -> None:
+        table = self._table
+        probabilities = self._probability_fields()
+        file_marks = {
+            mark for profile in profiles if profile.tally.is_numeric for mark in profile.tally.marks
+        }
+        empty: list[str] = []
+        withheld: dict[str, list[str]] = {}
+        for profile in profiles:
+            name = self._field_name(profile.key)
+            if known := self._fields.get(name_key(name)):
+                name, kind = known
+            elif profile.key in probabilities:
+                name, kind = probabilities[profile.key], FieldKind.PROBABILITY
+            elif profile.filled:
+                kind = profile.kind
+            else:
+                empty += [] if profile.key in table.unnamed else [name]
+                continue
+            self._columns.append(plan_column(table, profile, name, kind, file_marks))
+            if not known:
+                reason = None if kind == FieldKind.PROBABILITY else self._why_hide(profile, name)
+                shown = not reason and kind not in NEVER_SHOWN
+                self.new_fields.append(NewField(name, kind, shown, used=not reason))
+                if not shown:
+                    withheld.setdefault(reason or "", []).append(name)
+        table.faults.check()
+        self.notes += [_withheld_note(names, reason) for reason, names in withheld.items()]
+        if empty:
+            self.notes.append(f"Left out, having no values: {listing(empty)}.")
+
+    def _why_hide(self, profile: Profile, name: str) -> str | None:
+        reason = why_hide(
+            profile,
+            name,
+            unnamed=profile.key in self._table.unnamed,
+            class_keys=self._classes.by_key,
+            has_labels=self._label_key is not None,
+        )
+        return reason or ("was not in the earlier imports" if self._fields else None)
+
+    def _probability_fields(self) -> dict[str, str]:
+        prefix = self._options.probabilities
+        if prefix is None:
+            return {}
+        if not self._classes.by_key:
+            raise BadFile("--probabilities needs classes: the project's, or a --label-column's.")
+        advice = " --probabilities needs a column for each class."
+        names = [prefix + name for name in self._classes.by_key.values()]
+        return {self._table.require(name, advice): name for name in names}
+
+    def _check_probabilities(self) -> None:
+        """A pass of its own, as the labels of the last row may name one more of these columns."""
+        columns = [column for column in self._columns if column.kind == FieldKind.PROBABILITY]
+        for block in self._table.blocks() if columns else ():
+            for column in columns:
+                for index, literal in enumerate(column.literals(block)):
+                    # The margin is for the rounding in a model's own output.
+                    if literal and not (literal[-1].isdigit() and 0 <= float(literal) <= 1.001):
+                        cause = f"{quote(block.texts(column.key)[index])} is not from 0 to 1."
+                        name = self._table.names[column.key]
+                        self._table.faults.add(block.rows[index], cause, name)
+        self._table.faults.check()
+
+
+def _withheld_note(names: list[str], reason: str) -> str:
+    subject = f"Column {quote(names[0])}" if len(names) == 1 else f"Each of {listing(names)}"
+    if not reason:
+        return f"{subject} is a model's output, so it is used but never shown to reviewers."
+    return f"{subject} {reason}, so it is hidden and unused until the lead enables it."
+
+
+def _content_id(data: str, copies: Counter[str]) -> str:
+    # Without its quotes, an item keeps its id when the lead makes a number field a category.
+    digest = blake2b(data.replace('"', "").encode(), digest_size=10).hexdigest()
+    copies[digest] = copy = copies.get(digest, 0) + 1
+    return digest if copy == 1 else f"{digest}-{copy}"

@@ -1,0 +1,64 @@
+"""Columns that would give the answer away, to a reviewer or to the model."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+
+from labels.formats.numbers import read_number
+from labels.formats.profile import Profile
+from labels.rules.words import FieldKind, name_key
+
+_LABEL_NAME = re.compile(r"(.*[ _.-])?labels?|ground[ _-]?truth")
+_INDEX_NAME = re.compile(r"unnamed: \d+(\.\d+)?")
+_COUNTER_NAMES = frozenset({"index", "row", "no", "no.", "nr", "#"})
+# Ordinary fields hold these too, so they do not show that a column holds labels.
+_COMMON_VALUES = frozenset({"yes", "no", "y", "n", "true", "false"})
+
+
+def why_hide(
+    profile: Profile, name: str, *, unnamed: bool, class_keys: Collection[str], has_labels: bool
+) -> str | None:
+    """The rest of a sentence that starts with the column's name, or None if it is safe."""
+    key, kind = name_key(name), profile.kind
+    hint = "" if has_labels else " (to import labels, name it with --label-column)"
+    if key == "label" or (_LABEL_NAME.fullmatch(key) and kind != FieldKind.TEXT):
+        return f"is named like a label{hint}"
+    if _holds_class_names(profile, class_keys):
+        return f"holds only class names{hint}"
+    if key == "id" or (profile.repeats_id and profile.rows >= 3):
+        return "is an id" if key == "id" else "repeats the id"
+    # pandas writes its index without a name, and it need not be in order.
+    is_index = (unnamed and key == "column 1") or _INDEX_NAME.fullmatch(key)
+    is_counter = profile.counts_from and (profile.rows >= 10 or key in _COUNTER_NAMES)
+    if is_counter or (is_index and kind == FieldKind.NUMBER):
+        return "only counts the rows"
+    if kind != FieldKind.TEXT and profile.by_label and _repeats_label(profile.by_label):
+        return "all but repeats the label"
+    return None
+
+
+def _holds_class_names(profile: Profile, class_keys: Collection[str]) -> bool:
+    keys = set(map(name_key, profile.values or ()))
+    is_telling = any(key not in _COMMON_VALUES and not read_number(key) for key in keys)
+    return is_telling and all(key in class_keys for key in keys)
+
+
+def _repeats_label(by_label: Counter[tuple[str, str]]) -> bool:
+    """Whether the value undoes nearly all the errors of always guessing the commonest class.
+
+    Measuring against that guess keeps a rare class from making every column look telling.
+    A gap counts as a value, since "reason for the ban" is filled for one class only.
+    """
+    class_sizes: Counter[str] = Counter()
+    best: dict[str, int] = {}
+    for (value, label), count in by_label.items():
+        if label:
+            class_sizes[label] += count
+            best[value] = max(best.get(value, 0), count)
+    rows = class_sizes.total()
+    guessing_errors = rows - max(class_sizes.values(), default=0)
+    if guessing_errors < 10 or rows < 5 * len(best):
+        return False
+    # A value that comes once fits its label whatever that is, and proves nothing.
+    errors = rows - sum(count for count in best.values() if count > 1)
+    return errors <= 0.08 * guessing_errors

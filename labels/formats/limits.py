@@ -1,0 +1,12 @@
+"""The most that a file may hold. docs/files.md states these figures."""
+
+MAX_ROW_CHARACTERS = 16_000_000
+MAX_COLUMNS = 10_000
+MAX_NESTING = 50
+MAX_CLASSES = 1_000
+MAX_ID_LENGTH = 255
+MAX_NAME_LENGTH = 150
+
+# A block ends at whichever comes first, so that wide rows and images take no more memory.
+BLOCK_ROWS = 2_000
+BLOCK_CHARACTERS = 2_000_000

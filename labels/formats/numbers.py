@@ -1,0 +1,127 @@
+"""Numbers as people type them, turned into JSON literals with the same digits."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import msgspec
+
+from labels.formats.values import NUMBER_OR_GAP_TYPES, NUMBER_TYPES
+
+GAP_WORDS = frozenset({"", "na", "n/a", "#n/a", "null", "none", "nan", "?", "-", "\\n"})
+
+
+def _pattern(decimal_mark: str, grouped: str) -> re.Pattern[str]:
+    return re.compile(
+        rf"([-−]?)(0|[1-9]\d{{0,300}}|{grouped}|[1-9]\d{{0,2}}(?:[ '’\xa0\u202f]\d{{3}}){{1,9}}"
+        rf"|(?=[{decimal_mark}]\d))(?:[{decimal_mark}](\d+))?([eE][-+]?\d{{1,3}})?",
+        re.ASCII,
+    )
+
+
+_BY_DECIMAL_MARK = {
+    # Indian groups have two digits.
+    ".": _pattern(".", r"[1-9]\d{0,2}(?:,\d{2,3}){0,9},\d{3}"),
+    # Four dotted groups and no fraction make an IP address.
+    ",": _pattern(",", r"[1-9]\d{0,2}(?:(?:\.\d{3}){1,2}|(?:\.\d{3}){3,9}(?=,))"),
+}
+_NOT_DIGIT = re.compile(r"\D")
+_CODE = re.compile(r"\+\d|0\d")
+_floats = msgspec.json.Decoder(list[float])
+
+
+def is_gap_word(text: str) -> bool:
+    return text.strip().lower() in GAP_WORDS
+
+
+def read_number(text: str) -> dict[str, str]:
+    """The JSON literal that the text spells, under each decimal mark that makes it a number."""
+    readings = {}
+    for mark, pattern in _BY_DECIMAL_MARK.items():
+        if match := pattern.fullmatch(text.strip()):
+            minus, whole, fraction, exponent = match.groups("")
+            digits = (_NOT_DIGIT.sub("", whole) or "0") + (fraction and "." + fraction) + exponent
+            readings[mark] = "-" + digits if minus and digits != "0" else digits
+    return readings
+
+
+def are_literals(texts: Sequence[str]) -> bool:
+    """Whether every cell is empty or already a JSON number, as in most files. One parse tells."""
+    filled = list(filter(None, texts))
+    joined = ",".join(filled)
+    if any(space in joined for space in " \t\r\n") or ",-0," in f",{joined},":
+        return False
+    try:
+        return len(_floats.decode(f"[{joined}]")) == len(filled)
+    except msgspec.DecodeError:
+        return False
+
+
+def list_length(text: str) -> int:
+    """How many numbers a JSON list of numbers has, or 0 for anything else."""
+    try:
+        return len(_floats.decode(text))
+    except msgspec.DecodeError:
+        return 0
+
+
+@dataclass
+class NumberTally:
+    """How one column's cells read as numbers. An example is a row and its cell."""
+
+    numbers: int = 0
+    # Numbers such as "612 345 678", which are phone numbers unless others keep them company.
+    spaced: int = 0
+    strays: int = 0
+    first_stray: tuple[int, str] | None = None
+    has_codes: bool = False
+    # The decimal marks that some cell cannot do without, and a cell that reads two ways.
+    marks: set[str] = field(default_factory=set)
+    two_way: tuple[int, str] | None = None
+
+    @property
+    def is_numeric(self) -> bool:
+        """A few strays, such as "unknown", do not turn a column of numbers into text."""
+        return (
+            self.numbers > self.spaced and self.numbers >= 19 * self.strays and not self.has_codes
+        )
+
+    def add_texts(self, rows: Sequence[int], texts: Sequence[str]) -> None:
+        if are_literals(texts):
+            self.numbers += len(texts) - texts.count("")
+            if "." not in self.marks and "." in "".join(texts):
+                for row, text in zip(rows, texts, strict=True):
+                    self._note_marks(row, text, read_number(text))
+                    if "." in self.marks:
+                        break
+            return
+        first_rows = dict(zip(reversed(texts), reversed(rows), strict=True))
+        for text, count in Counter(texts).items():
+            if readings := read_number(text):
+                self.numbers += count
+                self.spaced += count * (" " in text.strip() and len(readings) == 2)
+                self._note_marks(first_rows[text], text, readings)
+            elif not is_gap_word(text):
+                self.has_codes |= bool(_CODE.match(text.strip()))
+                self._add_strays(first_rows[text], text, count)
+
+    def add_typed(self, rows: Sequence[int], cells: Sequence[object], texts: Sequence[str]) -> None:
+        if set(map(type, cells)) <= NUMBER_OR_GAP_TYPES:
+            self.numbers += len(texts) - texts.count("")
+            return
+        for row, cell, text in zip(rows, cells, texts, strict=True):
+            if type(cell) in NUMBER_TYPES:
+                self.numbers += 1
+            elif not is_gap_word(text):
+                self._add_strays(row, text, 1)
+
+    def _note_marks(self, row: int, text: str, readings: dict[str, str]) -> None:
+        if len(readings) == 1:
+            self.marks.update(readings)
+        elif len(set(readings.values())) == 2:
+            self.two_way = self.two_way or (row, text)
+
+    def _add_strays(self, row: int, text: str, count: int) -> None:
+        self.strays += count
+        self.first_stray = self.first_stray or (row, text[:100])

@@ -1,0 +1,66 @@
+"""The lines of a text file, whatever its encoding."""
+
+from collections.abc import Generator
+from functools import cached_property, partial
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from labels.formats.faults import BadFile, quote
+from labels.formats.limits import MAX_ROW_CHARACTERS
+from labels.formats.table import Table
+
+# Left to choose among all encodings, the library garbles short Western files.
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+SAMPLE_BYTES = 1 << 18
+ENCODING_ADVICE = "Save it as UTF-8, or name its encoding with --encoding (such as cp1252 or gbk)."
+ROW_TOO_LONG = f"a row may have {MAX_ROW_CHARACTERS:,} characters, and this has more."
+
+
+class TextTable(Table):
+    @cached_property
+    def encoding(self) -> str:
+        if self.options.encoding:
+            return self.options.encoding
+        sample = _telling_sample(self.path)
+        match = from_bytes(sample, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
+        if match is None:
+            raise BadFile(f"The file is not text in an encoding that is known. {ENCODING_ADVICE}")
+        return match.encoding
+
+    def lines(self) -> Generator[str]:
+        row = 0
+        try:
+            with self.path.open(encoding=self.encoding, newline="") as stream:
+                read_line = partial(stream.readline, MAX_ROW_CHARACTERS + 1)
+                for row, line in enumerate(iter(read_line, ""), 1):
+                    if len(line) > MAX_ROW_CHARACTERS:
+                        self.faults.stop(row, ROW_TOO_LONG)
+                    if "\0" in line:
+                        if row == 1 and "\0" in line[:2]:
+                            raise UnicodeError("UTF-16 without its byte-order mark")
+                        self.note_replacement(row)
+                        line = line.replace("\0", "\ufffd")
+                    yield line.removeprefix("\ufeff") if row == 1 else line
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):
+                row += error.object.count(b"\n", 0, error.start) + 1
+            cause = f"the file's encoding is not {self.encoding.replace('_', '-')}."
+            self.faults.stop(max(row, 1), f"{cause} {ENCODING_ADVICE}")
+        except LookupError:
+            raise BadFile(f"There is no encoding called {quote(self.encoding)}.") from None
+        except OSError as error:
+            raise BadFile(f"{self.path} cannot be read: {error.strerror}.") from None
+
+
+def _telling_sample(path: Path) -> bytes:
+    """The first stretch that is not plain ASCII, which may lie far into the file."""
+    with path.open("rb") as stream:
+        stretches = iter(partial(stream.read, SAMPLE_BYTES), b"")
+        sample = next((stretch for stretch in stretches if not stretch.isascii()), b"")
+        sample += stream.read(SAMPLE_BYTES)
+        if not stream.read(1):
+            return sample
+    # No character of these encodings straddles an even offset after two ASCII bytes.
+    ends = range(len(sample), 0, -2)
+    return sample[: next((end for end in ends if sample[end - 2 : end].isascii()), None)]

@@ -1,0 +1,100 @@
+"""An item's values as JSON, and as text for people."""
+
+import json
+import math
+from collections.abc import Sequence
+from decimal import Decimal, InvalidOperation
+from typing import Any, cast
+
+import msgspec
+
+# A fraction that is only passing through stays the literal that was typed.
+Numeral = msgspec.Raw
+NUMBER_TYPES = frozenset({int, float, Decimal, Numeral})
+NUMBER_OR_GAP_TYPES = NUMBER_TYPES | {type(None)}
+
+
+def _decimal(literal: str) -> Decimal | str:
+    try:
+        return Decimal(literal)
+    except InvalidOperation:
+        return literal
+
+
+def _finite(literal: str) -> float | None:
+    number = float(literal)
+    return number if math.isfinite(number) else None
+
+
+def _plain_text(value: object) -> str:
+    """msgspec declines subclasses of str, such as the API's error messages."""
+    if isinstance(value, str):
+        return str.__str__(value)
+    raise TypeError(f"{type(value).__name__} cannot be written as JSON")
+
+
+_exact = msgspec.json.Decoder(dict[str, Any], float_hook=_decimal)
+_floats = msgspec.json.Decoder(dict[str, Any])
+_literal = msgspec.json.Decoder(dict[str, Any], float_hook=Numeral)
+_plain = msgspec.json.Encoder(decimal_format="number", enc_hook=_plain_text)
+_sorted = msgspec.json.Encoder(decimal_format="number", order="sorted")
+
+decode_literals = _literal.decode
+
+
+def decode_data(data: str) -> dict[str, object]:
+    """An item's fields with every digit: whole numbers are ints, and fractions Decimals."""
+    return _exact.decode(data)
+
+
+def decode_floats(data: str) -> dict[str, object]:
+    """An item's fields for training. A fraction too large for a float is a gap."""
+    try:
+        return _floats.decode(data)
+    except msgspec.ValidationError:
+        return cast("dict[str, object]", json.loads(data, parse_float=_finite))
+
+
+def encode_json(value: object) -> bytes:
+    return _plain.encode(value)
+
+
+def display(value: object) -> str:
+    """A value as a reviewer reads it."""
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    if isinstance(value, Decimal) and abs(value.adjusted()) < 30:
+        return f"{value:f}"
+    return _sorted.encode(value).decode()
+
+
+def same_data(one: str, other: str) -> bool:
+    """Whether two items read the same, though a CSV or a changed kind made a 3 into a "3"."""
+
+    def texts(data: str) -> dict[str, str]:
+        return {name: display(value) for name, value in decode_literals(data).items()}
+
+    return one == other or texts(one) == texts(other)
+
+
+def to_texts(cells: Sequence[object]) -> Sequence[str]:
+    """`display` for a whole column, which is several times as fast when it has one type."""
+    types = set(map(type, cells))
+    if types <= {str}:
+        return cast("Sequence[str]", cells)
+    if types <= NUMBER_OR_GAP_TYPES:
+        return _plain.encode(cells).decode()[1:-1].replace("null", "").split(",")
+    return list(map(display, cells))
+
+
+def to_literals(cells: Sequence[object]) -> Sequence[str]:
+    """Each cell as JSON, or "" for a gap."""
+    if set(map(type, cells)) <= NUMBER_OR_GAP_TYPES:
+        return to_texts(cells)
+    encode = _sorted.encode
+    return [
+        "" if cell is None or (type(cell) is str and not cell.strip()) else encode(cell).decode()
+        for cell in cells
+    ]
