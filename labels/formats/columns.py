@@ -63,6 +63,10 @@ def plan_column(
             f"Column {quote(name)} holds {kind}s, but not all its values are. Those were kept as "
             f"text, first {quote(misfit[1])} in row {misfit[0]}.",
         )
+    elif tally.first_stray and tally.numbers > tally.strays and kind not in NUMBER_KINDS:
+        row, text = tally.first_stray
+        sentence = f"Column {quote(name)} is not read as numbers: row {row} has {quote(text)}."
+        table.note_once(f"misfit {profile.key}", sentence)
     mark = _decimal_mark(table, profile, file_marks) if kind in NUMBER_KINDS else "."
     return Column(profile.key, field, kind, table.typed, mark)
 

@@ -18,6 +18,8 @@ from labels.formats.text_table import ROW_TOO_LONG, TextTable
 from labels.formats.values import NUMBER_OR_GAP_TYPES, decode_literals, to_texts
 from labels.rules.words import name_key
 
+TOTALS = ("total", "totals", "grand total", "sum")
+
 # The module's own limit, which is global, is less than one image.
 csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW_CHARACTERS))
 
@@ -132,6 +134,9 @@ class CsvTable(TextTable):
 
     def _block(self, rows: list[int], records: list[list[str]]) -> Block:
         columns: Iterable[Sequence[str]] = zip(*records, strict=True)
+        if name_key(records[-1][0]).rstrip(":") in TOTALS:
+            sentence = f"Row {rows[-1]} looks like a row of totals, but was read like the others."
+            self.note_once("totals", sentence)
         if self.is_export:
             columns = map(formulas.unmark, columns)
         return Block(rows, dict(zip(self.names, columns, strict=True)))

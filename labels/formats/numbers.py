@@ -9,7 +9,10 @@ import msgspec
 
 from labels.formats.values import NUMBER_OR_GAP_TYPES, NUMBER_TYPES
 
-GAP_WORDS = frozenset({"", "na", "n/a", "#n/a", "null", "none", "nan", "?", "-", "\\n"})
+GAP_WORDS = frozenset(
+    {"", "na", "n/a", "null", "none", "nan", "?", "-"}
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
+)
 
 
 def _pattern(decimal_mark: str, grouped: str) -> re.Pattern[str]:

@@ -59,7 +59,7 @@ class ReviewFile:
 
     def _find_columns(self, options: FileOptions) -> None:
         table = self._table
-        id_column = options.id_column or table.find("item_id", "id") or "item_id"
+        id_column = options.id_column or table.find("item_id", "item id", "id") or "item_id"
         self._id_key = table.require(id_column, " Name the items' ids with --id-column.")
         if table.find("label", *REVIEWER_COLUMNS):
             advice = " Give item_id, reviewer and label, or one column for each reviewer."

@@ -10,8 +10,9 @@ from labels.formats.faults import BadFile, quote
 from labels.formats.limits import MAX_ROW_CHARACTERS
 from labels.formats.table import Table
 
-# Left to choose among all encodings, the library garbles short Western files.
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# Left to choose among all encodings, the library garbles short Western files. Only with
+# ASCII on the list does it settle for sound UTF-8 without weighing it against Windows-1252.
+ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
 SAMPLE_BYTES = 1 << 18
 ENCODING_ADVICE = "Save it as UTF-8, or name its encoding with --encoding (such as cp1252 or gbk)."
 ROW_TOO_LONG = f"a row may have {MAX_ROW_CHARACTERS:,} characters, and this has more."
@@ -26,6 +27,10 @@ class TextTable(Table):
         match = from_bytes(sample, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
         if match is None:
             raise BadFile(f"The file is not text in an encoding that is known. {ENCODING_ADVICE}")
+        if match.encoding == "cp1252":
+            # This is a judgement, which a few words of mixed scripts can lead astray.
+            advice = "If accents look wrong, name its encoding with --encoding."
+            self.note_once("encoding", f"The file was read as Windows-1252. {advice}")
         return match.encoding
 
     def lines(self) -> Generator[str]:
