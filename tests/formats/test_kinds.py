@@ -1,0 +1,95 @@
+import pytest
+
+from labels.formats import BadFile, display
+from labels.rules.words import FieldKind
+
+PNG = "data:image/png;base64,AAAA"
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [
+        (["1", "", "NA", "n/a", "NaN", "?", "null", "#DIV/0!", "2.5"], "number"),
+        (["01067", "10115"] * 20, "category"),
+        (["+4930123", "+4930124"], "category"),
+        (["612 345 678", "699 345 111"], "text"),
+        (["192.168.100.200", "172.116.254.101"], "category"),
+        (["red", "blue", "NA"], "category"),
+        (["Waiting for the customer", "Closed by the agent"] * 30, "category"),
+        ([f"user{index}" for index in range(100)], "text"),
+        (["call me back", "where is my parcel"], "text"),
+        (["请明天再来开会", "恭喜你中奖了"], "text"),
+        (["北京", "上海"], "category"),
+        ([PNG, ""], "image"),
+        ([PNG, "data:image/svg+xml;base64," + "A" * 200], "text"),
+        (["[1,2,3,4,5,6,7,8.5]", "", "[0, 0, 0, 0, 0, 0, 0, 0]"], "embedding"),
+        (["[1,2,3,4,5,6,7,8]", "[1,2,3,4,5,6,7,8,9]"], "text"),
+        (["[1,2]", "[3,4]"], "text"),
+    ],
+)
+def test_kinds_are_inferred(column, cells, kind):
+    _, field, _ = column(cells)
+    assert (field.kind, field.shown, field.used) == (kind, kind != "embedding", True)
+
+
+@pytest.mark.parametrize(
+    ("separator", "cells", "read"),
+    [
+        (",", ["1.50", " -3 ", ".5", "−2", "9" * 40], ["1.50", "-3", "0.5", "-2", "9" * 40]),
+        (",", ["1,250.75", "1,250", "12,34,567"], ["1250.75", "1250", "1234567"]),
+        (",", ["1.250", "2.500"], ["1.250", "2.500"]),
+        (",", ["12,5", "1,250"], ["12.5", "1.250"]),
+        ("\t", ["1.250", "2"], ["1.250", "2"]),
+        (";", ["1.250", "0,5", "1.000.000"], ["1250", "0.5", "1000000"]),
+        (";", ["1.250", "0.5"], ["1.250", "0.5"]),
+        (";", ["1 250,5", "1\xa0250", "1'250.5"], ["1250.5", "1250", "1250.5"]),
+    ],
+)
+def test_numbers_are_read_as_they_were_meant(column, separator, cells, read):
+    _, field, values = column(cells, separator)
+    assert field.kind == "number"
+    assert not any(isinstance(value, str) for value in values)
+    assert list(map(display, values)) == read
+
+
+@pytest.mark.parametrize(
+    ("separator", "cells"),
+    [(";", ["1.250", "7"]), ("\t", ["1,250", "7"]), (",", ["1.250", "0,5", "0.5"])],
+)
+def test_a_number_that_reads_two_ways_is_refused(column, separator, cells):
+    with pytest.raises(BadFile, match=r"Row 2, column 'x': .* could be 1\.250 or 1250"):
+        column(cells, separator)
+
+
+def test_another_column_settles_the_decimal_mark_and_the_import_says_so(items):
+    file = items("id;a;b\nk;1.250;0,5\n")
+    assert [record.data for record in file] == ['{"a":1250,"b":0.5}']
+    assert "'1.250' (row 2) was read as 1250" in file.notes[0]
+
+
+def test_a_rare_stray_leaves_a_column_numeric(column):
+    file, field, values = column(["5"] * 40 + ["unknown"])
+    assert (field.kind, values[-2:]) == ("number", [5, "unknown"])
+    assert "'unknown' in row 42" in file.notes[0]
+
+
+def test_the_import_says_what_keeps_a_column_from_being_numbers(column):
+    file, field, values = column(["5", "6", "(7)"])
+    assert (field.kind, values) == ("category", ["5", "6", "(7)"])
+    assert "row 4 has '(7)'" in file.notes[0]
+
+
+def test_an_embedding_field_takes_only_lists_of_numbers(column):
+    with pytest.raises(BadFile, match="Row 3, column 'x': an embedding"):
+        column(["[1,2]", "soon"], fields={"x": FieldKind.EMBEDDING})
+
+
+def test_json_values_give_their_own_kinds(items):
+    line = '{"id": 1, "e": [1,2,3,4,5,6,7,0.10], "b": true, "s": "12", "o": {"a": 1}}'
+    file = items(line, "a.jsonl")
+    assert [field.kind for field in file.new_fields] == [
+        "embedding",
+        "category",
+        "category",
+        "text",
+    ]
