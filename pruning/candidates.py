@@ -97,5 +97,5 @@ class Boosting(Candidate):
         self.booster = xgboost.train(parameters, data, int(setting) - done, xgb_model=self.booster)
 
     def _predict_proba(self, X: Matrix) -> Floats:
-        probs = np.asarray(self.booster.inplace_predict(X))
+        probs = np.asarray(self.booster.predict(import_module("xgboost").DMatrix(X)))
         return np.column_stack([1 - probs, probs]) if probs.ndim == 1 else probs
