@@ -1,27 +1,30 @@
-"""How far scores, votes and given labels can be trusted, fitted together by EM.
+"""How far scores, votes and given labels can be trusted, fitted together.
 
 A row's true class is hidden. The scores, tempered and shifted, give its prior. Each vote and the
 given label are then drawn from the true class's row of a confusion matrix, as in Dawid and
 Skene's model. Asking for more votes because of the scores or of earlier votes biases nothing,
 since the fit sees both.
+
+EM's expected counts give the gradient, and L-BFGS takes the steps. EM's own steps stall where
+rows have one answer each, and leave half of the noise unfound.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import softmax
+from scipy.optimize import Bounds, minimize
+from scipy.special import log_softmax, softmax
 
 from pruning.arrays import Floats, Ints
 
 SCORE_FLOOR = 1e-6
-MAX_SCORE_WEIGHT = 8.0
-MAX_ROUNDS = 60
-TOLERANCE = 2e-4
+MAX_STEPS = 150
 # Before any evidence, an answer is taken to be a blind guess this often. The belief counts for
-# IMAGINED_ANSWERS in each class, and decides what the data cannot: a lone answer's worth.
+# IMAGINED_ANSWERS in each class, and decides what the data cannot, such as a lone answer's worth.
 GUESS_RATE = 0.2
 IMAGINED_ANSWERS = 10.0
+# How far the scores' weight is expected to stray from 1, and their offsets from 0.
+CALIBRATION_SPREAD = 2.0
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,9 @@ class Trust:
         self, pred_probs: Floats, votes: Ints, given: Ints, known: Ints | None = None
     ) -> Floats:
         """Each true class's probability, from everything. The arguments are those of fit_trust."""
-        answer_logs = _answer_logs(votes, given, known, self.vote_confusion, self.given_confusion)
-        return softmax(self._score_logs(pred_probs) + answer_logs, axis=1)
+        answers = _Answers(votes, given, known)
+        logs = answers.log_likelihoods(np.log([self.vote_confusion, self.given_confusion]))
+        return softmax(self._score_logs(pred_probs) + logs, axis=1)
 
     def _score_logs(self, pred_probs: Floats) -> Floats:
         return self.score_weight * _floored_log(pred_probs) + self.score_offsets
@@ -57,61 +61,106 @@ def fit_trust(
     `votes` is rows x K counts. `given` is a label from another source, and `known` a class that
     is certain; both are -1 where a row has none.
     """
-    n_classes = votes.shape[1]
-    given_counts = given[:, None] == np.arange(n_classes)
-    answers = votes + given_counts
-    if known is not None:
-        answers = answers + (known[:, None] == np.arange(n_classes))
-    shares = _smoothed_shares(answers / np.maximum(answers.sum(axis=1, keepdims=True), 1))
-    # Measured against the shares, a score that says nothing is zero whatever its weight.
-    lifts = np.zeros(votes.shape)
-    if pred_probs is not None:
-        lifts = _floored_log(pred_probs) - np.log(shares)
-
-    vote_confusion = given_confusion = _confusion(np.zeros((n_classes, n_classes)), shares)
-    calibration: Floats = np.concatenate([[1.0], np.zeros(n_classes)])
-    posterior: Floats = np.zeros(votes.shape)
-    for _ in range(MAX_ROUNDS):
-        logs = np.log(shares) + _answer_logs(votes, given, known, vote_confusion, given_confusion)
-        calibration = _calibrate(calibration, lifts, np.log(shares), logs)
-        previous = posterior
-        posterior = softmax(calibration[0] * lifts + calibration[1:] + logs, axis=1)
-        vote_confusion = _confusion(posterior.T @ votes, shares)
-        given_confusion = _confusion(posterior.T @ given_counts, shares)
-        if np.abs(posterior - previous).sum(axis=1).mean() < TOLERANCE:
-            break
-
-    prior = _smoothed_shares(posterior)
+    objective = _Objective(pred_probs, _Answers(votes, given, known))
+    weight, offsets, confusion_logs = objective.unpack(objective.minimise())
+    logs = weight * objective.lifts + offsets + np.log(objective.shares)
+    prior = _smoothed_shares(softmax(logs + objective.answers.log_likelihoods(confusion_logs), 1))
+    vote_confusion, given_confusion = np.exp(confusion_logs)
     if pred_probs is None:
         return Trust(prior, 0.0, np.log(prior), vote_confusion, given_confusion)
-    weight = float(calibration[0])
-    offsets = calibration[1:] + (1 - weight) * np.log(shares)
+    offsets = offsets + (1 - weight) * np.log(objective.shares)
     return Trust(prior, weight, offsets, vote_confusion, given_confusion)
 
 
-def _calibrate(start: Floats, lifts: Floats, prior_logs: Floats, joint_logs: Floats) -> Floats:
-    """A few steps toward the weight and offsets under which the answers are likeliest."""
+class _Answers:
+    def __init__(self, votes: Ints, given: Ints, known: Ints | None) -> None:
+        classes = np.arange(votes.shape[1])
+        # Indexed [source][row][answer], where the sources are the votes and the given label.
+        self.counts: Floats = np.array([votes, given[:, None] == classes], dtype=float)
+        self.known = (np.full(len(given), -1) if known is None else known)[:, None] == classes
+        self.ruled_out = self.known.any(axis=1, keepdims=True) & ~self.known
 
-    def cost(values: Floats) -> tuple[float, Floats]:
-        logs = values[0] * lifts + values[1:]
-        before, log_total = _normalise(logs + prior_logs)
-        after, log_evidence = _normalise(logs + joint_logs)
+    def log_likelihoods(self, confusion_logs: Floats) -> Floats:
+        """Rows x true classes."""
+        logs = (self.counts @ confusion_logs.mT).sum(axis=0)
+        return np.where(self.ruled_out, -np.inf, logs)
+
+    def shares_by_row(self) -> Floats:
+        totals = self.counts.sum(axis=0) + self.known
+        return np.asarray(totals / np.maximum(totals.sum(axis=1, keepdims=True), 1))
+
+
+class _Objective:
+    """The negative log posterior of one vector: weight, offsets, and both confusions' logits."""
+
+    def __init__(self, pred_probs: Floats | None, answers: _Answers) -> None:
+        self.answers = answers
+        self.shares = _smoothed_shares(answers.shares_by_row())
+        self.identity = np.eye(len(self.shares))
+        # Measured against the shares, a score that says nothing is zero whatever its weight.
+        self.lifts: Floats = np.zeros(answers.known.shape)
+        if pred_probs is not None:
+            self.lifts = _floored_log(pred_probs) - np.log(self.shares)
+        # Imagined guesses follow the class shares. Even guesses would outnumber a rare class,
+        # and so explain all of its labels away.
+        self.imagined = IMAGINED_ANSWERS * (
+            (1 - GUESS_RATE) * self.identity + GUESS_RATE * self.shares
+        )
+        # These say where mistakes go and not how many there are, which takes less evidence.
+        self.imagined_mistakes = len(self.shares) * self.shares * (1 - self.identity)
+
+    def minimise(self) -> Floats:
+        logits = np.log([self.imagined, self.imagined])
+        start = np.concatenate([[1], np.zeros(len(self.shares)), logits.ravel()])
+        # Measuring in rough standard errors puts common and rare classes on one footing.
+        sizes = self.shares * len(self.lifts) + 1
+        n_answers = self.answers.counts.sum(axis=1)[:, :, None]
+        cells = (n_answers / IMAGINED_ANSWERS + 1) * self.imagined + self.imagined_mistakes
+        scale = np.sqrt(np.concatenate([[sizes.sum()], sizes, cells.ravel()]))
+
+        def scaled_cost(scaled: Floats) -> tuple[float, Floats]:
+            cost, gradient = self.cost(scaled / scale)
+            return cost, gradient / scale
+
+        lowest = np.concatenate([[0], np.full(len(start) - 1, -np.inf)])
+        found = minimize(
+            scaled_cost,
+            start * scale,
+            jac=True,
+            method="L-BFGS-B",
+            bounds=Bounds(lowest),
+            options={"maxiter": MAX_STEPS, "ftol": 1e-8},
+        )
+        return np.asarray(found.x / scale)
+
+    def unpack(self, values: Floats) -> tuple[float, Floats, Floats]:
+        n_classes = len(self.shares)
+        logits = values[n_classes + 1 :].reshape(2, n_classes, n_classes)
+        return float(values[0]), values[1 : n_classes + 1], log_softmax(logits, axis=2)
+
+    def cost(self, values: Floats) -> tuple[float, Floats]:
+        weight, offsets, confusion_logs = self.unpack(values)
+        logs = weight * self.lifts + offsets + np.log(self.shares)
+        before, log_total = _normalise(logs)
+        after, log_evidence = _normalise(logs + self.answers.log_likelihoods(confusion_logs))
+        drift = np.concatenate([[weight - 1], offsets]) / CALIBRATION_SPREAD
+        mistake_logs = log_softmax(confusion_logs - 1e9 * self.identity, axis=2)
+        belief = self.imagined * confusion_logs + self.imagined_mistakes * mistake_logs
+        cost = log_total - log_evidence + drift @ drift / 2 - belief.sum()
+
         excess = before - after
-        gradient = np.concatenate([[np.vdot(excess, lifts)], excess.sum(axis=0)])
-        # A slight pull toward the scores as they are keeps small, separable samples finite.
-        drift = values - np.eye(1, len(values))[0]
-        return log_total - log_evidence + float(drift @ drift) / 2, gradient + drift
+        by_calibration = np.concatenate([[np.vdot(excess, self.lifts)], excess.sum(axis=0)])
+        by_confusion = _softmax_gradient(
+            confusion_logs, after.T @ self.answers.counts + self.imagined
+        ) + _softmax_gradient(mistake_logs, self.imagined_mistakes)
+        return float(cost), np.concatenate(
+            [by_calibration + drift / CALIBRATION_SPREAD, by_confusion.ravel()]
+        )
 
-    bounds = [(0, MAX_SCORE_WEIGHT)] + [(-np.inf, np.inf)] * (len(start) - 1)
-    steps = minimize(
-        cost,
-        start.astype(np.float64),
-        jac=True,
-        method="L-BFGS-B",
-        bounds=bounds,
-        options={"maxiter": 3},
-    )
-    return np.asarray(steps.x)
+
+def _softmax_gradient(logs: Floats, counts: Floats) -> Floats:
+    """Of the counts' negative log likelihood, by the logits."""
+    return np.asarray(np.exp(logs) * counts.sum(axis=-1, keepdims=True) - counts)
 
 
 def _normalise(logs: Floats) -> tuple[Floats, float]:
@@ -120,35 +169,6 @@ def _normalise(logs: Floats) -> tuple[Floats, float]:
     odds = np.exp(logs - top)
     totals = odds.sum(axis=1, keepdims=True)
     return odds / totals, float((top + np.log(totals)).sum())
-
-
-def _answer_logs(
-    votes: Ints, given: Ints, known: Ints | None, vote_confusion: Floats, given_confusion: Floats
-) -> Floats:
-    """The log likelihood of each row's answers under each true class."""
-    logs: Floats = votes.astype(float) @ np.log(vote_confusion).T
-    logs[given >= 0] += np.log(given_confusion).T[given[given >= 0]]
-    if known is not None:
-        logs[(known[:, None] >= 0) & (known[:, None] != np.arange(votes.shape[1]))] = -np.inf
-    return logs
-
-
-def _confusion(counts: Floats, shares: Floats) -> Floats:
-    """Expected counts of [true class][answer], shrunk to rates.
-
-    Imagined guesses follow the class shares. Even guesses would outnumber a rare class, and so
-    explain all of its labels away.
-    """
-    n_classes = len(shares)
-    identity = np.eye(n_classes)
-    imagined = (1 - GUESS_RATE) * identity + GUESS_RATE * shares
-    totals = counts + IMAGINED_ANSWERS * imagined
-    accuracy = (totals.diagonal() / totals.sum(axis=1))[:, None]
-    # Where the mistakes go takes more evidence to learn than how many there are.
-    mistakes = (counts + n_classes * shares) * (1 - identity)
-    mistakes /= mistakes.sum(axis=1, keepdims=True)
-    confusion: Floats = accuracy * identity + (1 - accuracy) * mistakes
-    return confusion
 
 
 def _smoothed_shares(rows: Floats) -> Floats:
