@@ -17,6 +17,7 @@ MIN_CLASS_ITEMS = 15
 MIN_KEPT_SHARE = 0.05
 LEVELS = 100
 STANDARD_ERRORS = 1.0
+POOLED_ITEMS = 100
 
 
 class GateClosed(Exception):
@@ -56,7 +57,7 @@ def _lowest_safe_thresholds(scores: Floats, membership: Floats, trust: Trust) ->
     levels = _candidate_levels(scores, trust.calibrate(scores).argmax(axis=1), sizes)
     # [answer][level][true class]: the items on which that answer would be kept.
     reached = np.array([(scores[:, c] >= levels[c, :, None]) @ membership for c in classes])
-    gains, costs = stakes(trust.vote_confusion)
+    gains, costs = stakes(_steadied(trust.vote_confusion, sizes))
 
     steps = np.zeros(len(sizes), dtype=int)
     while True:
@@ -83,6 +84,18 @@ def stakes(confusion: Floats) -> tuple[Floats, Floats]:
     same_mistake_twice = np.square(mistakes).sum(axis=1)
     corrected = (1 - mistakes) ** 2 - (same_mistake_twice[:, None] - mistakes**2)
     return confusion.diagonal() * same_mistake_twice, mistakes * corrected
+
+
+def _steadied(confusion: Floats, sizes: Floats) -> Floats:
+    """Each class's error rate, pulled toward the overall one.
+
+    The break-even point moves with that rate, and a rare class has few answers to measure it by.
+    """
+    own = 1 - confusion.diagonal()
+    rates = (sizes * own + POOLED_ITEMS * np.average(own, weights=sizes)) / (sizes + POOLED_ITEMS)
+    steadied: Floats = confusion * (rates / own)[:, None]
+    np.fill_diagonal(steadied, 1 - rates)
+    return steadied
 
 
 def _candidate_levels(scores: Floats, favourites: Ints, sizes: Floats) -> Floats:
