@@ -1,0 +1,77 @@
+"""Made-up items, simulated reviewers, and the public data sets, as snapshots."""
+
+import base64
+import io
+from collections import defaultdict
+
+import numpy as np
+from PIL import Image
+
+from labels.rules.words import FieldKind
+from labels.training import FieldSpec, Snapshot
+from tests.shared import read_rows, read_truth, shared_path
+
+
+def snapshot(rows, kinds, labels, n_classes=2, **arrays):
+    """Without votes, the labels count as imported."""
+    labels, size = np.array(labels, dtype=int), len(rows)
+    defaults = {
+        "votes": np.zeros((size, n_classes), dtype=int),
+        "given": np.full(size, -1) if "votes" in arrays else labels,
+        "settled": np.zeros(size, dtype=bool),
+        "fully_reviewed": np.zeros(size, dtype=bool),
+    }
+    fields = [FieldSpec(name, FieldKind(kind)) for name, kind in kinds.items()]
+    return Snapshot(fields, n_classes, iter(rows), labels, **defaults | arrays)
+
+
+def clusters(size, distance=6.0, shares=(0.5, 0.5)):
+    """Rows with a number `x` that lies near `distance` times the true class."""
+    random = np.random.default_rng(0)
+    truth = random.choice(len(shares), size, p=shares)
+    return [{"x": float(x)} for x in random.normal(distance * truth)], truth
+
+
+def simulated_answers(truth, error_rate=0.1, seed=1):
+    """Three answers for each item of two classes."""
+    wrong = np.random.default_rng(seed).random((len(truth), 3)) < error_rate
+    return truth[:, None] ^ wrong
+
+
+def two_then_tiebreak(answers, n_classes=2):
+    votes = np.eye(n_classes, dtype=int)[answers]
+    votes[answers[:, 0] == answers[:, 1], 2] = 0
+    return votes.sum(axis=1), votes.sum(axis=1).argmax(axis=1)
+
+
+def suspicions(training, labels, votes=None):
+    """As the app computes them. Without votes, the labels count as imported."""
+    values = []
+    for item, label in enumerate(labels):
+        answers = [] if votes is None else np.repeat(range(votes.shape[1]), votes[item])
+        given = label if votes is None else None
+        values.append(1 - training.weights.posterior(training.scores[item], answers, given)[label])
+    return np.array(values)
+
+
+def image_uri(pixels, file_format="PNG"):
+    buffer = io.BytesIO()
+    Image.fromarray(np.asarray(pixels, dtype=np.uint8)).save(buffer, file_format)
+    return f"data:image/{file_format.lower()};base64,{base64.b64encode(buffer.getvalue()).decode()}"
+
+
+def public_items(data_set):
+    rows, truth = read_rows(shared_path(f"data/{data_set}/items.csv")), read_truth(data_set)
+    classes = sorted(set(truth.values()))
+    return rows, np.array([classes.index(truth[row["id"]]) for row in rows])
+
+
+def real_answers(data_set, rows):
+    """Three of each item's recorded votes, in random order."""
+    votes = read_rows(shared_path(f"data/{data_set}/votes.csv"))
+    classes = sorted({vote["label"] for vote in votes})
+    by_item = defaultdict(list)
+    for vote in votes:
+        by_item[vote["item_id"]].append(classes.index(vote["label"]))
+    random = np.random.default_rng(0)
+    return np.array([random.permutation(by_item[row["id"]])[:3] for row in rows])
