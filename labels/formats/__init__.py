@@ -9,7 +9,7 @@ from labels.formats.items import ItemFile, ItemRecord, NewField
 from labels.formats.options import FileOptions
 from labels.formats.registry import export_format, write_labels
 from labels.formats.reviews import ReviewFile, ReviewRecord
-from labels.formats.values import decode_data, decode_floats, display, encode_json, same_data
+from labels.formats.values import agrees_with, decode_data, decode_floats, display, encode_json
 
 __all__ = [
     "BadFile",
@@ -20,11 +20,11 @@ __all__ = [
     "NewField",
     "ReviewFile",
     "ReviewRecord",
+    "agrees_with",
     "decode_data",
     "decode_floats",
     "display",
     "encode_json",
     "export_format",
-    "same_data",
     "write_labels",
 ]

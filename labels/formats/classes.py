@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from labels.formats.faults import listing, quote
-from labels.formats.limits import MAX_CLASSES, MAX_NAME_LENGTH
+from labels.formats.limits import MAX_NAME_LENGTH
 from labels.formats.table import Block, Table
-from labels.rules.words import name_key
+from labels.rules.words import MAX_CLASSES, name_key
 
 
 class ClassMatcher:

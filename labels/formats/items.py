@@ -60,6 +60,8 @@ class ItemFile:
         self._label_key = name_key(options.label_column) if options.label_column else None
         self._priority_key = name_key(options.priority_column) if options.priority_column else None
         self._columns: list[Column] = []
+        # The label column may have come in as a field before, when --label-column was forgotten.
+        self.label_field = self._fields.get(self._label_key or "", (None,))[0]
         self.count = 0
         self.new_fields: list[NewField] = []
         self.notes: list[str] = []
@@ -72,11 +74,13 @@ class ItemFile:
     def __iter__(self) -> Iterator[ItemRecord]:
         copies: Counter[str] = Counter()
         for block in self._table.blocks():
-            data = join_data(block, self._columns)
+            data = join_data(block, [each for each in self._columns if each.key != self._label_key])
             if self._id_key:
                 ids = block.texts(self._id_key)
             else:
-                ids = [_content_id(content, copies) for content in data]
+                # With that field in their content, the items keep the ids that they got then.
+                contents = join_data(block, self._columns) if self.label_field else data
+                ids = [_content_id(content, copies) for content in contents]
             labels = [label or None for label in self._labels(block) or block.texts(None)]
             yield from map(ItemRecord, block.rows, ids, data, labels, self._priorities(block))
 
@@ -128,8 +132,11 @@ class ItemFile:
             self._table.require(name)
 
     def _is_field(self, key: str) -> bool:
-        is_provenance = self._table.is_export and key in PROVENANCE
-        return not is_provenance and key not in (self._id_key, self._label_key, self._priority_key)
+        if self._table.is_export and key in PROVENANCE:
+            return False
+        if key == self._label_key:
+            return self.label_field is not None
+        return key not in (self._id_key, self._priority_key)
 
     def _field_name(self, key: str) -> str:
         name = self._table.names[key]

@@ -1,5 +1,6 @@
 """The lines of a text file, whatever its encoding."""
 
+import math
 from collections.abc import Generator
 from functools import cached_property, partial
 from pathlib import Path
@@ -10,9 +11,10 @@ from labels.formats.faults import BadFile, quote
 from labels.formats.limits import MAX_ROW_CHARACTERS
 from labels.formats.table import Table
 
-# Left to choose among all encodings, the library garbles short Western files. Only with
-# ASCII on the list does it settle for sound UTF-8 without weighing it against Windows-1252.
-ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
+# Left to choose among all encodings, the library garbles short Western files. Its ranking also
+# puts Windows-1252 above sound UTF-8 of mixed scripts, so it only says which of these fit: in
+# order of preference, each with the most mess that it may show.
+MOST_MESS = {"utf_8": math.inf, "ascii": math.inf, "utf_16": 0.2, "cp1252": 0.2}
 SAMPLE_BYTES = 1 << 18
 ENCODING_ADVICE = "Save it as UTF-8, or name its encoding with --encoding (such as cp1252 or gbk)."
 ROW_TOO_LONG = f"a row may have {MAX_ROW_CHARACTERS:,} characters, and this has more."
@@ -24,14 +26,18 @@ class TextTable(Table):
         if self.options.encoding:
             return self.options.encoding
         sample = _telling_sample(self.path)
-        match = from_bytes(sample, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
-        if match is None:
+        matches = from_bytes(
+            sample, cp_isolation=list(MOST_MESS), threshold=100, preemptive_behaviour=False
+        )
+        fitting = {each.encoding for each in matches if each.chaos <= MOST_MESS[each.encoding]}
+        encoding = next((name for name in MOST_MESS if name in fitting), None)
+        if encoding is None:
             raise BadFile(f"The file is not text in an encoding that is known. {ENCODING_ADVICE}")
-        if match.encoding == "cp1252":
-            # This is a judgement, which a few words of mixed scripts can lead astray.
+        if encoding == "cp1252":
+            # Other one-byte encodings can pass for it.
             advice = "If accents look wrong, name its encoding with --encoding."
             self.note_once("encoding", f"The file was read as Windows-1252. {advice}")
-        return match.encoding
+        return encoding
 
     def lines(self) -> Generator[str]:
         row = 0

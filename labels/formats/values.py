@@ -70,13 +70,16 @@ def display(value: object) -> str:
     return _sorted.encode(value).decode()
 
 
-def same_data(one: str, other: str) -> bool:
-    """Whether two items read the same, though a CSV or a changed kind made a 3 into a "3"."""
+def agrees_with(data: str, stored: str) -> bool:
+    """Whether every value in `data` reads as in `stored`, which may have more fields.
 
-    def texts(data: str) -> dict[str, str]:
-        return {name: display(value) for name, value in decode_literals(data).items()}
+    A CSV or a changed kind can have made a 3 into a "3".
+    """
 
-    return one == other or texts(one) == texts(other)
+    def texts(json: str) -> set[tuple[str, str]]:
+        return {(name, display(value)) for name, value in decode_literals(json).items()}
+
+    return data == stored or texts(data) <= texts(stored)
 
 
 def to_texts(cells: Sequence[object]) -> Sequence[str]:

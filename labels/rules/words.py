@@ -3,6 +3,8 @@
 import unicodedata
 from enum import StrEnum
 
+MAX_CLASSES = 1000
+
 
 class FieldKind(StrEnum):
     TEXT = "text"
@@ -33,6 +35,10 @@ class Source(StrEnum):
     EXPERT = "expert"
     PANEL = "panel"
     IMPORT = "import"
+
+
+# A label that experts gave is not doubted, and only they can change it.
+SETTLED_SOURCES = (Source.EXPERT, Source.PANEL)
 
 
 def name_key(name: str) -> str:

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from labels.formats import BadFile, FileOptions, ItemFile, decode_data
@@ -134,3 +136,11 @@ def test_an_unknown_ending_or_a_missing_file_is_refused(refusal, tmp_path):
     assert ".csv, .tsv, .txt, .jsonl, .ndjson" in refusal("id\n1\n", "items.pdf")
     with pytest.raises(BadFile, match="cannot be read"):
         ItemFile(tmp_path / "gone.csv", FileOptions(), fields={}, classes=[])
+
+
+def test_sound_utf_8_is_never_taken_for_windows_1252(items):
+    rng = random.Random(0)
+    for _ in range(300):
+        text = "x" + "".join(rng.choices("abc.é€😀中文Ωжاب–ß!@#", k=rng.randint(1, 20)))
+        (record,) = items(f"id,text\n1,{text}\n")
+        assert decode_data(record.data) == {"text": text}

@@ -1,6 +1,6 @@
 import pytest
 
-from labels.formats import NewField, same_data
+from labels.formats import NewField, agrees_with
 from labels.rules.words import FieldKind
 
 
@@ -77,7 +77,7 @@ def test_columns_take_the_spelling_and_kind_of_existing_fields(items):
     assert "first 'old' in row 2" in file.notes[0]
 
 
-def test_a_second_import_gives_the_same_data(items):
+def test_a_second_import_gives_the_agrees_with(items):
     content = 'id;n;c;z;e\na;1.250;x;01;[1, 2,3,4,5,6,7,8]\nb;2,5;3;12;\nc;NA;"";;\n'
     first = items(content)
     second = items(content, fields={field.name: field.kind for field in first.new_fields})
@@ -85,8 +85,8 @@ def test_a_second_import_gives_the_same_data(items):
 
 
 def test_data_is_the_same_after_a_change_of_kind():
-    assert same_data('{"n":1.50}', '{"n":"1.50"}')
-    assert not same_data('{"n":1.50}', '{"n":1.51}')
+    assert agrees_with('{"n":1.50}', '{"n":"1.50"}')
+    assert not agrees_with('{"n":1.50}', '{"n":1.51}')
 
 
 def test_probabilities_are_used_and_never_shown_even_in_a_later_import(items):
