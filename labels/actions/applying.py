@@ -1,0 +1,96 @@
+"""Moving a published import's staged answers onto their items, a few at a time."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+
+from django.utils import timezone
+
+from labels.actions.flagging import refresh_flags
+from labels.actions.leases import Lease
+from labels.actions.locks import lock_cases
+from labels.actions.resettling import CASES_PER_STEP
+from labels.actions.settling import settle
+from labels.models import Import, Member, Project, Review, StagedAnswer
+from labels.models.bulk import insert_all
+from labels.queries.cases import Case
+from labels.rules.flows import Outcome, Reason
+from labels.rules.words import Source, name_key
+
+_NOTES = {
+    "known": "Already in the project, and left as they are: {count:,}.",
+    "uncounted": (
+        "Kept but not counted, because the reviewer had already answered that item: {count:,}."
+    ),
+}
+
+
+def apply_staged_answers(lease: Lease, entry: Import) -> None:
+    staged = StagedAnswer.objects.filter(imported_in=entry)
+    member_ids = _members_named(lease, set(staged.values_list("reviewer", flat=True).distinct()))
+    waiting = staged.order_by("item_id").values_list("item", flat=True).distinct()
+    tally: Counter[str] = Counter()
+    while item_ids := list(waiting[:CASES_PER_STEP]):
+        # An item's answers all go in one step, so the flow sees them together.
+        step = staged.filter(item__gte=item_ids[0], item__lte=item_ids[-1])
+        answers = defaultdict(list)
+        for item_id, name, label_id in step.order_by("id").values_list("item", "reviewer", "label"):
+            answers[item_id].append((member_ids.get(name), label_id))
+        with lease.step():
+            cases = lock_cases(item_ids)
+            added = {case.item.pk: _add(case, answers[case.item.pk], tally) for case in cases}
+            insert_all([review for reviews in added.values() for review in reviews])
+            changed = [case for case in cases if added[case.item.pk] or case.ruling]
+            settle(Project.objects.get(pk=entry.project_id), changed, imported_in=entry)
+            step.delete()
+    refresh_flags(entry.project_id)
+    entry.notes += [note.format(count=tally[key]) for key, note in _NOTES.items() if tally[key]]
+
+
+def _add(case: Case, answers: list[tuple[int | None, int]], tally: Counter[str]) -> list[Review]:
+    """Add the (member, label) answers to the case, and return the reviews that are new."""
+    item, now = case.item, timezone.now()
+    known = Counter(
+        (each.member_id, each.label_id) for each in case.reviews if each.kind != Review.Kind.EXPERT
+    )
+    reviewers = case.reviewer_ids
+    added = []
+    for member_id, label_id in answers:
+        if member_id is None:
+            # People may have labeled the item since it was staged, and their label stands.
+            if item.source in ("", Source.IMPORT):
+                item.given_id = label_id
+                case.ruling = Outcome(Reason.IMPORTED, len(reviewers), label_id, Source.IMPORT)
+        elif known[member_id, label_id]:
+            known[member_id, label_id] -= 1
+            tally["known"] += 1
+        else:
+            counts = member_id not in reviewers
+            tally["uncounted"] += not counts
+            reviewers.add(member_id)
+            added.append(
+                Review(
+                    item_id=item.pk,
+                    member_id=member_id,
+                    label_id=label_id,
+                    kind=Review.Kind.IMPORT,
+                    counts=counts,
+                    created_at=now,
+                )
+            )
+    case.reviews += added
+    return added
+
+
+def _members_named(lease: Lease, names: Collection[str]) -> dict[str, int]:
+    """A name in any letter case is the member of that name, or else a new one with no account."""
+    members = Member.objects.filter(project=lease.project_id)
+    spellings = {name_key(name): name.strip() for name in sorted(names, reverse=True) if name}
+    with lease.step():
+        taken = set(map(name_key, members.values_list("name", flat=True)))
+        Member.objects.bulk_create(
+            Member(project_id=lease.project_id, name=name)
+            for key, name in spellings.items()
+            if key not in taken
+        )
+    by_key = {name_key(name): pk for pk, name in members.values_list("id", "name")}
+    return {name: by_key[name_key(name)] for name in names if name}

@@ -1,0 +1,146 @@
+"""Handing out work, and taking back holds that have run out."""
+
+from datetime import datetime, timedelta
+from itertools import count
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from labels.actions.locks import lock_cases, lock_first, lock_member
+from labels.actions.settling import settle
+from labels.errors import Conflict, Invalid
+from labels.models import Assignment, Item, Member, Project, Queue, Role
+from labels.models.bulk import update_all
+from labels.queries import queues
+from labels.queries.access import require_role
+from labels.queries.blind import Task, task_of
+from labels.queries.cases import Case, load_cases
+
+MAX_AHEAD = 5
+# A request frees a bounded number of expired holds. The sweep frees the rest.
+RELEASES_PER_REQUEST = 50
+# An item can commit this long after the moment that it is queued under, and still be found.
+COMMIT_LAG = timedelta(seconds=5)
+
+
+def take_next(member: Member, queue: Queue = Queue.REVIEW, ahead: int = 0) -> list[Task]:
+    """The member's open assignments, topped up to one and `ahead` more. Empty if nothing waits."""
+    if not 0 <= ahead <= MAX_AHEAD:
+        raise Invalid(f"ahead must be between 0 and {MAX_AHEAD}.")
+    with transaction.atomic():
+        member = lock_member(member)
+        project = member.project
+        if queue == Queue.EXPERT:
+            require_role(member, Role.EXPERT)
+        now = timezone.now()
+        holds = _renew_holds(member, queue, now)[: ahead + 1]
+        if len(holds) <= ahead:
+            if len(project.classes) < 2:
+                raise Conflict("The project needs at least two classes. Ask its lead to add them.")
+            release_expired(project, limit=RELEASES_PER_REQUEST)
+            take = _take_as_expert if queue == Queue.EXPERT else _take_as_reviewer
+            while len(holds) <= ahead and (hold := take(member, now)):
+                holds.append(hold)
+    return [task_of(project, hold) for hold in holds]
+
+
+def release_expired(project: Project, limit: int) -> None:
+    """Call this inside a transaction."""
+    expired = Assignment.objects.filter(
+        project=project, state=Assignment.State.HELD, expires_at__lte=timezone.now()
+    )
+    if item_ids := list(expired.values_list("item", flat=True)[:limit]):
+        settle(project, lock_cases(item_ids, skip_locked=True))
+
+
+def take_slot(case: Case, assignment: Assignment) -> None:
+    """Give the assignment the lowest slot that is neither held nor answered."""
+    taken = case.assignments_in(Queue.REVIEW, Assignment.State.HELD, Assignment.State.ANSWERED)
+    numbers = {each.slot for each in taken}
+    assignment.slot = next(number for number in count(1) if number not in numbers)
+    assignment.state = Assignment.State.HELD
+
+
+def rewind_search(member: Member) -> None:
+    """Make the member's search reach any item that it passed over.
+
+    That takes a commit later than COMMIT_LAG, or hosts whose clocks differ by as much.
+    """
+    first = _first_queued(member, since=None)
+    if first is not None:
+        Member.objects.filter(pk=member.pk, seen_until__gt=first).update(seen_until=first)
+
+
+def _renew_holds(member: Member, queue: Queue, now: datetime) -> list[Assignment]:
+    mine = Assignment.objects.filter(member=member, queue=queue, state=Assignment.State.HELD)
+    holds = sorted(mine.select_related("item"), key=lambda hold: (hold.handed_at, hold.pk))
+    length = timedelta(minutes=member.project.hold_minutes)
+    if any(hold.expires_at < now + length / 2 for hold in holds):
+        # Under the items' locks, like every change to a hold. One that has just lapsed is gone.
+        lock_cases([hold.item_id for hold in holds])
+        mine.update(expires_at=now + length)
+        still_held = set(mine.values_list("id", flat=True))
+        holds = [hold for hold in holds if hold.pk in still_held]
+    return holds
+
+
+def _take_as_reviewer(member: Member, now: datetime) -> Assignment | None:
+    first = _first_queued(member, member.seen_until)
+    # Only this unlocked read may move the search on: a locking one passes over busy items.
+    seen_until = min(first or now, now - COMMIT_LAG)
+    if member.seen_until is None or seen_until > member.seen_until + timedelta(seconds=1):
+        member.seen_until = seen_until
+        update_all([member], ["seen_until"])
+
+    if first is not None and (item := lock_first(queues.started_items(member, first))):
+        (case,) = load_cases([item])
+        hold = _hold_slot(member, case, now)
+        # The flow may have changed, and closed the slot, since the item was queued.
+        if hold.state == Assignment.State.HELD:
+            return hold
+    item = lock_first(queues.unstarted_items(member.project))
+    return _hold_slot(member, Case(item), now) if item else None
+
+
+def _first_queued(member: Member, since: datetime | None) -> datetime | None:
+    return queues.started_items(member, since).values_list("queued_at", flat=True).first()
+
+
+def _hold_slot(member: Member, case: Case, now: datetime) -> Assignment:
+    lapsed = case.assignments_in(Queue.REVIEW, Assignment.State.LAPSED)
+    hold = next((each for each in lapsed if each.member_id == member.pk), None)
+    if hold is None:
+        hold = Assignment(project=member.project, member=member, queue=Queue.REVIEW, state="")
+        case.assignments.append(hold)
+    take_slot(case, hold)
+    _hand_over(hold, case.item, member.project, now)
+    settle(member.project, [case])
+    return hold
+
+
+def _take_as_expert(expert: Member, now: datetime) -> Assignment | None:
+    ties, flags = queues.escalated_items(expert, now), queues.flagged_items(expert, now)
+    item = _lock_for_expert(ties) or _lock_for_expert(flags)
+    if item is None:
+        return None
+    hold = Assignment(project=expert.project, member=expert, queue=Queue.EXPERT)
+    _hand_over(hold, item, expert.project, now)
+    return hold
+
+
+def _lock_for_expert(queue: QuerySet[Item]) -> Item | None:
+    # Another expert's hold may commit between the query's start and its lock. Only a second
+    # query can see it.
+    while item := lock_first(queue):
+        if queue.filter(pk=item.pk).exists():
+            break
+    return item
+
+
+def _hand_over(hold: Assignment, item: Item, project: Project, now: datetime) -> None:
+    hold.item = item
+    # Later than `now` for each further hold of one request, which keeps them in order.
+    hold.handed_at = timezone.now()
+    hold.expires_at = now + timedelta(minutes=project.hold_minutes)
+    hold.save()

@@ -1,0 +1,83 @@
+"""Asking for background work, and doing it. The broker only wakes a worker."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from labels.actions.leases import Lease, describe
+from labels.models import Job
+from labels.queries.workers import worker_is_running
+
+logger = logging.getLogger(__name__)
+
+# Shows a person who is waiting how far the work has got.
+Progress = Callable[[str], None]
+
+QUICK_QUEUE = "quick"
+TRAINING_QUEUE = "training"
+
+# By name, so that no numeric library loads in a process that does not train or score.
+_WORK = {
+    Job.Kind.IMPORT: "labels.actions.importing.finish_imports",
+    Job.Kind.RETRAIN: "labels.actions.retraining.retrain",
+    Job.Kind.SCORE: "labels.actions.scoring.score_new_items",
+    Job.Kind.RESETTLE: "labels.actions.resettling.resettle",
+}
+
+
+def silent(message: str) -> None:
+    """The progress of work that nobody watches."""
+
+
+def request_job(project_id: int, kind: Job.Kind, cause: str = "") -> None:
+    """Mark the work as wanted, as part of the caller's transaction."""
+    Job.objects.update_or_create(
+        project_id=project_id,
+        kind=kind,
+        defaults={"due_at": timezone.now(), "cause": cause, "attempts": 0},
+    )
+    transaction.on_commit(partial(wake_worker, project_id, kind))
+
+
+def wake_worker(project_id: int, kind: str) -> None:
+    if not worker_is_running():
+        return
+    try:
+        import_string(settings.TASK_APP).send_task(
+            "labels.run_job",
+            args=[project_id, str(kind)],
+            queue=TRAINING_QUEUE if kind == Job.Kind.RETRAIN else QUICK_QUEUE,
+            # The sweep repeats the call for as long as the job waits.
+            expires=60,
+            retry=False,
+        )
+    except Exception as error:  # Each transport raises its own kinds.
+        logger.warning("Could not wake a worker; the sweep will: %s", describe(error))
+
+
+def run_job(project_id: int, kind: Job.Kind) -> None:
+    """Do the work if it is due and nobody else is at it. Safe to call any number of times."""
+    while lease := Lease.take(project_id, kind):
+        with lease.held():
+            import_string(_WORK[kind])(lease)
+
+
+@contextmanager
+def doing_job(project_id: int, kind: Job.Kind, cause: str, progress: Progress) -> Iterator[Lease]:
+    """Do the work in this process, after whoever is doing it now."""
+    Job.objects.get_or_create(project_id=project_id, kind=kind)
+    lease = Lease.take(project_id, kind, cause=cause)
+    if lease is None:
+        progress(f"Waiting for the project's other {kind} job to end.")
+    while lease is None:
+        time.sleep(0.5)
+        lease = Lease.take(project_id, kind, cause=cause)
+    with lease.held():
+        yield lease

@@ -1,0 +1,114 @@
+"""The right to do a job, which runs out unless its holder stays alive."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+
+from django.db import DatabaseError, connection, transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from labels.errors import Conflict, Refused
+from labels.models import Job
+
+logger = logging.getLogger(__name__)
+
+LEASE = timedelta(seconds=20)
+RENEW_SECONDS = 3
+RETRY_AFTER = timedelta(seconds=10)
+# Work that kills its worker this many times in a row is given up.
+MAX_ATTEMPTS = 3
+# SQLite has no queue for its write lock: a waiting writer polls, at first every 25 ms or less.
+SQLITE_PAUSE_SECONDS = 0.03
+
+
+class LeaseLost(Conflict):
+    def __init__(self) -> None:
+        super().__init__("This process stalled, and another one has taken over its work.")
+
+
+def waiting_for_a_worker(now: datetime) -> Q:
+    """Jobs that nobody has started, or whose worker has died."""
+    return Q(lease_until__isnull=True, due_at__lte=now) | Q(lease_until__lt=now)
+
+
+class Lease:
+    def __init__(self, job: Job) -> None:
+        self.project_id = job.project_id
+        self.cause = job.cause
+        self.attempts = job.attempts
+        self._job = job
+        self._last_commit = 0.0
+
+    @classmethod
+    def take(cls, project_id: int, kind: Job.Kind, *, cause: str | None = None) -> "Lease | None":
+        """With a cause, the caller wants the work done now, so the job need not be due."""
+        now = timezone.now()
+        free = waiting_for_a_worker(now)
+        if cause:
+            free |= Q(lease_until__isnull=True)
+        with transaction.atomic():
+            jobs = Job.objects.select_for_update().filter(project=project_id, kind=kind)
+            job = jobs.filter(free).first()
+            if job is None:
+                return None
+            job.due_at, job.lease_until = None, now + LEASE
+            job.lease_number += 1
+            job.attempts = 1 if cause else job.attempts + 1
+            job.cause = cause or job.cause
+            job.save()
+        return cls(job)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keep the lease alive meanwhile. A fault leaves the job due again, a little later."""
+        stop = threading.Event()
+        renewer = threading.Thread(target=self._renew_until, args=[stop], daemon=True)
+        renewer.start()
+        ending: dict[str, object] = {"attempts": 0, "error": ""}
+        try:
+            yield
+        except Refused:
+            raise
+        except BaseException as error:
+            delay = RETRY_AFTER * min(self.attempts, 60)
+            ending = {"due_at": timezone.now() + delay, "error": describe(error)}
+            raise
+        finally:
+            stop.set()
+            renewer.join()
+            self._mine().update(lease_until=None, **ending)
+
+    @contextmanager
+    def step(self) -> Iterator[None]:
+        """One short transaction, which commits only if the lease is still ours."""
+        if connection.vendor == "sqlite":
+            time.sleep(max(0.0, self._last_commit + SQLITE_PAUSE_SECONDS - time.monotonic()))
+        with transaction.atomic():
+            yield
+            if not self._renew():
+                raise LeaseLost
+        self._last_commit = time.monotonic()
+
+    def _mine(self) -> QuerySet[Job]:
+        return Job.objects.filter(pk=self._job.pk, lease_number=self._job.lease_number)
+
+    def _renew(self) -> bool:
+        return bool(self._mine().update(lease_until=timezone.now() + LEASE))
+
+    def _renew_until(self, stop: threading.Event) -> None:
+        while not stop.wait(RENEW_SECONDS):
+            try:
+                self._renew()
+            except DatabaseError as error:
+                logger.warning("Could not renew a lease: %s", describe(error))
+            finally:
+                connection.close()
+
+
+def describe(error: BaseException) -> str:
+    first_line = str(error).partition("\n")[0][:300]
+    return f"{type(error).__name__}: {first_line}" if first_line else type(error).__name__

@@ -1,0 +1,99 @@
+"""Accounts, memberships, invitations and tokens."""
+
+import secrets
+
+from django.conf import settings
+from django.contrib.auth.tokens import default_token_generator
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import urlsafe_base64_encode
+
+from labels.actions.locks import lock_cases
+from labels.actions.resettling import request_resettling
+from labels.actions.validation import change, check
+from labels.models import Assignment, Member, Project, Queue, Token, User
+from labels.rules.words import name_key
+
+ACCOUNT_SETTINGS = ("first_name", "last_name", "email", "is_active", "is_staff", "is_superuser")
+
+
+def open_account(name: str) -> User:
+    """The account of that name in any letter case. A new one has no password yet."""
+    user = User.objects.filter(username__iexact=name).first()
+    if user is None:
+        user = User(username=name)
+        user.set_unusable_password()
+        check(user)
+        user.save()
+    return user
+
+
+def update_account(user: User, **changes: object) -> None:
+    with transaction.atomic():
+        changed = change(User.objects.get(pk=user.pk), changes, ACCOUNT_SETTINGS)
+        if "is_active" in changed:
+            for project_id in user.memberships.values_list("project", flat=True):
+                request_resettling(project_id)
+
+
+def add_member(project: Project, name: str, role: str) -> Member:
+    """Add the person, or change their role. Reviews imported under their name become theirs."""
+    with transaction.atomic():
+        user = open_account(name)
+        member = project.members.filter(user=user).first() or _imported_member(project, name)
+        if member is None:
+            member = Member(project=project, user=user, name=user.username, role=role)
+            check(member)
+            member.save()
+        else:
+            _change_member(member, {"user": user, "role": role, "is_active": True})
+        request_resettling(project.pk)
+    return Member.objects.get(pk=member.pk)
+
+
+def update_member(member: Member, *, role: str, is_active: bool) -> None:
+    with transaction.atomic():
+        _change_member(member, {"role": role, "is_active": is_active})
+        request_resettling(member.project_id)
+
+
+def invitation_link(user: User, project_slug: str = "") -> str:
+    """A link that sets the password and signs in. Using it, or signing in, makes it void."""
+    account = urlsafe_base64_encode(str(user.pk).encode())
+    arguments = [account, default_token_generator.make_token(user)]
+    path = reverse("welcome", args=[project_slug, *arguments] if project_slug else arguments)
+    return f"{settings.PUBLIC_URL}{path}"
+
+
+def set_random_password(user: User) -> str:
+    password = secrets.token_hex(8)
+    user.set_password(password)
+    user.save(update_fields=["password"])
+    return password
+
+
+def issue_token(user: User) -> str:
+    secret = secrets.token_hex(32)
+    Token.objects.create(user=user, digest=Token.digest_of(secret))
+    return secret
+
+
+def revoke_token(token: Token) -> None:
+    token.delete()
+
+
+def _imported_member(project: Project, name: str) -> Member | None:
+    imported = project.members.filter(user=None)
+    return next((each for each in imported if name_key(each.name) == name_key(name)), None)
+
+
+def _change_member(member: Member, changes: dict[str, object]) -> None:
+    member = Member.objects.select_for_update(no_key=True).get(pk=member.pk)
+    change(member, changes, changes)
+    # Holds that the member can no longer answer expire now, and resettling frees them.
+    holds = Assignment.objects.filter(member=member, state=Assignment.State.HELD)
+    if member.is_active:
+        holds = holds.none() if member.is_expert else holds.filter(queue=Queue.EXPERT)
+    lock_cases(list(holds.values_list("item", flat=True)))
+    holds.update(expires_at=timezone.now())

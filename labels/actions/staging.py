@@ -1,0 +1,267 @@
+"""Writing a file's contents where nobody sees them yet, and taking them away again."""
+
+import random
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from django.db.models import Max
+from django.utils import timezone
+
+from labels.actions.jobs import Progress
+from labels.actions.leases import Lease
+from labels.actions.projects import add_classes
+from labels.errors import Invalid
+from labels.formats import (
+    FileOptions,
+    ItemFile,
+    ItemRecord,
+    NewField,
+    ReviewFile,
+    agrees_with,
+)
+from labels.models import Decision, Import, Item, LabelClass, Project, StagedAnswer
+from labels.models.bulk import delete_rows, insert_rows
+from labels.queries.access import items_of
+from labels.queries.chunks import batched, rows_in_chunks
+from labels.rules.flows import Reason
+from labels.rules.words import FieldKind, Source, State
+
+# A step holds SQLite's write lock, so it is kept to a few tens of milliseconds.
+ROWS_PER_STEP = 2000
+CHARACTERS_PER_STEP = 2_000_000
+EXAMPLES = 5
+
+
+@dataclass
+class Staged:
+    summary: str
+    notes: list[str]
+    new_items: int = 0
+    fields: Sequence[NewField] = field(default_factory=list)
+    label_field: str | None = None
+    """An existing field that has turned out to hold the labels."""
+
+
+class _Existing(NamedTuple):
+    pk: int
+    data: str
+    label_id: int | None
+    source: str
+    given_id: int | None
+
+
+def stage_items(lease: Lease, entry: Import, path: Path, progress: Progress) -> Staged:
+    project = Project.objects.get(pk=entry.project_id)
+    file = ItemFile(
+        path,
+        FileOptions(**entry.options),
+        fields={each.name: FieldKind(each.kind) for each in project.fields},
+        classes=[each.name for each in project.classes],
+    )
+    class_ids = _stage_classes(lease, project, file.new_classes)
+    tally = _Tally()
+    done = 0
+    for records in _steps(file):
+        new, labels = _sort_out(project, records, class_ids, tally)
+        with lease.step():
+            _insert_items(project, entry, new, class_ids)
+            staged = [(entry.pk, item_id, label_id, "") for item_id, label_id in labels]
+            insert_rows(StagedAnswer, ("imported_in", "item", "label", "reviewer"), staged)
+        done += len(records)
+        progress(f"Importing: {done:,} of {file.count:,} rows.")
+
+    new_items = tally.counts["new"]
+    notes = [*file.notes, *_class_notes(file.new_classes), *tally.notes()]
+    if file.label_field:
+        notes.append(f"The field {file.label_field!r} holds labels, so it is hidden and unused.")
+    return Staged(
+        summary=f"Imported {_plural(new_items, 'item')}, {tally.counts['labeled']:,} with a label.",
+        notes=notes,
+        label_field=file.label_field,
+        new_items=new_items,
+        # Items that exist keep their content, so only new ones can bring a field.
+        fields=file.new_fields if new_items else [],
+    )
+
+
+def stage_reviews(lease: Lease, entry: Import, path: Path, progress: Progress) -> Staged:
+    project = Project.objects.get(pk=entry.project_id)
+    classes = [each.name for each in project.classes]
+    file = ReviewFile(path, FileOptions(**entry.options), classes=classes)
+    class_ids = _stage_classes(lease, project, file.new_classes)
+    unknown: list[str] = []
+    done = 0
+    for records in batched(file, ROWS_PER_STEP):
+        known = items_of(project).filter(external_id__in={each.item_id for each in records})
+        item_ids = dict(known.values_list("external_id", "id"))
+        unknown += [
+            f"row {each.row} ({each.item_id!r})" for each in records if each.item_id not in item_ids
+        ]
+        if len(unknown) >= EXAMPLES:
+            break
+        if not unknown:
+            rows = [
+                (entry.pk, item_ids[each.item_id], class_ids[each.label], each.reviewer)
+                for each in records
+            ]
+            with lease.step():
+                insert_rows(StagedAnswer, ("imported_in", "item", "label", "reviewer"), rows)
+        done += len(records)
+        progress(f"Importing: {done:,} of {file.count:,} reviews.")
+    if unknown:
+        raise Invalid(
+            f"{entry.file_name} has reviews of items that the project does not have, first in "
+            f"{', '.join(unknown[:EXAMPLES])}. Import the items first. Nothing was stored."
+        )
+    summary = f"Read {_plural(file.count, 'review')}."
+    return Staged(summary, [*file.notes, *_class_notes(file.new_classes)])
+
+
+def discard_staged(lease: Lease, entry: Import) -> None:
+    project = Project.objects.get(pk=entry.project_id)
+    for chunk in rows_in_chunks(StagedAnswer.objects.filter(imported_in=entry)):
+        with lease.step():
+            delete_rows(StagedAnswer, "id", [pk for (pk,) in chunk])
+    unpublished = Item.objects.filter(project=project, batch__gt=project.published_batch)
+    for chunk in rows_in_chunks(unpublished):
+        item_ids = [pk for (pk,) in chunk]
+        with lease.step():
+            delete_rows(Decision, "item", item_ids)
+            delete_rows(Item, "id", item_ids)
+    with lease.step():
+        LabelClass.objects.filter(project=project, published=False).delete()
+
+
+class _Tally:
+    """How many rows met each fate, with the first few ids."""
+
+    _NOTES = {
+        "same": "Already in the project, and left as they are: {count:,} ({ids}).",
+        "other content": (
+            "Not changed, because the project has these ids with other content: {count:,} ({ids})."
+        ),
+        "relabeled": "Existing items that took the file's label: {count:,} ({ids}).",
+        "outranked": (
+            "The file's label was not taken, because reviewers or an expert gave another: "
+            "{count:,} ({ids})."
+        ),
+    }
+
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self._examples: dict[str, list[str]] = {fate: [] for fate in self._NOTES}
+
+    def add(self, fate: str, record: ItemRecord) -> None:
+        self.counts[fate] += 1
+        if self.counts[fate] <= EXAMPLES:
+            self._examples[fate].append(repr(record.id))
+
+    def notes(self) -> list[str]:
+        return [
+            note.format(
+                count=count, ids=", ".join(self._examples[fate] + ["…"] * (count > EXAMPLES))
+            )
+            for fate, note in self._NOTES.items()
+            if (count := self.counts[fate])
+        ]
+
+
+def _sort_out(
+    project: Project, records: list[ItemRecord], class_ids: dict[str | None, int], tally: _Tally
+) -> tuple[list[ItemRecord], list[tuple[int, int]]]:
+    """The records that are new, and the (item, label) pairs to give to existing items."""
+    existing = {}
+    if project.published_batch:
+        found = items_of(project).filter(external_id__in=[each.id for each in records])
+        rows = found.values_list("external_id", "id", "data", "label", "source", "given")
+        existing = {row[0]: _Existing(*row[1:]) for row in rows}
+    new, labels = [], []
+    for record in records:
+        item = existing.get(record.id)
+        if item is None:
+            new.append(record)
+            continue
+        label_id = class_ids.get(record.label)
+        if not agrees_with(record.data, item.data):
+            tally.add("other content", record)
+        elif label_id is None or label_id in (item.label_id, item.given_id):
+            tally.add("same", record)
+        elif item.source in ("", Source.IMPORT):
+            tally.add("relabeled", record)
+            labels.append((item.pk, label_id))
+        else:
+            tally.add("outranked", record)
+    tally.counts.update(new=len(new), labeled=sum(each.label is not None for each in new))
+    return new, labels
+
+
+def _insert_items(
+    project: Project, entry: Import, records: list[ItemRecord], class_ids: dict[str | None, int]
+) -> None:
+    unlabeled = (State.OPEN.value, Reason.NEEDS_REVIEW.value, "")
+    labeled = (State.FINAL.value, Reason.IMPORTED.value, Source.IMPORT.value)
+    constant = (project.pk, project.published_batch + 1, "", 0, 0, 0)
+    has_labels = any(each.label is not None for each in records)
+    items = Item.objects.filter(project=project)
+    last_id = (items.aggregate(last=Max("id"))["last"] or 0) if has_labels else 0
+    insert_rows(
+        Item,
+        (
+            *("project", "batch", "route", "slots", "review_count", "hold_count"),
+            *("external_id", "data", "priority", "shuffle", "draw", "label", "given"),
+            *("state", "reason", "source"),
+        ),
+        (
+            (
+                *constant,
+                *(each.id, each.data, each.priority, random.getrandbits(31), random.random()),
+                *(class_ids.get(each.label),) * 2,
+                *(unlabeled if each.label is None else labeled),
+            )
+            for each in records
+        ),
+    )
+    if has_labels:
+        step = (project.pk, entry.pk, timezone.now(), True, 0, *labeled)
+        just_labeled = items.filter(id__gt=last_id, label__isnull=False).order_by("id")
+        insert_rows(
+            Decision,
+            (
+                *("item", "label", "project", "imported_in", "created_at", "changes_label"),
+                *("review_count", "state", "reason", "source"),
+            ),
+            [(*pair, *step) for pair in just_labeled.values_list("id", "label")],
+        )
+
+
+def _stage_classes(lease: Lease, project: Project, names: list[str]) -> dict[str | None, int]:
+    with lease.step():
+        added = add_classes(project, names, published=False)
+    return {
+        **{each.name: each.pk for each in project.classes},
+        **{name: each.pk for name, each in zip(names, added, strict=True)},
+    }
+
+
+def _steps(records: Iterable[ItemRecord]) -> Iterator[list[ItemRecord]]:
+    step: list[ItemRecord] = []
+    characters = 0
+    for record in records:
+        step.append(record)
+        characters += len(record.data)
+        if len(step) == ROWS_PER_STEP or characters > CHARACTERS_PER_STEP:
+            yield step
+            step, characters = [], 0
+    if step:
+        yield step
+
+
+def _class_notes(names: list[str]) -> list[str]:
+    return [f"The file named the classes: {', '.join(names)}."] if names else []
+
+
+def _plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

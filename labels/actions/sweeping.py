@@ -1,0 +1,43 @@
+"""What beat starts: the checks that keep anything from being stuck."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from labels.actions.assigning import release_expired, rewind_search
+from labels.actions.jobs import request_job, wake_worker
+from labels.actions.leases import waiting_for_a_worker
+from labels.actions.resettling import CASES_PER_STEP
+from labels.models import Assignment, Heartbeat, Job, Member, Project, Schedule
+from labels.queries.changes import anything_has_changed, enough_has_changed
+from labels.queries.workers import SWEEP
+
+
+def sweep() -> None:
+    now = timezone.now()
+    Heartbeat.objects.update_or_create(name=SWEEP, defaults={"seen_at": now})
+
+    for job in Job.objects.filter(waiting_for_a_worker(now)):
+        wake_worker(job.project_id, job.kind)
+
+    expired = Assignment.objects.filter(state=Assignment.State.HELD, expires_at__lte=now)
+    for project in Project.objects.filter(pk__in=expired.values("project")):
+        with transaction.atomic():
+            release_expired(project, limit=CASES_PER_STEP)
+
+    busy = Job.objects.filter(kind=Job.Kind.RETRAIN).exclude(due_at=None, lease_until=None)
+    schedules = Schedule.objects.filter(enabled=True).exclude(project__in=busy.values("project"))
+    for schedule in schedules.select_related("project"):
+        if enough_has_changed(schedule, now):
+            request_job(schedule.project_id, Job.Kind.RETRAIN, "labels changed")
+
+
+def retrain_nightly(project_id: int) -> None:
+    project = Project.objects.filter(pk=project_id, schedule__enabled=True).first()
+    if project and anything_has_changed(project):
+        request_job(project_id, Job.Kind.RETRAIN, "nightly")
+
+
+def rewind_searches() -> None:
+    searching = Member.objects.filter(is_active=True, seen_until__isnull=False)
+    for member in searching.select_related("project"):
+        rewind_search(member)

@@ -1,0 +1,33 @@
+"""Tables and constraints. Deciding is left to `labels.rules` and `labels.actions`."""
+
+from labels.models.history import Decision
+from labels.models.imports import Import, StagedAnswer
+from labels.models.items import Item
+from labels.models.jobs import Heartbeat, Job, Schedule
+from labels.models.people import Member, Role, Token, User
+from labels.models.projects import Field, LabelClass, Project
+from labels.models.reviews import Assignment, Queue, Review
+from labels.models.runs import Flag, Run, Score
+
+__all__ = [
+    "Assignment",
+    "Decision",
+    "Field",
+    "Flag",
+    "Heartbeat",
+    "Import",
+    "Item",
+    "Job",
+    "LabelClass",
+    "Member",
+    "Project",
+    "Queue",
+    "Review",
+    "Role",
+    "Run",
+    "Schedule",
+    "Score",
+    "StagedAnswer",
+    "Token",
+    "User",
+]

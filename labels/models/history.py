@@ -1,0 +1,47 @@
+from django.db import models
+from django.db.models import Q
+
+from labels.models.choices import choices_of
+from labels.models.items import Item
+from labels.models.people import Member
+from labels.models.projects import LabelClass, Project
+from labels.rules.flows import Reason
+from labels.rules.words import Source, State
+
+
+class Decision(models.Model):
+    """One step in an item's history, with the evidence as it was. Rows are only ever added."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
+    item = models.ForeignKey(Item, models.PROTECT, related_name="decisions")
+    created_at = models.DateTimeField("at")
+    reason = models.CharField(max_length=16, choices=choices_of(Reason))
+    state = models.CharField(max_length=12, choices=choices_of(State))
+    label = models.ForeignKey(
+        LabelClass, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    source = models.CharField(max_length=8, choices=choices_of(Source), blank=True)
+    previous_label = models.ForeignKey(
+        LabelClass, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    # The label, or its source, differs from the step before. These steps trigger retraining.
+    changes_label = models.BooleanField()
+    review_count = models.PositiveIntegerField("reviews so far")
+    by = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+", db_index=False)
+    imported_in = models.ForeignKey(
+        "Import", models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    run = models.ForeignKey("Run", models.PROTECT, null=True, related_name="+", db_index=False)
+    score = models.FloatField(null=True)
+    threshold = models.FloatField(null=True)
+
+    class Meta:
+        verbose_name = "label"
+        indexes = [
+            models.Index(
+                fields=["project", "id"], condition=Q(changes_label=True), name="label_changes"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"decision {self.pk}"

@@ -1,0 +1,87 @@
+from django.db import models
+from django.db.models import F, Q
+
+from labels.models.choices import choices_of
+from labels.models.projects import LabelClass, Project
+from labels.rules.flows import Reason
+from labels.rules.words import Source, State
+
+LABELED_STATES = [State.PROVISIONAL.value, State.FINAL.value]
+UNSTARTED = Q(state=State.OPEN.value, slots=0)
+
+
+class Item(models.Model):
+    """One thing to label, and where it stands. Only `actions.settling` moves it on."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
+    external_id = models.CharField("id", max_length=255)
+    # JSON as text, so that numbers keep every digit on every database.
+    data = models.TextField()
+
+    batch = models.PositiveIntegerField()
+    priority = models.IntegerField(default=0)
+    # Two random numbers, because the order of work must say nothing about the audit.
+    shuffle = models.IntegerField()
+    draw = models.FloatField()
+
+    state = models.CharField(max_length=12, choices=choices_of(State), default=State.OPEN)
+    reason = models.CharField(
+        max_length=16, choices=choices_of(Reason), default=Reason.NEEDS_REVIEW
+    )
+    route = models.CharField(max_length=16, choices=choices_of(Reason), blank=True)
+    label = models.ForeignKey(
+        LabelClass, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
+    )
+    source = models.CharField(max_length=8, choices=choices_of(Source), blank=True)
+    given = models.ForeignKey(
+        LabelClass, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
+    )
+
+    # The flow opens the first slots when the item is first handed out, so that a change of
+    # flow need not rewrite the backlog.
+    slots = models.PositiveIntegerField(default=0)
+    review_count = models.PositiveIntegerField("reviews", default=0)
+    hold_count = models.PositiveIntegerField("holds", default=0)
+    # Set while a started item has a free slot: its place in the reviewers' queue.
+    queued_at = models.DateTimeField(null=True, blank=True)
+    # Set while the item waits for an expert: its place in their queue.
+    escalated_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "external_id"], name="item_id_unique"),
+            models.CheckConstraint(
+                condition=Q(slots__gte=F("review_count") + F("hold_count")),
+                name="item_within_slots",
+            ),
+            models.CheckConstraint(
+                condition=Q(state__in=LABELED_STATES, label__isnull=False) & ~Q(source="")
+                | ~Q(state__in=LABELED_STATES) & Q(label__isnull=True, source=""),
+                name="item_label_matches_state",
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["project", "id"], name="item_by_project"),
+            models.Index(
+                fields=["project", "-priority", "batch", "shuffle"],
+                condition=UNSTARTED,
+                name="item_unstarted",
+            ),
+            models.Index(
+                fields=["project", "queued_at"],
+                condition=Q(queued_at__isnull=False),
+                name="item_started",
+            ),
+            models.Index(
+                fields=["project", "escalated_at"],
+                condition=Q(escalated_at__isnull=False),
+                name="item_escalated",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.external_id
+
+    @property
+    def free_slots(self) -> int:
+        return self.slots - self.review_count - self.hold_count

@@ -1,0 +1,63 @@
+import datetime
+
+from django.core.validators import MinValueValidator
+from django.db import models
+from timezone_field import TimeZoneField
+
+from labels.models.projects import Project
+
+
+class Job(models.Model):
+    """One kind of background work for one project: whether it is wanted, and who is doing it.
+
+    With one row for each kind, repeated requests merge and two workers never do the same work.
+    """
+
+    class Kind(models.TextChoices):
+        IMPORT = "import"
+        RETRAIN = "retrain"
+        SCORE = "score"
+        RESETTLE = "resettle"
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="jobs", db_index=False)
+    kind = models.CharField(max_length=8, choices=Kind)
+    due_at = models.DateTimeField(null=True)
+    cause = models.CharField(max_length=40, blank=True)
+    lease_until = models.DateTimeField(null=True)
+    # Raised by each new lease, so that a worker that lost its lease can commit nothing more.
+    lease_number = models.PositiveBigIntegerField(default=0)
+    attempts = models.PositiveIntegerField(default=0)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "kind"], name="job_unique")]
+
+    def __str__(self) -> str:
+        return f"{self.kind} job"
+
+
+class Schedule(models.Model):
+    """When a project retrains by itself."""
+
+    project = models.OneToOneField(Project, models.PROTECT, related_name="schedule")
+    enabled = models.BooleanField(default=True)
+    after_changes = models.PositiveIntegerField(
+        "after this many label changes", default=100, validators=[MinValueValidator(1)]
+    )
+    nightly_at = models.TimeField(
+        default=datetime.time(3), help_text="Retrains at this time if any label has changed."
+    )
+    time_zone = TimeZoneField(default="UTC")
+
+    def __str__(self) -> str:
+        return f"schedule of {self.project}"
+
+
+class Heartbeat(models.Model):
+    """When a worker last ran a scheduled task. The SQL broker cannot be asked who listens."""
+
+    name = models.CharField(max_length=40, primary_key=True)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name

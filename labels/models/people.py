@@ -1,0 +1,71 @@
+import hashlib
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+
+
+class User(AbstractUser):
+    class Meta:
+        verbose_name = "person"
+        verbose_name_plural = "people"
+
+
+class Role(models.TextChoices):
+    REVIEWER = "reviewer"
+    EXPERT = "expert"
+    LEAD = "lead"
+
+
+EXPERT_ROLES = (Role.EXPERT, Role.LEAD)
+
+
+class Member(models.Model):
+    """A person's place in one project. A reviewer known only from an import has no account."""
+
+    project = models.ForeignKey("Project", models.PROTECT, related_name="members", db_index=False)
+    user = models.ForeignKey(
+        User, models.PROTECT, null=True, blank=True, related_name="memberships"
+    )
+    name = models.CharField(max_length=150)
+    role = models.CharField(max_length=8, choices=Role, default=Role.REVIEWER)
+    is_active = models.BooleanField(
+        "active", default=True, help_text="Clear this to remove the member. Their reviews stay."
+    )
+    # Every started item queued before this moment is one that the member has answered or
+    # skipped, so the search for their next item starts here, however many they have seen.
+    seen_until = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        verbose_name = "membership"
+        constraints = [
+            models.UniqueConstraint(fields=["project", "user"], name="member_once_per_project"),
+            models.UniqueConstraint(fields=["project", "name"], name="member_name_unique"),
+        ]
+        indexes = [models.Index(fields=["project", "role"], name="member_by_role")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_expert(self) -> bool:
+        return self.role in EXPERT_ROLES
+
+    @property
+    def is_lead(self) -> bool:
+        return self.role == Role.LEAD
+
+
+class Token(models.Model):
+    """An API token. Only its hash is stored."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"token {self.pk}"
+
+    @staticmethod
+    def digest_of(secret: str) -> str:
+        # Tokens are long and random, so a slow password hash would add nothing.
+        return hashlib.sha256(secret.encode()).hexdigest()

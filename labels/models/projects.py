@@ -1,0 +1,119 @@
+from functools import cached_property
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.db.models import Q
+
+from labels.models.choices import choices_of
+from labels.rules.flows import Flow
+from labels.rules.words import NEVER_SHOWN, FieldKind
+
+SHARE = [MinValueValidator(0.0), MaxValueValidator(1.0)]
+
+
+class Project(models.Model):
+    slug = models.SlugField(max_length=64, unique=True)
+    name = models.CharField(max_length=150)
+    description = models.TextField(blank=True)
+    guidelines = models.TextField(blank=True, help_text="Reviewers see this beside every item.")
+    flow = models.CharField(max_length=20, choices=choices_of(Flow), default=Flow.TWO_THEN_TIEBREAK)
+    audit_share = models.FloatField(
+        default=0.05,
+        validators=[MinValueValidator(0.01), MaxValueValidator(1.0)],
+        help_text="In the gated flow, this random share of items gets the full flow regardless.",
+    )
+    further_share = models.FloatField(
+        "share open to further review",
+        default=1.0,
+        validators=SHARE,
+        help_text="In the gated flow, first answers outside this random share stand unchecked.",
+    )
+    flag_cap = models.PositiveIntegerField(
+        default=200,
+        validators=[MaxValueValidator(5000)],
+        help_text="The most flags that wait for the experts at one time.",
+    )
+    hold_minutes = models.PositiveIntegerField(
+        default=10,
+        validators=[MinValueValidator(1), MaxValueValidator(7 * 24 * 60)],
+        help_text="How long an item stays with a reviewer who does not answer.",
+    )
+    show_ids = models.BooleanField(
+        default=False, help_text="Show reviewers each item's id. Ids often give the class away."
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    # Items of later batches belong to an import in progress, and nobody sees them.
+    published_batch = models.PositiveIntegerField(default=0, editable=False)
+    # While set, items with staged answers are about to change, and are not handed out.
+    applying_import = models.BooleanField(default=False, editable=False)
+    run = models.ForeignKey(
+        "Run",
+        models.PROTECT,
+        null=True,
+        editable=False,
+        related_name="+",
+        verbose_name="run in force",
+    )
+    audit_alarm = models.FloatField(default=0.0, editable=False)
+    audit_failed_at = models.DateTimeField(null=True, editable=False)
+
+    def __str__(self) -> str:
+        return self.slug
+
+    @cached_property
+    def classes(self) -> list["LabelClass"]:
+        return list(LabelClass.objects.filter(project=self, published=True))
+
+    @cached_property
+    def fields(self) -> list["Field"]:
+        return list(Field.objects.filter(project=self))
+
+
+class LabelClass(models.Model):
+    class SecondReview(models.TextChoices):
+        GATE = "gate", "when the gate doubts it"
+        ALWAYS = "always", "always"
+        NEVER = "never", "only in audits"
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
+    name = models.CharField(max_length=150)
+    second_review = models.CharField(
+        max_length=6,
+        choices=SecondReview,
+        default=SecondReview.GATE,
+        help_text="In the gated flow, when this first answer gets a second review.",
+    )
+    # False while the import that names the class is still in progress.
+    published = models.BooleanField(default=True, editable=False)
+
+    class Meta:
+        verbose_name = "class"
+        verbose_name_plural = "classes"
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="class_unique")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Field(models.Model):
+    project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
+    name = models.CharField(max_length=150)
+    kind = models.CharField(max_length=12, choices=choices_of(FieldKind))
+    shown = models.BooleanField("shown to reviewers", default=True)
+    used = models.BooleanField("used by the model", default=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name"], name="field_unique"),
+            models.CheckConstraint(
+                condition=~Q(shown=True, kind__in=[kind.value for kind in NEVER_SHOWN]),
+                name="field_scores_never_shown",
+                violation_error_message="Probabilities and embeddings are never shown.",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.name

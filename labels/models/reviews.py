@@ -1,0 +1,106 @@
+from django.db import models
+from django.db.models import Q
+
+from labels.models.items import Item
+from labels.models.people import Member
+from labels.models.projects import LabelClass, Project
+
+
+class Queue(models.TextChoices):
+    REVIEW = "review"
+    EXPERT = "expert"
+
+
+class Assignment(models.Model):
+    """An expiring hold: a reviewer's on one of an item's slots, or an expert's on the item."""
+
+    class State(models.TextChoices):
+        HELD = "held"
+        ANSWERED = "answered"
+        SKIPPED = "skipped"
+        LAPSED = "lapsed"
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
+    item = models.ForeignKey(Item, models.PROTECT, related_name="assignments")
+    member = models.ForeignKey(Member, models.PROTECT, related_name="+", db_index=False)
+    queue = models.CharField(max_length=6, choices=Queue)
+    slot = models.PositiveIntegerField(null=True)
+    state = models.CharField(max_length=8, choices=State, default=State.HELD)
+    handed_at = models.DateTimeField()
+    # After an expert's skip, this is when the item may come back to them.
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(queue="review", slot__isnull=False, slot__gte=1)
+                | Q(queue="expert", slot__isnull=True),
+                name="assignment_slot_for_reviewers",
+            ),
+            models.UniqueConstraint(
+                fields=["item", "slot"],
+                condition=Q(state__in=["held", "answered"]),
+                name="assignment_slot_taken_once",
+            ),
+            models.UniqueConstraint(
+                fields=["item", "member"],
+                condition=Q(queue="review"),
+                name="assignment_once_per_reviewer",
+            ),
+            models.UniqueConstraint(
+                fields=["item"],
+                condition=Q(queue="expert", state="held"),
+                name="assignment_one_expert_at_a_time",
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["member"], condition=Q(state="held"), name="hold_by_member"),
+            models.Index(
+                fields=["project", "expires_at"], condition=Q(state="held"), name="hold_by_expiry"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"assignment {self.pk}"
+
+
+class Review(models.Model):
+    """One person's answer on one item."""
+
+    class Kind(models.TextChoices):
+        REVIEW = "review"
+        IMPORT = "import"
+        EXPERT = "expert"
+
+    item = models.ForeignKey(Item, models.PROTECT, related_name="reviews")
+    member = models.ForeignKey(Member, models.PROTECT, related_name="+", verbose_name="by")
+    label = models.ForeignKey(LabelClass, models.PROTECT, related_name="+", db_index=False)
+    kind = models.CharField(max_length=6, choices=Kind)
+    assignment = models.OneToOneField(Assignment, models.PROTECT, null=True, related_name="review")
+    # False for a reviewer's further imported answers on the same item: kept, but not counted.
+    counts = models.BooleanField(default=True)
+    created_at = models.DateTimeField("at")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["item", "member"],
+                condition=Q(counts=True) & ~Q(kind="expert"),
+                name="review_once_per_reviewer",
+            ),
+            models.CheckConstraint(
+                condition=~Q(kind="review") | Q(assignment__isnull=False),
+                name="review_needs_a_slot",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"review {self.pk}"
+
+    @property
+    def is_standing(self) -> bool:
+        return self.counts and self.kind != Review.Kind.EXPERT
+
+
+# The reviews that a flow counts. Experts' answers settle an item instead of voting on it.
+STANDING = Q(counts=True) & ~Q(kind=Review.Kind.EXPERT)

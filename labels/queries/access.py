@@ -1,0 +1,68 @@
+"""Look-ups that also check access. What a user may not know of is simply not found."""
+
+from django.db.models import QuerySet
+
+from labels.errors import Forbidden, NotFound
+from labels.models import Assignment, Item, Member, Project, Role, Token, User
+
+# A run's large columns, which a reviewer's request never needs.
+RUN_DETAILS = ("weights", "figures", "parameters", "notes")
+
+
+def project_named(slug: str) -> Project:
+    """For commands, which run with the operator's rights."""
+    project = Project.objects.filter(slug__iexact=slug).first()
+    if project is None:
+        known = ", ".join(Project.objects.order_by("slug").values_list("slug", flat=True)[:20])
+        hint = f"The projects are: {known}." if known else "Start one with create_project."
+        raise NotFound(f"There is no project {slug!r}. {hint}")
+    return project
+
+
+def user_with_token(secret: str) -> User | None:
+    return User.objects.filter(tokens__digest=Token.digest_of(secret), is_active=True).first()
+
+
+def memberships_of(user: User) -> QuerySet[Member]:
+    return Member.objects.filter(user=user, is_active=True).select_related("project")
+
+
+def member_of(user: User, slug: str, at_least: Role = Role.REVIEWER) -> Member:
+    member = memberships_of(user).filter(project__slug=slug).first()
+    if member is None:
+        raise NotFound(f"You are not a member of a project {slug!r}.")
+    require_role(member, at_least)
+    return member
+
+
+def require_role(member: Member, at_least: Role) -> None:
+    if at_least == Role.LEAD and not member.is_lead:
+        raise Forbidden("Only the project's leads can do this.")
+    if at_least == Role.EXPERT and not member.is_expert:
+        raise Forbidden("Only the project's experts and leads can do this.")
+
+
+def assignment_of(user: User, assignment_id: int) -> Assignment:
+    mine = Assignment.objects.filter(member__user=user, member__is_active=True)
+    assignment = mine.select_related("member").filter(pk=assignment_id).first()
+    if assignment is None:
+        raise NotFound(f"You have no assignment {assignment_id}.")
+    return assignment
+
+
+def items_of(project: Project) -> QuerySet[Item]:
+    """The project's items, without those of an import that is still in progress."""
+    return Item.objects.filter(project=project, batch__lte=project.published_batch)
+
+
+def item_for(member: Member, external_id: str) -> Item:
+    require_role(member, Role.EXPERT)
+    # No stored id holds a NUL, and PostgreSQL refuses to compare with one.
+    item = (
+        None
+        if "\0" in external_id
+        else items_of(member.project).filter(external_id=external_id).first()
+    )
+    if item is None:
+        raise NotFound(f"The project has no item {external_id!r}.")
+    return item

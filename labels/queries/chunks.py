@@ -1,0 +1,24 @@
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db.models import QuerySet
+
+T = TypeVar("T")
+
+CHUNK_ROWS = 1000
+
+
+def rows_in_chunks(rows: QuerySet[Any], *names: str) -> Iterator[list[tuple[Any, ...]]]:
+    """(id, *names) in id order, by short queries, so that no cursor stays open between chunks."""
+    ordered = rows.order_by("id").values_list("id", *names)
+    last_id = 0
+    while chunk := list(ordered.filter(id__gt=last_id)[:CHUNK_ROWS]):
+        yield chunk
+        last_id = chunk[-1][0]
+
+
+def batched(values: Iterable[T], size: int = CHUNK_ROWS) -> Iterator[list[T]]:
+    remaining = iter(values)
+    while batch := list(islice(remaining, size)):
+        yield batch

@@ -1,0 +1,34 @@
+from collections.abc import Iterator
+
+from django.db.models import QuerySet
+
+from labels.formats import LabelRow
+from labels.models import Item, Project
+from labels.queries.access import items_of
+from labels.queries.assessment import Assessor, Standing, class_names
+from labels.queries.chunks import rows_in_chunks
+
+
+def label_rows(project: Project, items: QuerySet[Item] | None = None) -> Iterator[LabelRow]:
+    """Each item with its label and provenance, in the order of import."""
+    names = class_names(project)
+    assessor = Assessor(project.run)
+    columns = ("label", "source", "given", "external_id", "state", "review_count", "data")
+    for chunk in rows_in_chunks(items_of(project) if items is None else items, *columns):
+        assessments = assessor.assess([Standing(*row[:4]) for row in chunk])
+        for row, assessment in zip(chunk, assessments, strict=True):
+            _, label_id, source, given_id, external_id, state, review_count, data = row
+            yield LabelRow(
+                id=external_id,
+                label=names.get(label_id),
+                state=state,
+                source=source or None,
+                reviews=review_count,
+                confidence=assessment.confidence,
+                flagged=assessment.proposed_id is not None,
+                suspicion=assessment.suspicion,
+                given=names.get(given_id),
+                proposed=names.get(assessment.proposed_id),
+                verdict=None,
+                data=data,
+            )

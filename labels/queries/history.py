@@ -1,0 +1,113 @@
+"""How an item's label came about."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from labels.formats import LabelRow
+from labels.models import Decision, Flag, Item, Project, Review
+from labels.queries.export import label_rows
+from labels.rules.flows import Reason
+
+_EXPLANATIONS = {
+    Reason.NEEDS_REVIEW: "The item is open for review again.",
+    Reason.ONE_REVIEW: "The label is {label}: the flow asks for one review.",
+    Reason.MAJORITY: "The label is {label}: the commonest answer of {reviews} reviews.",
+    Reason.TIE: "Sent to the experts: the reviews are tied.",
+    Reason.NO_REVIEWER: "Sent to the experts: no reviewer is left who can take it.",
+    Reason.IMPORTED: "The label is {label}: imported from {file}.",
+    Reason.EXPERT: "The label is {label}: settled by {by} as an expert.",
+    Reason.KEPT: "The label is {label}: the gate kept the first answer.",
+    Reason.RESTRICTED: "The label is {label}: the project gives this answer no further review.",
+    Reason.DOUBTED: "The gate asked for a second review.",
+    Reason.ALWAYS_SECOND: "This first answer always gets a second review.",
+    Reason.UNGATED: "Second review: the gate was closed, or the item had no score.",
+    Reason.UNGATED_CHOSEN: "Second review: the gate was closed, or the item had no score.",
+    Reason.AUDIT: "Drawn for the audit, so it gets the full flow.",
+    Reason.AUDIT_OF_KEPT: "Drawn for the audit. The gate would have kept the first answer.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    at: datetime
+    event: str
+    text: str
+    by: str | None = None
+    label: str | None = None
+    previous_label: str | None = None
+    state: str | None = None
+    source: str | None = None
+    rule: str | None = None
+    run: int | None = None
+    score: float | None = None
+    threshold: float | None = None
+
+
+def label_row_of(project: Project, item: Item) -> LabelRow:
+    return next(label_rows(project, Item.objects.filter(pk=item.pk)))
+
+
+def history_of(item: Item) -> list[Event]:
+    """Every review, decision and flag, oldest first."""
+    reviews = item.reviews.select_related("member", "label").order_by("id")
+    decisions = item.decisions.select_related("label", "previous_label", "by", "imported_in")
+    flags = item.flags.select_related("label", "proposed").order_by("id")
+    events = [
+        *map(_review_event, reviews),
+        *map(_decision_event, decisions.order_by("id")),
+        *(event for flag in flags for event in _flag_events(flag)),
+    ]
+    return sorted(events, key=lambda event: event.at)
+
+
+def explain(decision: Decision) -> str:
+    text = _EXPLANATIONS[Reason(decision.reason)].format(
+        label=decision.label,
+        reviews=decision.review_count,
+        by=decision.by,
+        file=decision.imported_in,
+    )
+    if decision.score is not None:
+        needed = "none set" if decision.threshold is None else f"{decision.threshold:.3f}"
+        text += f" Run {decision.run_id} scored it {decision.score:.3f} (threshold: {needed})."
+    return text
+
+
+def _review_event(review: Review) -> Event:
+    text = f"{review.member} answered {review.label}"
+    if review.kind == Review.Kind.EXPERT:
+        text += " as an expert"
+    elif review.kind == Review.Kind.IMPORT:
+        text += " (imported)" if review.counts else " (imported; only their first answer counts)"
+    event = "expert_answer" if review.kind == Review.Kind.EXPERT else "review"
+    return Event(review.created_at, event, f"{text}.", review.member.name, review.label.name)
+
+
+def _decision_event(decision: Decision) -> Event:
+    return Event(
+        decision.created_at,
+        "decision",
+        explain(decision),
+        by=decision.by.name if decision.by else None,
+        label=decision.label.name if decision.label else None,
+        previous_label=decision.previous_label.name if decision.previous_label else None,
+        state=decision.state,
+        source=decision.source or None,
+        rule=decision.reason,
+        run=decision.run_id,
+        score=decision.score,
+        threshold=decision.threshold,
+    )
+
+
+def _flag_events(flag: Flag) -> list[Event]:
+    text = (
+        f"Run {flag.run_id} flagged the label {flag.label}: it scored {flag.score:.3f}, "
+        f"and the model proposes {flag.proposed}."
+    )
+    label = flag.label.name
+    events = [Event(flag.opened_at, "flag", text, label=label, run=flag.run_id, score=flag.score)]
+    if flag.closed_at:
+        text = f"The flag was closed: {flag.get_state_display()}."
+        events.append(Event(flag.closed_at, "flag_closed", text, label=label, rule=flag.state))
+    return events

@@ -1,0 +1,150 @@
+"""The flows: given an item's reviews, ask for another, ask for an expert or set the label."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from labels.rules.gate import Gate
+from labels.rules.words import Source
+
+
+class Flow(StrEnum):
+    TWO_THEN_TIEBREAK = "two_then_tiebreak"
+    GATED = "gated"
+    SINGLE = "single"
+
+
+class Reason(StrEnum):
+    """The rule behind a step in an item's history."""
+
+    NEEDS_REVIEW = "needs_review"
+    ONE_REVIEW = "one_review"
+    MAJORITY = "majority"
+    TIE = "tie"
+    NO_REVIEWER = "no_reviewer"
+    IMPORTED = "imported"
+    EXPERT = "expert"
+    # The ways of a first answer in the gated flow.
+    KEPT = "kept"
+    RESTRICTED = "restricted"
+    DOUBTED = "doubted"
+    ALWAYS_SECOND = "always_second"
+    UNGATED = "ungated"
+    UNGATED_CHOSEN = "ungated_chosen"
+    AUDIT = "audit"
+    AUDIT_OF_KEPT = "audit_of_kept"
+
+
+# Neither the model nor the first answer chose these items for further review, so they are a
+# fair sample. None is an item that never met the gate.
+UNBIASED_ROUTES = (None, Reason.UNGATED, Reason.AUDIT, Reason.AUDIT_OF_KEPT)
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    """A project's choices, and its gate while that is open."""
+
+    flow: Flow
+    gate: Gate | None = None
+    audit_share: float = 0.05
+    always_second: frozenset[int] = frozenset()
+    never_second: frozenset[int] = frozenset()
+    further_share: float = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    """What a flow may know about one item."""
+
+    answers: Sequence[int]
+    """The standing reviews, oldest first."""
+    draw: float = 0.5
+    """The item's own random number in [0, 1), which picks the audit."""
+    scores: Mapping[int, float] | None = None
+    route: Reason | None = None
+    """The way that the gate sent the first answer. It is decided once."""
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    reason: Reason
+    slots: int
+    """How many reviews the item should have in all."""
+    label: int | None = None
+    source: Source | None = None
+    route: Reason | None = None
+    score: float | None = None
+    threshold: float | None = None
+
+
+def decide(policy: Policy, facts: Facts) -> Outcome:
+    return _FLOWS[policy.flow](policy, facts)
+
+
+def _two_then_tiebreak(policy: Policy, facts: Facts) -> Outcome:
+    count = len(facts.answers)
+    if count < 2:
+        return Outcome(Reason.NEEDS_REVIEW, slots=2)
+    if count == 2 and facts.answers[0] != facts.answers[1]:
+        return Outcome(Reason.NEEDS_REVIEW, slots=3)
+    return _vote(facts.answers)
+
+
+def _single(policy: Policy, facts: Facts) -> Outcome:
+    if not facts.answers:
+        return Outcome(Reason.NEEDS_REVIEW, slots=1)
+    if len(facts.answers) == 1:
+        return Outcome(Reason.ONE_REVIEW, slots=1, label=facts.answers[0], source=Source.REVIEW)
+    return _vote(facts.answers)
+
+
+def _gated(policy: Policy, facts: Facts) -> Outcome:
+    if not facts.answers:
+        return Outcome(Reason.NEEDS_REVIEW, slots=1)
+    if len(facts.answers) > 1 or facts.route is not None:
+        return _two_then_tiebreak(policy, facts)
+
+    (answer,) = facts.answers
+    score = facts.scores.get(answer) if facts.scores else None
+    route = _route_first_answer(policy, answer, score, facts.draw)
+    threshold = policy.gate.thresholds.get(answer) if policy.gate else None
+    outcome = Outcome(route, slots=2, route=route, score=score, threshold=threshold)
+    if route is Reason.KEPT:
+        return replace(outcome, slots=1, label=answer, source=Source.GATE)
+    if route is Reason.RESTRICTED:
+        return replace(outcome, slots=1, label=answer, source=Source.REVIEW)
+    return outcome
+
+
+def _route_first_answer(policy: Policy, answer: int, score: float | None, draw: float) -> Reason:
+    always = answer in policy.always_second
+    confident = policy.gate is not None and score is not None and policy.gate.keeps(answer, score)
+    if draw < policy.audit_share:
+        return Reason.AUDIT_OF_KEPT if confident and not always else Reason.AUDIT
+
+    # Above the audit's share the draw is still uniform, so it also picks the lead's share.
+    outside_share = draw >= policy.audit_share + (1 - policy.audit_share) * policy.further_share
+    if not always and (answer in policy.never_second or outside_share):
+        return Reason.RESTRICTED
+    if policy.gate is None or score is None:
+        restricts = policy.never_second or policy.further_share < 1
+        return Reason.UNGATED_CHOSEN if restricts else Reason.UNGATED
+    if always:
+        return Reason.ALWAYS_SECOND
+    return Reason.KEPT if confident else Reason.DOUBTED
+
+
+def _vote(answers: Sequence[int]) -> Outcome:
+    """The commonest answer wins. Imports can bring any number of answers, so any can tie."""
+    (leader, votes), *others = Counter(answers).most_common(2)
+    if others and others[0][1] == votes:
+        return Outcome(Reason.TIE, slots=len(answers))
+    return Outcome(Reason.MAJORITY, slots=len(answers), label=leader, source=Source.MAJORITY)
+
+
+_FLOWS: dict[Flow, Callable[[Policy, Facts], Outcome]] = {
+    Flow.TWO_THEN_TIEBREAK: _two_then_tiebreak,
+    Flow.GATED: _gated,
+    Flow.SINGLE: _single,
+}

@@ -1,0 +1,26 @@
+"""Thin Celery wrappers. Each can be killed, or run twice."""
+
+from celery import shared_task
+
+from labels.actions import jobs, sweeping
+from labels.models import Job
+
+
+@shared_task(name="labels.run_job")
+def run_job(project_id: int, kind: str) -> None:
+    jobs.run_job(project_id, Job.Kind(kind))
+
+
+@shared_task(name="labels.sweep")
+def sweep() -> None:
+    sweeping.sweep()
+
+
+@shared_task(name="labels.retrain_nightly")
+def retrain_nightly(project_id: int) -> None:
+    sweeping.retrain_nightly(project_id)
+
+
+@shared_task(name="labels.rewind_searches")
+def rewind_searches() -> None:
+    sweeping.rewind_searches()
