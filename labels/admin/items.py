@@ -1,0 +1,81 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import F, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.loader import render_to_string
+from django.utils.html import format_html_join
+from django.utils.text import Truncator
+
+from labels.actions.answering import set_label
+from labels.admin.base import ThroughActions
+from labels.admin.filters import LabelFilter
+from labels.errors import Forbidden
+from labels.formats import decode_data, display
+from labels.models import Item
+from labels.models.people import EXPERT_ROLES
+from labels.queries.history import history_of
+from labels.queries.queues import active_members
+
+
+class ItemForm(forms.ModelForm):  # type: ignore[type-arg]
+    ruling = forms.ChoiceField(
+        label="Settle as expert",
+        required=False,
+        help_text="Your answer becomes the label, and the history keeps the earlier one.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        names = [each.name for each in self.instance.project.classes]
+        ruling: Any = self.fields["ruling"]
+        ruling.choices = [("", "leave as it is"), *zip(names, names, strict=True)]
+
+
+@admin.register(Item)
+class ItemAdmin(ThroughActions):
+    list_display = ("external_id", "project", "excerpt", "state", "label", "source", "review_count")
+    list_filter = ("project", "state", LabelFilter, "source")
+    list_select_related = ("project", "label")
+    search_fields = ("=external_id", "data")
+    search_help_text = "An item's id, or words in its fields."
+    form = ItemForm
+    readonly_fields = (
+        *("project", "external_id", "content", "state", "label", "source"),
+        *("given", "review_count", "history"),
+    )
+    fields = (*readonly_fields, "ruling")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Item]:
+        return super().get_queryset(request).filter(batch__lte=F("project__published_batch"))
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def excerpt(self, item: Item) -> str:
+        values = map(display, decode_data(item.data).values())
+        return Truncator(" · ".join(sorted(values, key=len, reverse=True))[:200]).chars(70)
+
+    def content(self, item: Item) -> str:
+        pairs = ((name, display(value)) for name, value in decode_data(item.data).items())
+        return format_html_join("", "<p><b>{}</b>: {}</p>", pairs)
+
+    def history(self, item: Item) -> str:
+        return render_to_string("history.html", {"history": history_of(item)})
+
+    def history_view(
+        self, request: HttpRequest, object_id: str, extra_context: Any = None
+    ) -> HttpResponse:
+        """The admin's own log would show only what was done in the admin."""
+        return redirect("admin:labels_item_change", object_id)
+
+    def save_model(self, request: HttpRequest, obj: Item, form: Any, change: bool) -> None:
+        if not form.cleaned_data["ruling"]:
+            return
+        experts = active_members(obj.project).filter(role__in=EXPERT_ROLES)
+        expert = experts.filter(user=request.user.pk).first()
+        if expert is None:
+            raise Forbidden("Only a project's experts and leads set labels. Add your membership.")
+        set_label(expert, obj, form.cleaned_data["ruling"])

@@ -1,0 +1,98 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from labels.actions import people
+from labels.admin.base import Record, TabularInline, ThroughActions, changes_in
+from labels.errors import Conflict
+from labels.models import Member, Token, User
+
+
+class Memberships(TabularInline):
+    model = Member
+    fields = readonly_fields = ("project", "role", "is_active")
+    show_change_link = True
+    can_delete = False
+    max_num = 0
+
+
+@admin.register(User)
+class UserAdmin(ThroughActions):
+    list_display = ("username", "email", "is_active", "is_superuser", "last_login")
+    list_filter = ("is_active", "is_superuser", "memberships__project")
+    search_fields = ("username", "first_name", "last_name", "email")
+    ordering = ("username",)
+    fields = ("username", "first_name", "last_name", "email", "is_active", "is_superuser")
+    inlines = [Memberships]
+    actions = ["show_links", "show_tokens"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
+        return ["username"] if obj else []
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        changes = changes_in(form)
+        changes.pop("username", None)
+        if "is_superuser" in changes:
+            changes["is_staff"] = changes["is_superuser"]
+        if not change and User.objects.filter(username__iexact=obj.username).exists():
+            raise Conflict(f"There is already a person {obj.username!r}.")
+        obj.pk = people.open_account(obj.username).pk
+        people.update_account(obj, **changes)
+        if not change:
+            self.show_links(request, User.objects.filter(pk=obj.pk))
+
+    @admin.action(description="Show a one-time link that sets the password", permissions=["change"])
+    def show_links(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+        for user in queryset:
+            self.message_user(request, f"One-time link for {user}: {people.invitation_link(user)}")
+
+    @admin.action(description="Issue an API token", permissions=["change"])
+    def show_tokens(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+        for user in queryset:
+            self.message_user(request, f"Token for {user}, shown once: {people.issue_token(user)}")
+
+
+@admin.register(Member)
+class MemberAdmin(ThroughActions):
+    list_display = ("name", "project", "role", "is_active", "user")
+    list_filter = ("project", "role", "is_active")
+    list_select_related = ("project", "user")
+    search_fields = ("name",)
+    fields = ("project", "user", "role", "is_active")
+    autocomplete_fields = ("user",)
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Member | None = None) -> list[str]:
+        return ["project", "user"] if obj else ["is_active"]
+
+    def formfield_for_foreignkey(
+        self, db_field: Any, request: HttpRequest, **kwargs: Any
+    ) -> "forms.ModelChoiceField[Any] | None":
+        # Only an import makes a member with no account.
+        return super().formfield_for_foreignkey(db_field, request, **kwargs, required=True)
+
+    def save_model(self, request: HttpRequest, obj: Member, form: Any, change: bool) -> None:
+        if change:
+            people.update_member(obj, role=obj.role, is_active=obj.is_active)
+        else:
+            added = people.add_member(obj.project, form.cleaned_data["user"].username, obj.role)
+            obj.pk, obj.name = added.pk, added.name
+
+
+@admin.register(Token)
+class TokenAdmin(Record):
+    list_display = ("__str__", "user", "created_at")
+    list_select_related = ("user",)
+    search_fields = ("user__username",)
+    actions = ["revoke"]
+
+    @admin.action(description="Revoke the selected tokens", permissions=["revoke"])
+    def revoke(self, request: HttpRequest, queryset: QuerySet[Token]) -> None:
+        for token in queryset:
+            people.revoke_token(token)
+        self.message_user(request, "The tokens no longer work.")
+
+    def has_revoke_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("labels.delete_token")

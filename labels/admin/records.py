@@ -1,0 +1,70 @@
+"""What happened: reviews, labels, flags, runs and imports. All of it is read-only."""
+
+from django.contrib import admin
+from django.db.models import F, QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+
+from labels.admin.base import Record
+from labels.admin.filters import LabelFilter
+from labels.models import Decision, Flag, Import, Review, Run
+from labels.queries.history import explain
+
+
+class ItemRecord(Record):
+    search_fields = ("=item__external_id",)
+    search_help_text = "An item's id."
+
+    @admin.display(description="item")
+    def item_link(self, row: Review | Decision | Flag) -> str:
+        address = reverse("admin:labels_item_change", args=[row.item_id])
+        return format_html('<a href="{}">{}</a>', address, row.item)
+
+
+@admin.register(Review)
+class ReviewAdmin(ItemRecord):
+    list_display = ("id", "item_link", "member", "label", "kind", "counts", "created_at")
+    list_filter = ("item__project", "kind", LabelFilter, "created_at")
+    list_select_related = ("item", "member", "label")
+    search_fields = ("=item__external_id", "=member__name")
+    search_help_text = "An item's id, or a reviewer's name."
+    exclude = ("assignment",)
+
+
+@admin.register(Decision)
+class DecisionAdmin(ItemRecord):
+    list_display = ("id", "item_link", "label", "previous_label", "source", "why", "created_at")
+    list_filter = ("project", "changes_label", LabelFilter, "source", "reason", "created_at")
+    list_select_related = ("item", "label", "previous_label", "by", "imported_in")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Decision]:
+        return super().get_queryset(request).filter(item__batch__lte=F("project__published_batch"))
+
+    def why(self, decision: Decision) -> str:
+        return explain(decision)
+
+
+@admin.register(Flag)
+class FlagAdmin(ItemRecord):
+    list_display = ("id", "item_link", "label", "proposed", "suspicion", "state", "run")
+    list_filter = ("project", "state", LabelFilter)
+    list_select_related = ("item", "label", "proposed", "run")
+
+
+@admin.register(Run)
+class RunAdmin(Record):
+    list_display = ("id", "project", "state", "cause", "started_at", "finished_at", "message")
+    list_filter = ("project", "state", "cause")
+    list_select_related = ("project",)
+    search_fields = ("project__slug", "message")
+    exclude = ("model",)
+
+
+@admin.register(Import)
+class ImportAdmin(Record):
+    list_display = ("file_name", "project", "kind", "state", "created_at", "message")
+    list_filter = ("project", "kind", "state")
+    list_select_related = ("project",)
+    search_fields = ("file_name",)
+    exclude = ("upload",)

@@ -1,0 +1,13 @@
+from rest_framework.authentication import TokenAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+
+from labels.models import User
+from labels.queries.access import user_with_token
+
+
+class HashedTokenAuthentication(TokenAuthentication):
+    def authenticate_credentials(self, key: str) -> tuple[User, None]:
+        user = user_with_token(key)
+        if user is None:
+            raise AuthenticationFailed("The token is not valid.")
+        return user, None

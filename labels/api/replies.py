@@ -1,0 +1,50 @@
+"""How replies are written. Every error is {"code": ..., "detail": a sentence}."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rest_framework import exceptions
+from rest_framework.renderers import BaseRenderer
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from labels.errors import Refused
+from labels.formats import encode_json
+
+
+class ExactJSONRenderer(BaseRenderer):
+    """Writes an item's numbers with every digit that was imported."""
+
+    media_type = "application/json"
+    format = "json"
+    charset = None
+
+    def render(
+        self,
+        data: Any,
+        accepted_media_type: str | None = None,
+        renderer_context: Mapping[str, Any] | None = None,
+    ) -> bytes:
+        return b"" if data is None else encode_json(data)
+
+
+def error_reply(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, Refused):
+        return Response({"code": error.code, "detail": str(error)}, error.status)
+    if isinstance(error, RecursionError):
+        error = exceptions.ParseError("The JSON is nested too deeply.")
+    reply = exception_handler(error, context)
+    if reply is not None and isinstance(error, exceptions.APIException):
+        reply.data = {"code": error.default_code, "detail": _sentence(error.detail)}
+    return reply
+
+
+def _sentence(detail: object) -> str:
+    if isinstance(detail, dict):
+        return " ".join(
+            _sentence(fault) if name == "non_field_errors" else f"{name}: {_sentence(fault)}"
+            for name, fault in detail.items()
+        )
+    if isinstance(detail, list):
+        return " ".join(map(_sentence, detail))
+    return str(detail).encode(errors="replace").decode()

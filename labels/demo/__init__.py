@@ -1,0 +1,1 @@
+"""Two example projects, with simulated reviewers."""

@@ -1,0 +1,103 @@
+"""Filling a home with the examples, through the same actions as real work."""
+
+import json
+import random
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import cycle, islice
+from pathlib import Path
+
+from labels.actions import people
+from labels.actions.answering import submit_answer
+from labels.actions.assigning import take_next
+from labels.actions.importing import import_file
+from labels.actions.jobs import Progress
+from labels.actions.projects import create_project
+from labels.actions.retraining import retrain_now
+from labels.demo.digits import digits
+from labels.demo.example import Example
+from labels.demo.scam_accounts import scam_accounts
+from labels.formats import FileOptions
+from labels.models import Assignment, Import, Project, Role
+from labels.rules.flows import Facts, Policy, decide
+
+ADMIN = "demo-admin"
+TEAM = {
+    "demo-lead": Role.LEAD,
+    "demo-expert": Role.EXPERT,
+    "demo-reviewer": Role.REVIEWER,
+    "demo-reviewer-2": Role.REVIEWER,
+}
+# How often each simulated reviewer is wrong.
+ERROR_RATES = {f"simulated-{n}": rate for n, rate in enumerate([0.06, 0.1, 0.12, 0.14, 0.2], 1)}
+REVIEWS_AFTER_THE_RUN = 150
+
+
+def seed_demo(progress: Progress) -> None:
+    """Each step can be repeated, so a start that was interrupted is finished by the next."""
+    for example in (scam_accounts(), digits()):
+        project = Project.objects.filter(slug=example.slug).first() or create_project(
+            example.slug,
+            example.classes,
+            example.flow,
+            name=example.name,
+            description=example.description,
+            guidelines=example.guidelines,
+        )
+        if project.run_id is None:
+            progress(f"Preparing the example {example.name!r}.")
+            _seed(project, example)
+
+
+def fresh_sign_ins() -> list[tuple[str, str, str]]:
+    """(role, name, password), with passwords that replace those of the last start."""
+    people.update_account(people.open_account(ADMIN), is_staff=True, is_superuser=True)
+    roles = {**TEAM, ADMIN: "admin"}
+    return [
+        (role, name, people.set_random_password(people.open_account(name)))
+        for name, role in roles.items()
+    ]
+
+
+def _seed(project: Project, example: Example) -> None:
+    rng = random.Random(2)
+    for name, role in TEAM.items():
+        people.add_member(project, name, role)
+    _import(project, Import.Kind.ITEMS, example.items)
+    _import(project, Import.Kind.REVIEWS, _warm_up_reviews(example, rng))
+    retrain_now(project)
+
+    simulated = project.members.filter(name__in=ERROR_RATES)
+    for member in islice(cycle(simulated), REVIEWS_AFTER_THE_RUN):
+        for task in take_next(member):
+            assignment = Assignment.objects.get(pk=task.assignment_id)
+            answer = _simulated_answer(example, assignment.item.external_id, member.name, rng)
+            submit_answer(assignment, answer)
+
+
+def _warm_up_reviews(example: Example, rng: random.Random) -> Iterator[dict[str, str]]:
+    policy = Policy(example.flow)
+    for item_id in rng.sample(list(example.truth), example.warm_up):
+        answers: list[int] = []
+        for reviewer in rng.sample(list(ERROR_RATES), len(ERROR_RATES)):
+            if decide(policy, Facts(answers)).slots == len(answers):
+                break
+            label = _simulated_answer(example, item_id, reviewer, rng)
+            answers.append(example.classes.index(label))
+            yield {"item_id": item_id, "reviewer": reviewer, "label": label}
+
+
+def _simulated_answer(example: Example, item_id: str, reviewer: str, rng: random.Random) -> str:
+    truth = example.truth[item_id]
+    if rng.random() >= ERROR_RATES[reviewer]:
+        return truth
+    # People confuse a class with a few others, not with all of them alike.
+    at = example.classes.index(truth) + rng.choice([3, 5])
+    return example.classes[at % len(example.classes)]
+
+
+def _import(project: Project, kind: Import.Kind, rows: Iterable[Mapping[str, object]]) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / f"demo-{kind}.jsonl"
+        path.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+        import_file(project, kind, path, FileOptions())

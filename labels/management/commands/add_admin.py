@@ -1,0 +1,18 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from labels.actions.people import invitation_link, open_account, update_account
+from labels.management import base
+
+
+class Command(base.Command):
+    help = "Give a person the admin pages, and print a one-time link."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("name")
+
+    def handle(self, *, name: str, **options: Any) -> None:
+        user = open_account(name)
+        update_account(user, is_staff=True, is_superuser=True)
+        self.stdout.write(invitation_link(user))

@@ -1,0 +1,24 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from labels.actions.projects import create_project
+from labels.management import base
+from labels.rules.flows import Flow
+
+
+class Command(base.Command):
+    help = "Start a labeling job."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug", help="a short name of letters, digits, - and _")
+        parser.add_argument(
+            "--classes", metavar="ok,scam", help="default: the first labels imported name them"
+        )
+        parser.add_argument(
+            "--flow", choices=[flow.value for flow in Flow], default=Flow.TWO_THEN_TIEBREAK.value
+        )
+
+    def handle(self, *, slug: str, classes: str | None, flow: str, **options: Any) -> None:
+        create_project(slug, classes.split(",") if classes else [], flow)
+        self.stdout.write(f"Created the project {slug}, with the flow {flow}.")

@@ -1,0 +1,36 @@
+import os
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from labels.actions.exporting import export_labels
+from labels.errors import Invalid
+from labels.formats import export_format
+from labels.management import base
+from labels.queries.access import project_named
+
+
+class Command(base.Command):
+    help = "Write one row for each item, with its label and how it came about."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument(
+            "-o", "--output", required=True, type=Path, metavar="FILE", help=".csv or .jsonl"
+        )
+
+    def handle(self, *, slug: str, output: Path, **options: Any) -> None:
+        blocks = export_labels(project_named(slug), export_format(output.name), self.progress)
+        # An export that fails must not replace a good one with half a file.
+        draft = output.with_name(f".{output.name}.{os.getpid()}.part")
+        try:
+            with draft.open("wb") as stream:
+                stream.writelines(blocks)
+            draft.replace(output)
+        except OSError as error:
+            raise Invalid(f"Cannot write {output}: {error.strerror}.") from error
+        finally:
+            if draft.exists():
+                draft.unlink()
+        self.stdout.write(f"Wrote {output}.")

@@ -1,0 +1,17 @@
+from django.core.management.base import CommandParser
+
+from labels.management import base
+from labels.models import Import
+
+
+class Command(base.ImportCommand):
+    help = "Add items, with or without labels. The whole file is stored, or none of it."
+    kind = Import.Kind.ITEMS
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        self.add_file_option(parser, "--label-column", "COLUMN", "the column of existing labels")
+        self.add_file_option(parser, "--priority-column", "COLUMN", "higher is handed out first")
+        self.add_file_option(
+            parser, "--probabilities", "PREFIX", "take the columns named PREFIX plus a class"
+        )

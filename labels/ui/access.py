@@ -1,0 +1,31 @@
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Concatenate, cast
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponseBase
+from django.views.decorators.cache import never_cache
+
+from labels.models import Member, Role, User
+from labels.queries.access import member_of
+
+MemberView = Callable[Concatenate[HttpRequest, Member, ...], HttpResponseBase]
+
+
+def signed_in(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+def for_members(at_least: Role) -> Callable[[MemberView], Callable[..., HttpResponseBase]]:
+    """Hands the view the signed-in member in place of the project's slug."""
+
+    def decorate(view: MemberView) -> Callable[..., HttpResponseBase]:
+        @never_cache
+        @login_required
+        @wraps(view)
+        def guarded(request: HttpRequest, /, slug: str, **arguments: Any) -> HttpResponseBase:
+            return view(request, member_of(signed_in(request), slug, at_least), **arguments)
+
+        return guarded
+
+    return decorate

@@ -1,0 +1,66 @@
+"""The `reviewflow` command, which is also `manage.py`."""
+
+import os
+import sys
+from importlib.metadata import version
+
+import django
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line, get_commands
+from django.db import DatabaseError
+
+from labels.errors import Refused
+from reviewflow.database import prepare_database
+
+USAGE = """\
+usage: reviewflow COMMAND [options]      (add --help to any command)
+
+  demo             serve two example projects, and print sign-ins
+  serve            run the web app, the workers and the scheduler
+  create_project   start a labeling job
+  add_user         add a person to a project, and print their link or API token
+  add_admin        make a person an admin, and print their link
+  import_items     add items, with or without labels, from CSV or JSONL
+  import_reviews   add reviews that were made elsewhere
+  set_field        list the fields, or change one's kind or use
+  retrain          train, score and flag now
+  export_labels    write the labels, with their provenance
+
+`reviewflow help` also lists Django's own commands."""
+
+# These are about the code or the schema, and must see the database as it is.
+_WITHOUT_SETUP = {"check", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments in ([], ["--help"], ["-h"]):
+        print(USAGE)
+        return
+    if arguments in (["--version"], ["version"]):
+        print(version("reviewflow"))
+        return
+    try:
+        _run(arguments)
+    except (Refused, ImproperlyConfigured) as error:
+        sys.exit(str(error))
+    except DatabaseError as error:
+        cause = str(error).strip().partition("\n")[0]
+        sys.exit(f"The database ({settings.DATABASES['default']['NAME']}) failed: {cause}")
+    except BrokenPipeError:
+        sys.exit(1)
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"{where}{error.strerror or error}.")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _run(arguments: list[str]) -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "reviewflow.settings"
+    django.setup()
+    command = arguments[0]
+    if command in get_commands().keys() - _WITHOUT_SETUP and not {"-h", "--help"} & set(arguments):
+        prepare_database(thorough=command in ("serve", "demo"))
+    execute_from_command_line(["reviewflow", *arguments])

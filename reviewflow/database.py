@@ -1,0 +1,50 @@
+"""Bringing the database up to date before a command uses it."""
+
+import pkgutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
+
+from labels import migrations
+from reviewflow.home import setup_lock
+
+# Any number will do that every host agrees on.
+MIGRATION_LOCK = 0x7265_7669_6577
+
+
+def prepare_database(*, thorough: bool) -> None:
+    """Migrate once, however many processes start together.
+
+    Loading every app's migrations takes longer than most commands, so unless asked to be
+    thorough this looks at reviewflow's own alone.
+    """
+    # Switching a new SQLite file to WAL fails, rather than waits, if another process has it open.
+    with setup_lock(settings.HOME):
+        connection.ensure_connection()
+    if thorough or _is_behind():
+        with _one_process_at_a_time():
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def _is_behind() -> bool:
+    applied = MigrationRecorder(connection).applied_migrations()
+    shipped = pkgutil.iter_modules(migrations.__path__)
+    return any(("labels", module.name) not in applied for module in shipped)
+
+
+@contextmanager
+def _one_process_at_a_time() -> Iterator[None]:
+    if connection.vendor != "postgresql":
+        with setup_lock(settings.HOME):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])

@@ -1,0 +1,162 @@
+"""Settings, from the environment. docs/running.md lists the variables."""
+
+import os
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+from reviewflow.home import open_home, read_secret
+
+env = environ.Env()
+
+# Training shares its cores with the web server. There, OpenMP threads that spin while they wait
+# for each other make a run of one second take minutes.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
+HOME = open_home()
+SECRET_KEY = env.str("REVIEWFLOW_SECRET_KEY", default="") or read_secret(HOME)
+DEBUG = False
+
+# Where people reach the app. `serve` leaves its address in the home, for the links that other
+# commands print.
+ADDRESS_FILE = HOME / "address"
+CONFIGURED_URL = env.str("REVIEWFLOW_URL", default="").rstrip("/")
+PUBLIC_URL = CONFIGURED_URL or (
+    ADDRESS_FILE.read_text() if ADDRESS_FILE.exists() else "http://127.0.0.1:8000"
+)
+_address = urlsplit(PUBLIC_URL)
+if _address.scheme not in ("http", "https") or not _address.hostname or _address.path:
+    raise ImproperlyConfigured("REVIEWFLOW_URL must look like https://labels.example.com.")
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", _address.hostname]
+ALLOWED_HOSTS += env.list("REVIEWFLOW_ALLOWED_HOSTS", default=[])
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _address.scheme == "https"
+
+_database: dict[str, Any]
+_database_url = env.str("DATABASE_URL", default="")
+if not _database_url:
+    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "reviewflow.sqlite3"}
+elif urlsplit(_database_url).scheme in ("postgres", "postgresql", "sqlite"):
+    _database = env.db_url_config(_database_url)
+else:
+    raise ImproperlyConfigured("DATABASE_URL must start with postgresql:// or sqlite://.")
+if _database["ENGINE"].endswith("sqlite3"):
+    _database["OPTIONS"] = {
+        # SQLite has no row locks: taking its one write lock up front is what orders writers.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+    }
+DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+
+REDIS_URL = env.str("REDIS_URL", default="")
+if REDIS_URL and urlsplit(REDIS_URL).scheme not in ("redis", "rediss"):
+    raise ImproperlyConfigured("REDIS_URL must start with redis:// or rediss://.")
+BROKER_FILE = HOME / "broker.sqlite3"
+
+# By name, so that only a process that wakes a worker pays for setting Celery up.
+TASK_APP = "reviewflow.celery.app"
+CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{quote(str(BROKER_FILE))}"
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    # Without these, publishing to a silent Redis blocks a lead's request for many seconds.
+    {"socket_timeout": 3, "socket_connect_timeout": 2, "max_retries": 0}
+    if REDIS_URL
+    else {"connect_args": {"timeout": 30}}
+)
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_QUEUES: dict[str, dict[str, str]] = {
+    name: {"exchange": name, "routing_key": name} for name in ("quick", "training")
+}
+CELERY_TASK_DEFAULT_QUEUE = "quick"
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
+CELERY_BEAT_SCHEDULE = {
+    "sweep": {"task": "labels.sweep", "schedule": 5, "options": {"expire_seconds": 15}},
+    "rewind searches": {"task": "labels.rewind_searches", "schedule": 600},
+    "purge broker": {"task": "reviewflow.purge_broker", "schedule": 600},
+}
+
+INSTALLED_APPS = [
+    # First, so that its admin pages and commands take precedence.
+    "labels",
+    "django_celery_beat",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django.contrib.humanize",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "labels.ui.middleware.content_security_policy",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "labels.ui.middleware.RefusalPages",
+]
+ROOT_URLCONF = "reviewflow.urls"
+WSGI_APPLICATION = "reviewflow.wsgi.application"
+
+_package = Path(__file__).resolve().parent
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # The first is where a wheel has them, the second where a checkout does.
+        "DIRS": [_package / "templates", _package.parent / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+# Served straight from the installed packages, so there is no collectstatic step to forget.
+WHITENOISE_USE_FINDERS = True
+MEDIA_ROOT = HOME / "files"
+FILE_UPLOAD_PERMISSIONS = 0o600
+# The fields page posts four values for each field.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 50_000
+
+AUTH_USER_MODEL = "labels.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
+LOGIN_REDIRECT_URL = "home"
+PASSWORD_RESET_TIMEOUT = 7 * 24 * 3600
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["labels.api.authentication.HashedTokenAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["labels.api.replies.ExactJSONRenderer"],
+    "EXCEPTION_HANDLER": "labels.api.replies.error_reply",
+}
+
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # Refused requests are the client's business, and their paths hold item ids.
+    "loggers": {"django.request": {"level": "ERROR"}},
+}

@@ -1,0 +1,76 @@
+"""Whatever people do, in whatever order, the stored counts and labels match the history."""
+
+import random
+from contextlib import suppress
+
+import pytest
+
+from labels.actions.answering import set_label, skip, submit_answer
+from labels.actions.people import update_member
+from labels.actions.projects import update_project
+from labels.actions.sweeping import sweep
+from labels.errors import Refused
+from labels.models import Assignment, Item
+from labels.models.reviews import STANDING
+from labels.rules.flows import Flow
+from tests.teams import STAFF
+
+CLASSES = ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_sequences_keep_every_item_consistent(new_team, seed):
+    rng, team = random.Random(seed), new_team(classes=CLASSES)
+    team.add_items(25)
+
+    def anyone():
+        return rng.choice(list(STAFF))
+
+    def some_hold():
+        return rng.choice(list(Assignment.objects.order_by("-id")[:6]))
+
+    def toggle(name):
+        update_member(team.member(name), role=STAFF[name], is_active=rng.random() < 0.7)
+
+    moves = {
+        lambda: team.take(anyone()): 10,
+        lambda: team.take(anyone(), "expert"): 3,
+        lambda: submit_answer(some_hold(), rng.choice(CLASSES)): 14,
+        lambda: skip(some_hold()): 2,
+        lambda: team.expire(some_hold()): 3,
+        sweep: 1,
+        lambda: update_project(team.project, flow=rng.choice(list(Flow))): 1,
+        lambda: toggle(anyone()): 1,
+        lambda: team.import_reviews((f"i{rng.randrange(25)}", anyone(), rng.choice(CLASSES))): 1,
+        lambda: set_label(team.member("eve"), team.item(f"i{rng.randrange(25)}"), "a"): 0.3,
+    }
+    team.take("ann")
+    for move in rng.choices(list(moves), list(moves.values()), k=250):
+        with suppress(Refused):
+            move()
+
+    for name, role in STAFF.items():
+        update_member(team.member(name), role=role, is_active=True)
+    for _ in range(4):
+        for name, queue in [
+            *((each, "review") for each in STAFF),
+            ("eve", "expert"),
+            ("lea", "expert"),
+        ]:
+            check_items()
+            while hold := team.take(name, queue):
+                submit_answer(hold, rng.choice(CLASSES))
+    skipped = Assignment.objects.filter(queue="expert", state="skipped").values("item")
+    assert not Item.objects.exclude(state="final").exclude(pk__in=skipped).exists()
+
+
+def check_items():
+    for item in Item.objects.all():
+        assert item.review_count == item.reviews.filter(STANDING).count()
+        assert item.hold_count == item.assignments.filter(queue="review", state="held").count()
+        assert (item.queued_at is not None) == (item.free_slots > 0)
+        assert (item.escalated_at is not None) == (item.state == "expert")
+        last = item.decisions.last()
+        recorded = (last.state, last.label_id, last.source) if last else ("open", None, "")
+        assert (item.state, item.label_id, item.source) == recorded
+        assert item.label is None or item.reviews.filter(label=item.label).exists()

@@ -1,0 +1,134 @@
+import pytest
+
+from labels.actions import applying, staging
+from labels.actions.importing import import_file
+from labels.actions.jobs import run_job
+from labels.actions.people import add_member
+from labels.errors import Invalid
+from labels.formats import FileOptions
+from labels.models import Decision, Import, Item, Job, LabelClass, Member, Review, StagedAnswer
+from tests.shared import shared_path
+from tests.teams import separable
+
+TABLES = (Item, Review, Decision, LabelClass, Member, StagedAnswer)
+
+
+def stored():
+    return [list(table.objects.order_by("id").values()) for table in TABLES]
+
+
+def test_the_same_files_twice_change_nothing(team):
+    def import_both():
+        team.import_labeled(separable(3) + [row | {"label": ""} for row in separable(3, start=3)])
+        return team.import_reviews(("i3", "x", "ok"), ("i3", "x", "ok"), ("i3", "y", "scam"))
+
+    import_both()
+    before = stored()
+    assert import_both().notes == ["Already in the project, and left as they are: 3."]
+    assert stored() == before
+
+
+def test_an_id_with_other_content_is_reported_and_kept(team):
+    team.add_items()
+    entry = team.import_items([{"id": "i0", "text": "other words"}, {"id": "new", "text": "x"}])
+    assert entry.message == "Imported 1 item, 0 with a label."
+    assert "other content: 1 ('i0')" in entry.notes[0]
+    assert team.export()["i0"]["data"] == {"text": "about i0 here"}
+
+
+def test_an_imported_label_does_not_replace_the_reviewers(team):
+    team.add_items(2)
+    team.import_reviews(("i0", "ann", "ok"), ("i0", "bob", "ok"))
+    entry = team.import_labeled([{"id": "i0", "label": "scam"}, {"id": "i1", "label": "scam"}])
+    assert team.standing("i0") == ("final", "ok", "majority", 2)
+    assert team.standing("i1") == ("final", "scam", "import", 0)
+    assert any("was not taken" in note and "'i0'" in note for note in entry.notes)
+
+
+def test_the_first_labels_name_the_classes(new_team):
+    team = new_team(classes=[])
+    team.import_labeled(separable(4))
+    assert [each.name for each in team.project.classes] == ["ok", "scam"]
+
+
+def test_an_unknown_label_stores_nothing(team):
+    before = stored()
+    with pytest.raises(Invalid, match=r"(?s)[Rr]ow 5.*'spam'.*ok.*scam"):
+        team.import_labeled([*separable(3), {"id": "z", "x": 1, "y": 1, "label": "spam"}])
+    assert (stored(), team.project.fields) == (before, [])
+
+
+def test_a_review_of_an_unknown_item_stores_nothing(new_team, monkeypatch):
+    monkeypatch.setattr(staging, "ROWS_PER_STEP", 1)
+    team = new_team(classes=[])
+    team.add_items()
+    before = stored()
+    with pytest.raises(Invalid, match=r"row 4 \('nope'\)"):
+        team.import_reviews(("i0", "x", "ok"), ("i0", "y", "scam"), ("nope", "x", "ok"))
+    assert stored() == before
+
+
+def test_imported_reviews_count_in_the_flow_and_as_the_members_own(team):
+    team.add_items(2)
+    team.import_reviews(("i0", "ANN", "ok"), ("i0", "dan", "scam"), ("i1", "dan", "ok"))
+    add_member(team.project, "Dan", "reviewer")
+    assert team.take("dan") is None
+    assert team.answer("ann", "ok") == "i1"
+    assert team.answer("bob", "scam") == "i0"
+    assert team.standing("i0") == ("final", "scam", "majority", 3)
+
+
+def test_an_import_that_dies_after_publishing_is_hidden_until_it_is_finished(team, monkeypatch):
+    team.add_items(3)
+    monkeypatch.setattr(applying, "CASES_PER_STEP", 1)
+    settle, calls = applying.settle, []
+
+    def die_on_the_second(*arguments, **options):
+        calls.append(1)
+        if len(calls) == 2:
+            raise KeyboardInterrupt
+        settle(*arguments, **options)
+
+    monkeypatch.setattr(applying, "settle", die_on_the_second)
+    with pytest.raises(KeyboardInterrupt):
+        team.import_reviews(*((f"i{n}", name, "ok") for n in range(3) for name in "xy"))
+    assert Review.objects.count() == 2
+    assert team.take("ann") is None
+    assert Job.objects.get(kind="import").due_at is not None
+    assert [row["reviews"] for row in team.export().values()] == [2, 2, 2]
+
+
+def test_an_upload_is_imported_by_a_worker_and_then_deleted(team, settings):
+    lea = team.browser("lea")
+    for name, text in [("bad.csv", "id,text\n1,a\n1,b\n"), ("good.csv", "id,text\n1,a\n")]:
+        (team.folder / name).write_text(text)
+        with (team.folder / name).open() as file:
+            assert lea.post("/p/p/data/", {"file": file, "kind": "items"}).status_code == 302
+    assert "An import waits for a worker." in lea.get("/p/p/data/").text
+    run_job(team.pk, Job.Kind.IMPORT)
+    assert [each.state for each in Import.objects.order_by("id")] == ["failed", "done"]
+    assert "is already in row 2" in lea.get("/p/p/data/").text
+    assert list(team.export()) == ["1"]
+    assert not list((settings.MEDIA_ROOT / "uploads").iterdir())
+
+
+def test_a_column_of_a_later_import_starts_hidden(team):
+    team.add_items()
+    entry = team.import_items([{"id": "n", "text": "more words here", "verdict": "banned"}])
+    assert "'verdict' was not in the earlier imports" in entry.notes[0]
+    assert set(team.api("ann").next().json()["data"]) == {"text"}
+
+
+def test_the_wide_review_file(team):
+    team.import_items(shared_path("inputs/clean.csv"))
+    import_file(
+        team.project, Import.Kind.REVIEWS, shared_path("inputs/reviews-wide.csv"), FileOptions()
+    )
+    rows = team.export()
+    assert {key: (row["label"], row["reviews"]) for key, row in rows.items()} == {
+        "a1": ("ok", 2),
+        "a2": ("scam", 3),
+        "a3": (None, 2),
+        "a4": (None, 0),
+    }
+    assert [team.answer("ann", "ok") for _ in range(2)] == ["a3", "a4"]

@@ -1,0 +1,123 @@
+from datetime import time, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+from django.db.models import F
+from django.utils import timezone
+from django_celery_beat.models import PeriodicTask
+
+from labels.actions.answering import set_label
+from labels.actions.jobs import run_job
+from labels.actions.projects import request_retraining, update_fields, update_schedule
+from labels.actions.sweeping import retrain_nightly, sweep
+from labels.models import Job, Run, Score
+from tests.shared import shared_path
+from tests.teams import separable
+
+
+def runs_after(team, trigger):
+    """The causes of all runs, once a worker has done what the trigger asked for."""
+    day = timedelta(days=1)
+    Run.objects.update(started_at=F("started_at") - day, finished_at=F("finished_at") - day)
+    trigger()
+    run_job(team.pk, Job.Kind.RETRAIN)
+    return [run.cause for run in Run.objects.order_by("id")]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([], "at least 20 labeled items"),
+        (separable(10), "at least 20 labeled items"),
+        (separable(100)[::2], "one class"),
+    ],
+)
+def test_a_run_with_nothing_to_learn_says_so_and_changes_nothing(team, rows, message):
+    if rows:
+        team.import_labeled(rows)
+    before = team.export()
+    run = team.retrain()
+    assert (run.state, message in run.message) == ("skipped", True)
+    assert (team.project.run, team.export()) == (None, before)
+
+
+def test_the_sweep_retrains_once_enough_labels_have_changed(team):
+    update_schedule(team.project, after_changes=50)
+    team.import_labeled(separable(49))
+    assert runs_after(team, sweep) == []
+    team.import_labeled(separable(1, start=49))
+    assert runs_after(team, sweep) == ["labels changed"]
+    team.import_labeled(separable(49, start=50))
+    assert runs_after(team, sweep) == ["labels changed"]
+
+
+def test_the_nightly_task_retrains_if_any_label_has_changed(team):
+    team.import_labeled(separable(30))
+    team.retrain()
+    assert runs_after(team, lambda: retrain_nightly(team.pk)) == ["command"]
+    set_label(team.member("eve"), team.item(), "ok")
+    assert runs_after(team, lambda: retrain_nightly(team.pk)) == ["command", "nightly"]
+
+
+def test_a_schedule_that_is_off_starts_nothing(team):
+    update_schedule(team.project, enabled=False)
+    team.import_labeled(separable(200))
+    assert runs_after(team, lambda: (sweep(), retrain_nightly(team.pk))) == []
+
+
+def test_beat_follows_the_schedule(team):
+    update_schedule(team.project, nightly_at=time(1, 30), time_zone=ZoneInfo("Europe/Berlin"))
+    task = PeriodicTask.objects.get(task="labels.retrain_nightly", args=f"[{team.pk}]")
+    when = task.crontab
+    assert (when.hour, when.minute, str(when.timezone)) == ("1", "30", "Europe/Berlin")
+
+
+def test_a_run_that_keeps_killing_its_worker_is_given_up(team):
+    team.import_labeled(separable(30))
+    request_retraining(team.project)
+    Job.objects.filter(kind="retrain").update(attempts=3, lease_until=timezone.now())
+    run_job(team.pk, Job.Kind.RETRAIN)
+    assert "died 3 times" in Run.objects.get(state="failed").message
+    assert runs_after(team, sweep) == ["requested"]
+
+
+def test_items_imported_between_runs_are_scored_by_a_job(team):
+    team.import_labeled(separable(100))
+    run = team.retrain()
+    team.import_labeled(separable(10, flipped=1, start=100))
+    for _ in range(2):
+        run_job(team.pk, Job.Kind.SCORE)
+    assert Score.objects.filter(run=run).count() == 110
+    rows = team.export()
+    assert rows["i100"]["suspicion"] > 10 * rows["i101"]["suspicion"]
+
+
+def test_a_stored_model_that_cannot_be_read_is_retrained(team):
+    team.import_labeled(separable(100))
+    with team.retrain().model.open("wb") as stored:
+        stored.write(b"from another version")
+    team.import_labeled(separable(10, start=100))
+    causes = runs_after(team, lambda: run_job(team.pk, Job.Kind.SCORE))
+    assert causes == ["command", "stored model unusable"]
+    assert Score.objects.filter(run=team.project.run).count() == 110
+
+
+def test_taking_a_field_from_the_model_retrains_without_it(team):
+    team.import_labeled(separable(100))
+    team.retrain()
+    runs_after(team, lambda: update_fields(team.project, {"x": {"used": False}}))
+    assert team.project.run.parameters["fields"] == ["y"]
+
+
+def test_old_scores_and_models_are_freed(team):
+    team.import_labeled(separable(30))
+    runs = [team.retrain() for _ in range(4)]
+    assert set(Score.objects.values_list("run", flat=True)) == {run.pk for run in runs[2:]}
+    assert [run.model.storage.exists(run.model.name) for run in runs] == [False, False, True, True]
+
+
+def test_a_class_with_one_example_and_one_with_none(new_team):
+    team = new_team(classes=["ok", "scam", "rare", "unused"])
+    team.import_labeled(shared_path("inputs/rare-class.csv"))
+    assert team.retrain().state == "done"
+    assert [row["flagged"] for row in team.export().values() if row["label"] == "rare"] == [False]

@@ -1,0 +1,51 @@
+import random
+
+import pytest
+from django.conf import settings
+from django.db import connections
+
+from tests.services import postgres_server, redis_server
+from tests.sites import Site
+from tests.teams import Team
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with postgres_server() as server:
+        yield server
+
+
+@pytest.fixture
+def redis_url():
+    with redis_server() as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request):
+    if settings.ON_POSTGRESQL:
+        connections["default"].settings_dict["PORT"] = request.getfixturevalue("postgres").port
+
+
+@pytest.fixture
+def new_team(transactional_db, tmp_path):
+    """Projects in the test database. Commits are real, as the actions rely on them."""
+    random.seed(0)
+    return lambda *arguments, **options: Team(tmp_path, *arguments, **options)
+
+
+@pytest.fixture
+def team(new_team):
+    """Three reviewers, an expert and a lead, under two then tie-break, with no items."""
+    return new_team()
+
+
+@pytest.fixture
+def site(request, tmp_path):
+    """An installation of its own, run by real commands, on the suite's database and broker."""
+    environment = {}
+    if settings.ON_POSTGRESQL:
+        environment["DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
+        environment["REDIS_URL"] = request.getfixturevalue("redis_url")
+    with Site(tmp_path, environment) as site:
+        yield site

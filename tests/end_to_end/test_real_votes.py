@@ -1,0 +1,95 @@
+"""The whole loop, through a running server, worker and beat, on real people's votes."""
+
+import random
+import threading
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.services import wait_for
+from tests.shared import read_rows, read_truth, shared_path
+
+
+def test_sentiment_polarity_from_import_to_corrected_export(site):
+    folder, truth = shared_path("data/sentiment_polarity"), read_truth("sentiment_polarity")
+    # Reviewers are blind to ids, so the clients know an item by its text.
+    id_of = {row["text"]: row["id"] for row in read_rows(folder / "items.csv")}
+    votes = defaultdict(list)
+    for row in read_rows(folder / "votes.csv"):
+        votes[row["item_id"]].append(row["label"])
+    rng, lock, given = random.Random(0), threading.Lock(), defaultdict(list)
+    for answers in votes.values():
+        rng.shuffle(answers)
+
+    site.run("create_project", "p", "--classes", "neg,pos")
+    site.run("import_items", "p", folder / "items.csv")
+    site.serve()
+    clients = [site.client(f"r{n}", "reviewer") for n in range(8)]
+
+    def review(client):
+        reply = client.post("projects/p/next/")
+        task = reply.json() if reply.status_code == 200 else None
+        while task:
+            key = id_of[task["data"]["text"]]
+            with lock:
+                label = votes[key][len(given[key]) % len(votes[key])]
+                given[key].append(label)
+            body = {"label": label, "next": True}
+            reply = client.post(f"assignments/{task['assignment']}/review/", json=body)
+            assert reply.status_code == 201, reply.text
+            task = reply.json()["next"]
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(review, clients))
+    # A client may have left just before another's answer opened a third slot.
+    for client in clients * 2:
+        review(client)
+
+    stored = defaultdict(list)
+    for key, label in site.query(
+        "SELECT external_id, name FROM labels_review r JOIN labels_item i ON i.id = item_id "
+        "JOIN labels_labelclass c ON c.id = r.label_id ORDER BY r.id"
+    ):
+        stored[key].append(label)
+    rows = site.export()
+    assert len(rows) == len(stored) == 4999
+    assert sum(map(len, stored.values())) == sum(map(len, given.values()))
+    for key, answers in stored.items():
+        assert len(answers) == rows[key]["reviews"] == (2 if answers[0] == answers[1] else 3)
+        assert answers.count(rows[key]["label"]) == 2
+    wrong = {key for key, row in rows.items() if row["label"] != truth[key]}
+    cost = sum(row["reviews"] for row in rows.values()) / 4999
+    assert cost == pytest.approx(2.28, abs=0.03)
+    assert len(wrong) / 4999 == pytest.approx(0.14, abs=0.015)
+
+    # Nobody has asked for a run. Beat starts them as labels change.
+    seen_by_a_run = (
+        "(SELECT last_decision_id FROM labels_run r, labels_project p WHERE r.id = p.run_id)"
+    )
+    wait_for(
+        lambda: site.count("flag") and site.count("decision", f"id > {seen_by_a_run}") < 100,
+        "a run on the labels",
+        seconds=300,
+    )
+    assert site.query("SELECT DISTINCT cause FROM labels_run") == [("labels changed",)]
+
+    expert, settled = site.client("eve", "expert"), []
+    for _ in range(100):
+        task = expert.post("projects/p/next/?queue=expert").json()
+        settled.append(id_of[task["data"]["text"]])
+        body = {"label": truth[settled[-1]]}
+        assert (
+            expert.post(f"assignments/{task['assignment']}/review/", json=body).status_code == 201
+        )
+    found = len(wrong.intersection(settled))
+    print(f"{cost:.3f} reviews an item, {len(wrong)} labels wrong, {found} found in 100 flags")
+    assert found >= 35
+
+    rows = site.export()
+    assert {key for key, row in rows.items() if row["source"] == "expert"} == set(settled)
+    assert {key for key, row in rows.items() if row["label"] != truth[key]} == wrong - set(settled)
+    assert (
+        site.count("flag", "state = 'open'") == 200 < sum(row["flagged"] for row in rows.values())
+    )
+    assert "Traceback" not in site.log

@@ -1,0 +1,25 @@
+"""The product's settings, in a throwaway home, whatever the developer's own environment says."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+ON_POSTGRESQL = os.environ.get("TEST_DATABASE", "sqlite") == "postgresql"
+
+for name in list(os.environ):
+    if name.startswith(("REVIEWFLOW_", "CELERY_")) or name in ("DATABASE_URL", "REDIS_URL"):
+        del os.environ[name]
+os.environ["REVIEWFLOW_HOME"] = tempfile.mkdtemp(prefix="reviewflow-tests-")
+atexit.register(shutil.rmtree, os.environ["REVIEWFLOW_HOME"], ignore_errors=True)
+if ON_POSTGRESQL:
+    # conftest.py starts a server and fills in its port.
+    os.environ["DATABASE_URL"] = "postgresql://postgres@127.0.0.1:1/reviewflow"
+
+from reviewflow.settings import *  # noqa: E402, F403
+from reviewflow.settings import DATABASES, HOME  # noqa: E402
+
+if not ON_POSTGRESQL:
+    # A file, as in use: SQLite locks a database in memory differently.
+    DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,0 +1,182 @@
+"""A project and its people, driven in this process through the actions and the API."""
+
+import csv
+import json
+import random
+import threading
+from datetime import timedelta
+
+from django.db import connection
+from django.test import Client
+from django.utils import timezone
+
+from labels.actions import people
+from labels.actions.answering import skip, submit_answer
+from labels.actions.assigning import take_next
+from labels.actions.exporting import export_labels
+from labels.actions.importing import import_file
+from labels.actions.projects import create_project
+from labels.actions.retraining import retrain_now
+from labels.formats import FileOptions
+from labels.models import Assignment, Import, Item, Member, Project, Queue, Run, Score
+
+STAFF = {"ann": "reviewer", "bob": "reviewer", "cat": "reviewer", "eve": "expert", "lea": "lead"}
+
+
+def write_csv(path, rows):
+    with path.open("w", newline="", encoding="utf-8") as stream:
+        writer = csv.DictWriter(stream, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
+def separable(count, flipped=0, start=0):
+    """Labeled rows whose x gives the class away. The first `flipped` have the wrong label."""
+    rng = random.Random(start)
+    rows = []
+    for n in range(start, start + count):
+        is_scam = n % 2 == 1
+        label = "scam" if is_scam != (n - start < flipped) else "ok"
+        x = round(rng.gauss(4 if is_scam else -4, 1), 4)
+        rows.append({"id": f"i{n}", "x": x, "y": round(rng.random(), 4), "label": label})
+    return rows
+
+
+def together(*calls):
+    """Run the calls at the same moment, each on its own connection. Gives results or errors."""
+    barrier, results = threading.Barrier(len(calls)), [None] * len(calls)
+
+    def run(at, call):
+        try:
+            barrier.wait()
+            results[at] = call()
+        except Exception as error:
+            results[at] = error
+        finally:
+            connection.close()
+
+    threads = [threading.Thread(target=run, args=pair) for pair in enumerate(calls)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    return results
+
+
+class Team:
+    def __init__(
+        self,
+        folder,
+        flow="two_then_tiebreak",
+        *,
+        slug="p",
+        classes=("ok", "scam"),
+        staff=STAFF,
+        **rest,
+    ):
+        self.folder, self.slug = folder, slug
+        self.pk = create_project(slug, classes, flow, **rest).pk
+        for name, role in staff.items():
+            people.add_member(self.project, name, role)
+
+    @property
+    def project(self):
+        return Project.objects.get(pk=self.pk)
+
+    def member(self, name):
+        return Member.objects.get(project=self.pk, name=name)
+
+    def item(self, item_id="i0"):
+        return Item.objects.get(project=self.pk, external_id=item_id)
+
+    def standing(self, item_id="i0"):
+        item = self.item(item_id)
+        return item.state, item.label and item.label.name, item.source, item.review_count
+
+    def add_items(self, count=1, start=0):
+        ids = [f"i{n}" for n in range(start, start + count)]
+        return self.import_items([{"id": each, "text": f"about {each} here"} for each in ids])
+
+    def import_items(self, rows, **options):
+        return self._import(Import.Kind.ITEMS, rows, options)
+
+    def import_labeled(self, rows):
+        return self.import_items(rows, label_column="label")
+
+    def import_reviews(self, *reviews):
+        rows = [dict(zip(("item_id", "reviewer", "label"), each, strict=True)) for each in reviews]
+        return self._import(Import.Kind.REVIEWS, rows, {})
+
+    def _import(self, kind, rows, options):
+        path = write_csv(self.folder / "file.csv", rows) if isinstance(rows, list) else rows
+        return import_file(self.project, kind, path, FileOptions(**options))
+
+    def take(self, name, queue=Queue.REVIEW):
+        tasks = take_next(self.member(name), Queue(queue))
+        return Assignment.objects.get(pk=tasks[0].assignment_id) if tasks else None
+
+    def answer(self, name, label, queue=Queue.REVIEW):
+        """Answer the next item, and give its id."""
+        assignment = self.take(name, queue)
+        submit_answer(assignment, label)
+        return assignment.item.external_id
+
+    def skip(self, name, queue=Queue.REVIEW):
+        skip(self.take(name, queue))
+
+    def expire(self, *assignments):
+        overdue = Assignment.objects.filter(pk__in=[each.pk for each in assignments])
+        overdue.update(expires_at=timezone.now() - timedelta(seconds=1))
+
+    def retrain(self):
+        return retrain_now(self.project)
+
+    def open_gate(self, scam_scores, thresholds=(0.9, 0.9)):
+        """Put a run in force that gave these items these scores."""
+        run = Run.objects.create(
+            project_id=self.pk,
+            state=Run.State.DONE,
+            started_at=timezone.now(),
+            class_ids=[each.pk for each in self.project.classes],
+            thresholds=list(thresholds),
+            overturn_rate=0.02,
+            weights={
+                "prior": [0.5, 0.5],
+                "score_weight": 1,
+                "score_offsets": [0, 0],
+                "review_confusion": [[0.9, 0.1], [0.1, 0.9]],
+                "import_confusion": [[0.9, 0.1], [0.1, 0.9]],
+            },
+        )
+        for item_id, score in scam_scores.items():
+            packed = Score.pack([1 - score, score])
+            Score.objects.create(run=run, item=self.item(item_id), probabilities=packed)
+        Project.objects.filter(pk=self.pk).update(run=run)
+        return run
+
+    def set_draw(self, draw):
+        """Below 0.05 puts every item in the audit, and above it none."""
+        Item.objects.filter(project=self.pk).update(draw=draw)
+
+    def export(self):
+        lines = b"".join(export_labels(self.project, "jsonl")).splitlines()
+        return {row["id"]: row for row in map(json.loads, lines)}
+
+    def api(self, name):
+        token = people.issue_token(self.member(name).user)
+        return Api(headers={"Authorization": f"Token {token}"})
+
+    def browser(self, name):
+        client = Client()
+        client.force_login(self.member(name).user)
+        return client
+
+
+class Api(Client):
+    def next(self, query="", slug="p"):
+        return self.post(f"/api/v1/projects/{slug}/next/{query}")
+
+    def review(self, assignment, **body):
+        address = f"/api/v1/assignments/{assignment}/review/"
+        return self.post(address, body, content_type="application/json")

@@ -1,0 +1,61 @@
+import re
+
+import pytest
+
+from labels.actions.answering import submit_answer
+from labels.actions.projects import update_fields, update_project
+from labels.models import Item
+
+SECRETS = {"id": "secret-id", "p_ok": "0.123456", "p_scam": "0.876544", "note": "secret note"}
+
+
+@pytest.fixture
+def team(new_team):
+    team = new_team("gated")
+    team.import_items([{**SECRETS, "text": "plain words here"}], probabilities="p_")
+    update_fields(team.project, {"note": {"shown": False}})
+    team.open_gate({"secret-id": 0.01})
+    Item.objects.update(draw=0.0)
+    return team
+
+
+def test_first_second_and_third_reviews_look_the_same_in_the_api(team):
+    for name, label in [("ann", "ok"), ("bob", "scam"), ("cat", "ok")]:
+        client = team.api(name)
+        task = client.next().json()
+        number = task.pop("assignment")
+        assert task == {"data": {"text": "plain words here"}, "choices": ["ok", "scam"]}
+        assert client.review(number, label=label).json() == {"assignment": number, "label": label}
+
+
+def test_they_look_the_same_on_the_page(team):
+    seen = set()
+    for name, label in [("ann", "ok"), ("bob", "scam"), ("cat", "ok")]:
+        browser = team.browser(name)
+        reply = browser.post("/p/p/review/").json()
+        assert set(reply) == {"assignment", "html", "notice"}
+        seen.add(reply["html"])
+        page = browser.get("/p/p/review/").text + reply["html"]
+        assert not re.search("secret|0\\.123456|0\\.876544|audit|gate", page)
+        submit_answer(team.take(name), label)
+    (html,) = seen
+    assert "plain words here" in html
+
+
+@pytest.mark.parametrize("page", ["", "data/", "item/?id=secret-id", "labels.csv", "expert/"])
+def test_a_reviewer_cannot_open_the_other_pages(team, page):
+    assert team.browser("lea").get(f"/p/p/{page}").status_code == 200
+    assert team.browser("ann").get(f"/p/p/{page}").status_code == 403
+
+
+def test_a_reviewer_cannot_look_an_item_up_or_take_an_experts_work(team):
+    ann = team.api("ann")
+    known, unknown = (ann.get(f"/api/v1/projects/p/items/{each}/") for each in ["secret-id", "x"])
+    assert (known.status_code, known.json()) == (403, unknown.json())
+    assert ann.next("?queue=expert").status_code == 403
+    assert team.browser("ann").get("/admin/labels/item/").status_code == 302
+
+
+def test_the_lead_can_show_ids(team):
+    update_project(team.project, show_ids=True)
+    assert team.api("ann").next().json()["data"]["id"] == "secret-id"

@@ -1,0 +1,119 @@
+import re
+import subprocess
+import sys
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from labels.actions import assigning
+from labels.actions.sweeping import rewind_searches, sweep
+from labels.models import Item, Member
+from labels.queries.queues import started_items
+from reviewflow.celery import app
+from tests.teams import separable
+
+LARGE_TABLES = "labels_(item|review|assignment|score|flag|decision)"
+
+
+def one_cycle(client, query=""):
+    with CaptureQueriesContext(connection) as captured:
+        number = client.next(query).json()["assignment"]
+        assert client.review(number, label="ok").status_code == 201
+    return [
+        each["sql"]
+        for each in captured
+        if each["sql"] not in ("BEGIN IMMEDIATE", "BEGIN", "COMMIT")
+    ]
+
+
+def grow(team, count, start):
+    """Add items: a third untouched, a third reviewed by bob alone, and a third labeled."""
+    rows = separable(count, flipped=count // 20, start=start)
+    team.import_labeled([row if n % 3 == 0 else row | {"label": ""} for n, row in enumerate(rows)])
+    team.import_reviews(*((row["id"], "bob", "ok") for row in rows[1::3]))
+    team.set_draw(0.5)
+
+
+@pytest.mark.parametrize(
+    ("flow", "most"), [("two_then_tiebreak", 31), ("gated", 31), ("single", 29)]
+)
+def test_the_number_of_queries_does_not_grow_with_the_project(new_team, flow, most):
+    team = new_team(flow)
+    counts = []
+    for count, start in [(9, 0), (3000, 9)]:
+        grow(team, count, start)
+        team.open_gate({})
+        Member.objects.update(seen_until=None)
+        counts.append([len(one_cycle(team.api(name))) for name in ("ann", "bob")])
+    assert counts[0] == counts[1]
+    assert max(counts[0]) <= most
+
+
+def test_no_query_scans_or_sorts_a_large_table(new_team):
+    team = new_team("gated")
+    grow(team, 9000, 0)
+    team.retrain()
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            cursor.execute("ANALYZE")
+        queries = one_cycle(team.api("ann")) + one_cycle(team.api("bob"))
+        queries += one_cycle(team.api("eve"), "?queue=expert")
+        explain = "EXPLAIN" if connection.vendor == "postgresql" else "EXPLAIN QUERY PLAN"
+        plans = {}
+        for sql in queries:
+            if sql.startswith("SELECT") and re.search(LARGE_TABLES, sql):
+                cursor.execute(f"{explain} {sql}")
+                plans[sql] = "\n".join(row[-1] for row in cursor.fetchall())
+
+    everything = "\n".join(plans.values())
+    for index in ["item_started", "item_unstarted", "item_escalated", "score_worst_first"]:
+        assert index in everything
+    for sql, plan in plans.items():
+        # PostgreSQL rightly scans the tables that are still tiny here.
+        assert not re.search(r"SCAN |Seq Scan on labels_(item|review|score)", plan), (sql, plan)
+        assert "item_by_project" not in plan, (sql, plan)
+        if "LIMIT 1" in sql and 'FROM "labels_item"' in sql and "labels_flag" not in sql:
+            assert not re.search("TEMP B-TREE|Sort", plan), (sql, plan)
+
+
+def test_a_reviewers_search_starts_after_the_items_they_have_seen(team, monkeypatch):
+    monkeypatch.setattr(assigning, "COMMIT_LAG", timedelta(0))
+    grow(team, 300, 0)
+    team.take("bob")
+    bob = team.member("bob")
+    assert Item.objects.filter(queued_at__gte=bob.seen_until).count() == 1
+
+    # An item that commits too late for the search is found once the search is rewound.
+    late = team.item(team.answer("ann", "scam"))
+    team.import_labeled([row | {"label": ""} for row in separable(1, start=900)])
+    team.import_reviews(("i900", "cat", "ok"))
+    Item.objects.filter(external_id="i900").update(queued_at=late.queued_at - timedelta(hours=1))
+    assert not started_items(bob, bob.seen_until).exists()
+    rewind_searches()
+    bob = team.member("bob")
+    assert started_items(bob, bob.seen_until).get().external_id == "i900"
+
+
+def test_a_reviewers_request_never_calls_the_broker(new_team, monkeypatch):
+    team = new_team("gated")
+    grow(team, 300, 0)
+    team.retrain()
+    sweep()
+    calls = []
+    monkeypatch.setattr(app, "send_task", lambda *args, **kwargs: calls.append(args))
+    for name, query in [("ann", ""), ("bob", ""), ("eve", "?queue=expert")]:
+        one_cycle(team.api(name), query)
+    assert calls == []
+    team.browser("lea").post("/p/p/retrain/")
+    assert calls == [("labels.run_job",)]
+
+
+def test_a_web_worker_loads_no_numeric_library(site):
+    program = (
+        "import sys, reviewflow.wsgi, reviewflow.urls, labels.tasks;"
+        "print(sorted({'numpy', 'scipy', 'sklearn', 'xgboost', 'skops'} & set(sys.modules)))"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", program], env=site.environment)
+    assert loaded.strip() == b"[]"
