@@ -13,7 +13,7 @@ from labels.queries.history import explain
 
 
 class ItemRecord(Record):
-    search_fields = ("=item__external_id",)
+    search_fields = ["=item__external_id"]
     search_help_text = "An item's id."
 
     @admin.display(description="item")
@@ -27,7 +27,7 @@ class ReviewAdmin(ItemRecord):
     list_display = ("id", "item_link", "member", "label", "kind", "counts", "created_at")
     list_filter = ("item__project", "kind", LabelFilter, "created_at")
     list_select_related = ("item", "member", "label")
-    search_fields = ("=item__external_id", "=member__name")
+    search_fields = ["=item__external_id", "=member__name"]
     search_help_text = "An item's id, or a reviewer's name."
     exclude = ("assignment",)
 
