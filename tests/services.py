@@ -42,7 +42,7 @@ class Postgres:
 
 
 @contextmanager
-def postgres_server():
+def postgres_server(fsync=False):
     # Debian keeps the server's programs off the PATH.
     found = shutil.which("initdb") or max(
         Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=""
@@ -60,7 +60,7 @@ def postgres_server():
             subprocess.run(command, user=owner, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
         run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
-        options = f"-p {port} -h 127.0.0.1 -k {folder} -c fsync=off"
+        options = f"-p {port} -h 127.0.0.1 -k {folder} -c fsync={fsync}"
         run("pg_ctl", "-o", options, "-l", f"{folder}/log", "-w", "start")
         try:
             yield Postgres(port)

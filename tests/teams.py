@@ -1,8 +1,6 @@
 """A project and its people, driven in this process through the actions and the API."""
 
-import csv
 import json
-import random
 import threading
 from datetime import timedelta
 
@@ -19,28 +17,9 @@ from labels.actions.projects import create_project
 from labels.actions.retraining import retrain_now
 from labels.formats import FileOptions
 from labels.models import Assignment, Import, Item, Member, Project, Queue, Run, Score
+from tests.samples import write_csv
 
 STAFF = {"ann": "reviewer", "bob": "reviewer", "cat": "reviewer", "eve": "expert", "lea": "lead"}
-
-
-def write_csv(path, rows):
-    with path.open("w", newline="", encoding="utf-8") as stream:
-        writer = csv.DictWriter(stream, list(rows[0]))
-        writer.writeheader()
-        writer.writerows(rows)
-    return path
-
-
-def separable(count, flipped=0, start=0):
-    """Labeled rows whose x gives the class away. The first `flipped` have the wrong label."""
-    rng = random.Random(start)
-    rows = []
-    for n in range(start, start + count):
-        is_scam = n % 2 == 1
-        label = "scam" if is_scam != (n - start < flipped) else "ok"
-        x = round(rng.gauss(4 if is_scam else -4, 1), 4)
-        rows.append({"id": f"i{n}", "x": x, "y": round(rng.random(), 4), "label": label})
-    return rows
 
 
 def together(*calls):

@@ -6,7 +6,8 @@ from labels.actions.answering import set_label, submit_answer
 from labels.actions.projects import update_project
 from labels.errors import Conflict
 from labels.models import Flag
-from tests.teams import separable, together
+from tests.samples import separable
+from tests.teams import together
 
 WRONG = {f"i{n}" for n in range(12)}
 

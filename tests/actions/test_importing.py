@@ -7,8 +7,8 @@ from labels.actions.people import add_member
 from labels.errors import Invalid
 from labels.formats import FileOptions
 from labels.models import Decision, Import, Item, Job, LabelClass, Member, Review, StagedAnswer
+from tests.samples import separable
 from tests.shared import shared_path
-from tests.teams import separable
 
 TABLES = (Item, Review, Decision, LabelClass, Member, StagedAnswer)
 

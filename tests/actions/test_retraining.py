@@ -11,8 +11,8 @@ from labels.actions.jobs import run_job
 from labels.actions.projects import request_retraining, update_fields, update_schedule
 from labels.actions.sweeping import retrain_nightly, sweep
 from labels.models import Job, Run, Score
+from tests.samples import separable
 from tests.shared import shared_path
-from tests.teams import separable
 
 
 def runs_after(team, trigger):

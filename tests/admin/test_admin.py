@@ -8,7 +8,7 @@ from django_celery_beat.models import PeriodicTask
 
 from labels.actions.people import update_account
 from labels.models import Job, Member, Project, User
-from tests.teams import separable
+from tests.samples import separable
 
 RECORDS = ["review", "decision", "flag", "run", "import", "token"]
 

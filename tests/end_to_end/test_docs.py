@@ -1,8 +1,8 @@
 import re
 import shlex
 
+from tests.samples import separable, write_csv
 from tests.shared import ROOT, read_rows
-from tests.teams import separable, write_csv
 
 
 def test_the_commands_of_the_first_page_work_as_written(site):

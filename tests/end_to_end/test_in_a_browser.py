@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browsers import chromium
-from tests.teams import separable, write_csv
+from tests.samples import separable, write_csv
 
 PASSWORD = "a long enough phrase"
 expect.set_options(timeout=60_000)

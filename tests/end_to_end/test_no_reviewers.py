@@ -2,8 +2,8 @@ import random
 
 from sklearn.metrics import roc_auc_score
 
+from tests.samples import write_csv
 from tests.shared import read_rows, read_truth, shared_path
-from tests.teams import write_csv
 
 
 def test_four_commands_rank_the_wrong_labels_of_a_noisy_csv(site):

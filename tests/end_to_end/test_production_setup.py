@@ -4,10 +4,10 @@ import re
 
 import yaml
 
+from tests.samples import separable, write_csv
 from tests.services import wait_for
 from tests.shared import ROOT
 from tests.sites import Site
-from tests.teams import separable, write_csv
 
 
 def test_web_worker_and_beat_run_apart_on_postgresql_and_redis(tmp_path, postgres, redis_url):

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
+from tests.samples import separable, write_csv
 from tests.shared import ROOT, read_rows
-from tests.teams import separable, write_csv
 
 
 def test_commands_that_start_together_on_a_new_home_all_work(site):

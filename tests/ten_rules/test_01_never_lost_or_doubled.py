@@ -5,8 +5,9 @@ import httpx
 
 from labels.actions.answering import submit_answer
 from labels.models import Review
+from tests.samples import write_csv
 from tests.services import wait_for
-from tests.teams import together, write_csv
+from tests.teams import together
 
 
 def test_a_retry_is_acknowledged_and_stores_nothing(team):

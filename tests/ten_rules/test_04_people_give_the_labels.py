@@ -1,7 +1,7 @@
 from labels.actions.answering import set_label
 from labels.actions.people import update_member
 from labels.actions.projects import update_project
-from tests.teams import separable
+from tests.samples import separable
 
 
 def test_a_run_changes_and_removes_no_label(team):

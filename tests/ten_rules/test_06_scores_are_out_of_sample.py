@@ -6,7 +6,7 @@ from labels.actions.answering import set_label
 from labels.actions.jobs import run_job
 from labels.models import Item, Job
 from labels.queries.policy import scores_of
-from tests.teams import separable
+from tests.samples import separable
 
 
 def scores(team, *item_ids):

@@ -5,7 +5,7 @@ from labels.models import Item
 from labels.queries.overview import gate_status
 from labels.queries.policy import open_gate
 from labels.queries.snapshot import snapshot_of
-from tests.teams import separable
+from tests.samples import separable
 
 WAITING = ("open", None, "", 1)
 

@@ -2,7 +2,7 @@ import pytest
 
 from labels.actions.answering import set_label
 from labels.models import Decision, Review
-from tests.teams import separable
+from tests.samples import separable
 
 
 def history(team, item_id="i0"):

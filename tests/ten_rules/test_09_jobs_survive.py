@@ -11,8 +11,9 @@ from labels.actions.leases import Lease, LeaseLost
 from labels.actions.projects import request_retraining
 from labels.models import Flag, Heartbeat, Item, Job, Run, Score
 from labels.queries.policy import scores_of
+from tests.samples import separable, write_csv
 from tests.services import wait_for
-from tests.teams import separable, together, write_csv
+from tests.teams import together
 
 
 def expire_leases():

@@ -12,7 +12,7 @@ from labels.actions.sweeping import rewind_searches, sweep
 from labels.models import Item, Member
 from labels.queries.queues import started_items
 from reviewflow.celery import app
-from tests.teams import separable
+from tests.samples import separable
 
 LARGE_TABLES = "labels_(item|review|assignment|score|flag|decision)"
 

@@ -6,7 +6,7 @@ from django.test import Client
 
 from labels.actions.people import invitation_link
 from labels.actions.projects import update_project
-from tests.teams import separable
+from tests.samples import separable
 
 PASSWORD = {"new_password1": "a long enough phrase", "new_password2": "a long enough phrase"}
 MARKUP = "<script>alert(1)</script>"
