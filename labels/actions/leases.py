@@ -21,7 +21,8 @@ RENEW_SECONDS = 3
 RETRY_AFTER = timedelta(seconds=10)
 # Work that kills its worker this many times in a row is given up.
 MAX_ATTEMPTS = 3
-# SQLite has no queue for its write lock: a waiting writer polls, at first every 25 ms or less.
+# SQLite has no queue for its write lock. A waiting writer polls, at intervals no longer than it
+# has waited and at first 25 ms at most, so a pause as long as the last step lets it in.
 SQLITE_PAUSE_SECONDS = 0.03
 
 
@@ -41,7 +42,7 @@ class Lease:
         self.cause = job.cause
         self.attempts = job.attempts
         self._job = job
-        self._last_commit = 0.0
+        self._next_step = 0.0
 
     @classmethod
     def take(cls, project_id: int, kind: Job.Kind, *, cause: str | None = None) -> "Lease | None":
@@ -86,12 +87,14 @@ class Lease:
     def step(self) -> Iterator[None]:
         """One short transaction, which commits only if the lease is still ours."""
         if connection.vendor == "sqlite":
-            time.sleep(max(0.0, self._last_commit + SQLITE_PAUSE_SECONDS - time.monotonic()))
+            time.sleep(max(0.0, self._next_step - time.monotonic()))
+        started = time.monotonic()
         with transaction.atomic():
             yield
             if not self._renew():
                 raise LeaseLost
-        self._last_commit = time.monotonic()
+        ended = time.monotonic()
+        self._next_step = ended + min(ended - started, SQLITE_PAUSE_SECONDS)
 
     def _mine(self) -> QuerySet[Job]:
         return Job.objects.filter(pk=self._job.pk, lease_number=self._job.lease_number)

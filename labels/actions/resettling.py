@@ -9,7 +9,7 @@ from labels.actions.settling import settle
 from labels.models import Assignment, Item, Job, Project
 from labels.queries.chunks import batched
 
-CASES_PER_STEP = 200
+CASES_PER_STEP = 500
 
 
 def request_resettling(project_id: int) -> None:
