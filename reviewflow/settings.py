@@ -146,6 +146,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["labels.api.replies.ExactJSONRenderer"],
     "EXCEPTION_HANDLER": "labels.api.replies.error_reply",
+    "URL_FORMAT_OVERRIDE": None,
 }
 
 TIME_ZONE = "UTC"

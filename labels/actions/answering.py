@@ -1,7 +1,6 @@
 """Reviews, experts' answers and skips."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 
 from django.db import transaction
 from django.utils import timezone
@@ -19,8 +18,6 @@ from labels.queries.policy import class_named
 from labels.rules.flows import Outcome, Reason
 from labels.rules.words import Source
 
-# Experts are the last resort, so an item that one of them skips must come back.
-EXPERT_SKIP = timedelta(days=1)
 # One text for every cause, because the cause would tell a reviewer what others did.
 _GONE = "This item no longer needs your answer, so it was not stored. Ask for the next one."
 
@@ -59,8 +56,8 @@ def skip(assignment: Assignment) -> None:
             raise Conflict("You have already answered this item.")
         if assignment.state != Assignment.State.SKIPPED:
             assignment.state = Assignment.State.SKIPPED
-            assignment.expires_at = timezone.now() + EXPERT_SKIP
-            update_all([assignment], ["state", "expires_at"])
+            assignment.skipped_at = timezone.now()
+            update_all([assignment], ["state", "skipped_at"])
             settle(member.project, [case])
 
 

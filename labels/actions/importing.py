@@ -122,8 +122,8 @@ def _publish(lease: Lease, entry: Import, staged: Staged) -> None:
         project.save(update_fields=["published_batch", "applying_import"])
         LabelClass.objects.filter(project=project, published=False).update(published=True)
         Field.objects.bulk_create(Field(project=project, **asdict(each)) for each in staged.fields)
-        if staged.label_field:
-            update_fields(project, {staged.label_field: {"shown": False, "used": False}})
+        withheld = {"shown": False, "used": False}
+        update_fields(project, dict.fromkeys(staged.leaking_fields, withheld))
         entry.state, entry.message = Import.State.APPLYING, staged.summary
         entry.notes = staged.notes
         entry.save()

@@ -18,6 +18,7 @@ from labels.queries.assessment import Assessor, Standing
 from labels.queries.changes import last_visible_change
 from labels.queries.chunks import batched
 from labels.queries.snapshot import ProjectSnapshot, snapshot_of
+from labels.rules.flows import Flow
 from labels.training import NotEnoughLabels, Training, train
 
 logger = logging.getLogger(__name__)
@@ -55,6 +56,7 @@ def retrain(lease: Lease, progress: Progress = silent) -> Run:
         raise
     except KeyboardInterrupt:
         _end(lease, run, Run.State.FAILED, "The run was cancelled.")
+        raise
     except Exception as error:
         logger.exception("Run %s failed", run.pk)
         _end(lease, run, Run.State.FAILED, f"The run failed. {describe(error)}")
@@ -71,6 +73,8 @@ def _train_and_publish(lease: Lease, run: Run, progress: Progress) -> None:
     run.class_ids = snapshot.class_ids
     run.scored_batch = project.published_batch
     run.parameters, run.figures, run.notes = training.parameters, training.figures, training.notes
+    if training.why_closed and project.flow == Flow.GATED:
+        run.notes.append(training.why_closed)
     run.weights = asdict(training.weights)
     if training.gate:
         run.thresholds = [training.gate.thresholds.get(at) for at in range(len(run.class_ids))]

@@ -80,7 +80,7 @@ def _fit_slots(case: Case, slots: int, now: datetime) -> list[Assignment]:
     lapsed += [
         hold
         for hold in case.assignments_in(Queue.EXPERT, Assignment.State.HELD)
-        if hold.expires_at <= now or case.ruling
+        if hold.expires_at <= now or case.ruling or _has_reviewed_since(case, hold)
     ]
     for hold in lapsed:
         hold.state = Assignment.State.LAPSED
@@ -92,6 +92,14 @@ def _fit_slots(case: Case, slots: int, now: datetime) -> list[Assignment]:
         # A lapsed hold makes the item new to its holder, who only looks past `seen_until`.
         item.queued_at = now
     return lapsed
+
+
+def _has_reviewed_since(case: Case, hold: Assignment) -> bool:
+    """Such an expert must give way to one who has not seen the item."""
+    return any(
+        each.member_id == hold.member_id and each.created_at >= hold.handed_at
+        for each in case.reviews
+    )
 
 
 def _stranded(project: Project, cases: Sequence[Case]) -> set[int]:

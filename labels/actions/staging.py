@@ -1,28 +1,27 @@
 """Writing a file's contents where nobody sees them yet, and taking them away again."""
 
 import random
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from django.db.models import Max
 from django.utils import timezone
 
 from labels.actions.jobs import Progress
 from labels.actions.leases import Lease
+from labels.actions.matching import EXAMPLES, Matcher
 from labels.actions.projects import add_classes
 from labels.errors import Invalid
 from labels.formats import (
+    REPEATS_LABEL,
     FileOptions,
     ItemFile,
     ItemRecord,
     NewField,
     ReviewFile,
-    agrees_with,
 )
-from labels.models import Decision, Import, Item, LabelClass, Project, StagedAnswer
+from labels.models import Decision, Field, Import, Item, LabelClass, Project, StagedAnswer
 from labels.models.bulk import delete_rows, insert_rows
 from labels.queries.access import items_of
 from labels.queries.chunks import batched, rows_in_chunks
@@ -32,7 +31,6 @@ from labels.rules.words import FieldKind, Source, State
 # A step holds SQLite's write lock, so it is kept to a few tens of milliseconds.
 ROWS_PER_STEP = 2000
 CHARACTERS_PER_STEP = 2_000_000
-EXAMPLES = 5
 
 
 @dataclass
@@ -40,17 +38,9 @@ class Staged:
     summary: str
     notes: list[str]
     new_items: int = 0
-    fields: Sequence[NewField] = field(default_factory=list)
-    label_field: str | None = None
-    """An existing field that has turned out to hold the labels."""
-
-
-class _Existing(NamedTuple):
-    pk: int
-    data: str
-    label_id: int | None
-    source: str
-    given_id: int | None
+    fields: Sequence[NewField] = ()
+    leaking_fields: Sequence[str] = ()
+    """Existing fields that have turned out to give the labels away."""
 
 
 def stage_items(lease: Lease, entry: Import, path: Path, progress: Progress) -> Staged:
@@ -62,10 +52,12 @@ def stage_items(lease: Lease, entry: Import, path: Path, progress: Progress) -> 
         classes=[each.name for each in project.classes],
     )
     class_ids = _stage_classes(lease, project, file.new_classes)
-    tally = _Tally()
+    matcher = Matcher(project, class_ids)
     done = 0
     for records in _steps(file):
-        new, labels = _sort_out(project, records, class_ids, tally)
+        new, labels = matcher.sort_out(records)
+        if new and project.fields and not file.field_names:
+            raise _unknown_items(entry, "labels", [f"row {each.row} ({each.id!r})" for each in new])
         with lease.step():
             _insert_items(project, entry, new, class_ids)
             staged = [(entry.pk, item_id, label_id, "") for item_id, label_id in labels]
@@ -73,18 +65,24 @@ def stage_items(lease: Lease, entry: Import, path: Path, progress: Progress) -> 
         done += len(records)
         progress(f"Importing: {done:,} of {file.count:,} rows.")
 
-    new_items = tally.counts["new"]
-    notes = [*file.notes, *_class_notes(file.new_classes), *tally.notes()]
+    leaks = dict.fromkeys(matcher.echoes.fields(), REPEATS_LABEL)
     if file.label_field:
-        notes.append(f"The field {file.label_field!r} holds labels, so it is hidden and unused.")
-    return Staged(
-        summary=f"Imported {_plural(new_items, 'item')}, {tally.counts['labeled']:,} with a label.",
-        notes=notes,
-        label_field=file.label_field,
-        new_items=new_items,
-        # Items that exist keep their content, so only new ones can bring a field.
-        fields=file.new_fields if new_items else [],
-    )
+        leaks[file.label_field] = "holds the labels"
+    notes = [*file.notes, *_class_notes(file.new_classes), *matcher.notes()]
+    notes += [
+        f"The field {name!r} {reason}, so it is now hidden and unused until the lead enables it."
+        for name, reason in leaks.items()
+    ]
+    new_items, labeled = matcher.counts["new"], matcher.counts["labeled"]
+    fields: list[Field | NewField] = [*project.fields, *file.new_fields]
+    shown = {each.name for each in fields if each.shown}
+    if new_items > labeled and not project.show_ids and shown.isdisjoint(file.field_names):
+        notes.append("No column of this file is shown, so reviewers would get blank items.")
+    summary = f"Imported {_plural(new_items, 'item')}, {labeled:,} with a label."
+    if not new_items:
+        summary = f"No new items. Labeled {_plural(matcher.counts['relabeled'], 'existing item')}."
+    # Items that exist keep their content, so only new ones can bring a field.
+    return Staged(summary, notes, new_items, file.new_fields if new_items else [], list(leaks))
 
 
 def stage_reviews(lease: Lease, entry: Import, path: Path, progress: Progress) -> Staged:
@@ -112,10 +110,7 @@ def stage_reviews(lease: Lease, entry: Import, path: Path, progress: Progress) -
         done += len(records)
         progress(f"Importing: {done:,} of {file.count:,} reviews.")
     if unknown:
-        raise Invalid(
-            f"{entry.file_name} has reviews of items that the project does not have, first in "
-            f"{', '.join(unknown[:EXAMPLES])}. Import the items first. Nothing was stored."
-        )
+        raise _unknown_items(entry, "reviews", unknown)
     summary = f"Read {_plural(file.count, 'review')}."
     return Staged(summary, [*file.notes, *_class_notes(file.new_classes)])
 
@@ -133,69 +128,6 @@ def discard_staged(lease: Lease, entry: Import) -> None:
             delete_rows(Item, "id", item_ids)
     with lease.step():
         LabelClass.objects.filter(project=project, published=False).delete()
-
-
-class _Tally:
-    """How many rows met each fate, with the first few ids."""
-
-    _NOTES = {
-        "same": "Already in the project, and left as they are: {count:,} ({ids}).",
-        "other content": (
-            "Not changed, because the project has these ids with other content: {count:,} ({ids})."
-        ),
-        "relabeled": "Existing items that took the file's label: {count:,} ({ids}).",
-        "outranked": (
-            "The file's label was not taken, because reviewers or an expert gave another: "
-            "{count:,} ({ids})."
-        ),
-    }
-
-    def __init__(self) -> None:
-        self.counts: Counter[str] = Counter()
-        self._examples: dict[str, list[str]] = {fate: [] for fate in self._NOTES}
-
-    def add(self, fate: str, record: ItemRecord) -> None:
-        self.counts[fate] += 1
-        if self.counts[fate] <= EXAMPLES:
-            self._examples[fate].append(repr(record.id))
-
-    def notes(self) -> list[str]:
-        return [
-            note.format(
-                count=count, ids=", ".join(self._examples[fate] + ["…"] * (count > EXAMPLES))
-            )
-            for fate, note in self._NOTES.items()
-            if (count := self.counts[fate])
-        ]
-
-
-def _sort_out(
-    project: Project, records: list[ItemRecord], class_ids: dict[str | None, int], tally: _Tally
-) -> tuple[list[ItemRecord], list[tuple[int, int]]]:
-    """The records that are new, and the (item, label) pairs to give to existing items."""
-    existing = {}
-    if project.published_batch:
-        found = items_of(project).filter(external_id__in=[each.id for each in records])
-        rows = found.values_list("external_id", "id", "data", "label", "source", "given")
-        existing = {row[0]: _Existing(*row[1:]) for row in rows}
-    new, labels = [], []
-    for record in records:
-        item = existing.get(record.id)
-        if item is None:
-            new.append(record)
-            continue
-        label_id = class_ids.get(record.label)
-        if not agrees_with(record.data, item.data):
-            tally.add("other content", record)
-        elif label_id is None or label_id in (item.label_id, item.given_id):
-            tally.add("same", record)
-        elif item.source in ("", Source.IMPORT):
-            tally.add("relabeled", record)
-            labels.append((item.pk, label_id))
-        else:
-            tally.add("outranked", record)
-    tally.counts.update(new=len(new), labeled=sum(each.label is not None for each in new))
-    return new, labels
 
 
 def _insert_items(
@@ -257,6 +189,13 @@ def _steps(records: Iterable[ItemRecord]) -> Iterator[list[ItemRecord]]:
             step, characters = [], 0
     if step:
         yield step
+
+
+def _unknown_items(entry: Import, what: str, places: list[str]) -> Invalid:
+    return Invalid(
+        f"{entry.file_name} has {what} of items that the project does not have, first in "
+        f"{', '.join(places[:EXAMPLES])}. Import the items first. Nothing was stored."
+    )
 
 
 def _class_notes(names: list[str]) -> list[str]:

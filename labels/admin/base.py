@@ -1,10 +1,13 @@
 from typing import TYPE_CHECKING, Any
 
-from django.contrib import admin, messages
+from django.contrib import admin
+from django.core.exceptions import ValidationError
 from django.forms import BaseForm
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse
 
 from labels.errors import Refused
+
+_REFUSAL = "reviewflow.refusal"
 
 # These are generic only in the type stubs.
 if TYPE_CHECKING:
@@ -29,8 +32,19 @@ class ThroughActions(ModelAdmin):
         try:
             return super().changeform_view(request, *args, **kwargs)
         except Refused as refusal:
-            self.message_user(request, f"Nothing was saved. {refusal}", messages.ERROR)
-            return HttpResponseRedirect(request.get_full_path())
+            # All of it was rolled back. A second pass shows what was typed, with the refusal.
+            request.META[_REFUSAL] = f"Nothing was saved. {refusal}"
+            return super().changeform_view(request, *args, **kwargs)
+
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        form = super().get_form(request, *args, **kwargs)
+        if _REFUSAL not in request.META:
+            return form
+
+        def clean(_: BaseForm) -> None:
+            raise ValidationError(request.META[_REFUSAL])
+
+        return type(form.__name__, (form,), {"clean": clean})
 
 
 class Record(ThroughActions):

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from django.core.exceptions import SuspiciousOperation
 from rest_framework import exceptions
 from rest_framework.renderers import BaseRenderer
 from rest_framework.response import Response
@@ -33,6 +34,8 @@ def error_reply(error: Exception, context: dict[str, Any]) -> Response | None:
         return Response({"code": error.code, "detail": str(error)}, error.status)
     if isinstance(error, RecursionError):
         error = exceptions.ParseError("The JSON is nested too deeply.")
+    elif isinstance(error, SuspiciousOperation):
+        error = exceptions.ParseError("The request is too large.")
     reply = exception_handler(error, context)
     if reply is not None and isinstance(error, exceptions.APIException):
         reply.data = {"code": error.default_code, "detail": _sentence(error.detail)}

@@ -6,16 +6,19 @@ A format is one module, with a `Table` subclass and a writer, and one entry in `
 from labels.formats.export import LabelRow
 from labels.formats.faults import BadFile
 from labels.formats.items import ItemFile, ItemRecord, NewField
+from labels.formats.leaks import REPEATS_LABEL, LabelEchoes
 from labels.formats.options import FileOptions
 from labels.formats.registry import export_format, write_labels
 from labels.formats.reviews import ReviewFile, ReviewRecord
 from labels.formats.values import agrees_with, decode_data, decode_floats, display, encode_json
 
 __all__ = [
+    "REPEATS_LABEL",
     "BadFile",
     "FileOptions",
     "ItemFile",
     "ItemRecord",
+    "LabelEchoes",
     "LabelRow",
     "NewField",
     "ReviewFile",

@@ -34,6 +34,10 @@ class ClassMatcher:
         key, name = name_key(text), text.strip()
         if not key:
             return ""
+        # pandas writes the class 1 as 1.0 in a column that has gaps.
+        twin = key.removesuffix(".0") if key.endswith(".0") else f"{key}.0"
+        if key not in self.by_key and key.removesuffix(".0").isdecimal() and twin in self.by_key:
+            return self.by_key[twin]
         if self._is_open and len(name) <= MAX_NAME_LENGTH and len(self.by_key) < MAX_CLASSES:
             self.by_key.setdefault(key, name)
         return self.by_key.get(key)

@@ -68,6 +68,7 @@ class ItemFile:
 
         self._plan_fields(self._survey())
         self._check_probabilities()
+        self.field_names = [each.field for each in self._columns if each.key != self._label_key]
         self.new_classes = self._classes.new_classes
         self.notes[:0] = self._table.notes
 

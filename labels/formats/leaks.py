@@ -5,14 +5,38 @@ from collections import Counter
 from collections.abc import Collection
 
 from labels.formats.numbers import read_number
-from labels.formats.profile import Profile
+from labels.formats.profile import MAX_CATEGORIES, Profile
+from labels.formats.values import decode_data, display
 from labels.rules.words import FieldKind, name_key
 
 _LABEL_NAME = re.compile(r"(.*[ _.-])?labels?|ground[ _-]?truth")
 _INDEX_NAME = re.compile(r"unnamed: \d+(\.\d+)?")
+_OWN_ID_NAME = re.compile(
+    r"(item|row|record|sample|example|source|external)?[ _.-]?(id|u?uid|guid)"
+)
+_FILE_COLUMN_NAME = re.compile(r"(.*[ _.-])?(file[ _-]?(name|path)?|path|folder|dir(ectory)?)")
 _COUNTER_NAMES = frozenset({"index", "row", "no", "no.", "nr", "#"})
 # Ordinary fields hold these too, so they do not show that a column holds labels.
 _COMMON_VALUES = frozenset({"yes", "no", "y", "n", "true", "false"})
+_WORD_KINDS = (FieldKind.TEXT, FieldKind.CATEGORY)
+REPEATS_LABEL = "all but repeats the label"
+
+
+class LabelEchoes:
+    """Finds the fields that repeat the labels, when those come in a later file than the items."""
+
+    def __init__(self, fields: Collection[str]) -> None:
+        self._by_label: dict[str, Counter[tuple[str, str]]] = {name: Counter() for name in fields}
+
+    def add(self, data: str, label: str) -> None:
+        values = decode_data(data) if self._by_label else {}
+        for name, counts in list(self._by_label.items()):
+            counts[display(values.get(name)), label] += 1
+            if len(counts) > MAX_CATEGORIES:
+                del self._by_label[name]
+
+    def fields(self) -> list[str]:
+        return [name for name, counts in self._by_label.items() if _repeats_label(counts)]
 
 
 def why_hide(
@@ -25,15 +49,19 @@ def why_hide(
         return f"is named like a label{hint}"
     if _holds_class_names(profile, class_keys):
         return f"holds only class names{hint}"
-    if key == "id" or (profile.repeats_id and profile.rows >= 3):
-        return "is an id" if key == "id" else "repeats the id"
+    if _OWN_ID_NAME.fullmatch(key):
+        return "is an id"
+    if profile.repeats_id and profile.rows >= 3:
+        return "repeats the id"
+    if profile.holds_file_names or (_FILE_COLUMN_NAME.fullmatch(key) and kind in _WORD_KINDS):
+        return "holds file names, which often spell out the class"
     # pandas writes its index without a name, and it need not be in order.
     is_index = (unnamed and key == "column 1") or _INDEX_NAME.fullmatch(key)
     is_counter = profile.counts_from and (profile.rows >= 10 or key in _COUNTER_NAMES)
     if is_counter or (is_index and kind == FieldKind.NUMBER):
         return "only counts the rows"
     if kind != FieldKind.TEXT and profile.by_label and _repeats_label(profile.by_label):
-        return "all but repeats the label"
+        return REPEATS_LABEL
     return None
 
 

@@ -19,6 +19,12 @@ SAMPLED_CELLS = 200
 
 # Thai, Japanese and Chinese are written without spaces, at about two characters to a word.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]{1,2}|[^\s\u0e00-\u0e7f\u3040-\u9fff]+")
+# A web address is not one: it may be the very thing to label.
+_FILE_NAME = re.compile(
+    r"(?!https?:)(\S*|.*[/\\].*)\."
+    r"(txt|csv|jsonl?|xml|html?|eml|pdf|docx?|png|jpe?g|gif|webp|bmp|tiff?|wav|mp[34]|npy)",
+    re.IGNORECASE,
+)
 _PROSE_NAME = re.compile(r"(.*[ _.-])?(text|message|body|comment|content|description|sentence)")
 
 
@@ -34,6 +40,7 @@ class Profile:
         self.values: set[str] | None = None if known_kind else set()
         self.by_label: Counter[tuple[str, str]] | None = Counter()
         self.repeats_id = True
+        self.holds_file_names = False
         self.counts_from = {0, 1}
         self.first_non_image: tuple[int, str] | None = None
         self.first_non_embedding: tuple[int, str] | None = None
@@ -49,6 +56,9 @@ class Profile:
         if self.known_kind is None:
             self._count_values(texts, filled, labels)
             self._compare_with_position(texts, ids)
+            if not self.filled and (sample := filled[:SAMPLED_CELLS]):
+                names = sum(len(text) < 500 and bool(_FILE_NAME.fullmatch(text)) for text in sample)
+                self.holds_file_names = names > 0.8 * len(sample)
         self.rows += len(texts)
         self.filled += len(filled)
 

@@ -22,7 +22,7 @@ from labels.errors import Conflict, Invalid
 
 PARTS = ("web", "worker", "beat")
 # Jobs survive being killed, so a long one is not waited for.
-GRACE_SECONDS = 5
+GRACE_SECONDS = 3
 # A part that keeps dying this soon after its start is broken, not unlucky.
 SHORT_LIFE_SECONDS = 10
 MAX_SHORT_LIVES = 5
@@ -107,7 +107,7 @@ def _web(listener: socket.socket, workers: int) -> list[str]:
         *("gunicorn", "reviewflow.wsgi", f"--bind=fd://{listener.fileno()}"),
         # Threads, because a browser's idle connection would block a plain worker.
         *(f"--workers={workers}", "--worker-class=gthread", "--threads=4", "--keep-alive=75"),
-        *("--graceful-timeout=2", "--log-level=warning", "--no-control-socket"),
+        *("--log-level=warning", "--no-control-socket"),
         "--preload",
     ]
 

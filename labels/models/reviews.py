@@ -27,8 +27,8 @@ class Assignment(models.Model):
     slot = models.PositiveIntegerField(null=True)
     state = models.CharField(max_length=8, choices=State, default=State.HELD)
     handed_at = models.DateTimeField()
-    # After an expert's skip, this is when the item may come back to them.
     expires_at = models.DateTimeField()
+    skipped_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [

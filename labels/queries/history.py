@@ -9,7 +9,7 @@ from labels.queries.export import label_rows
 from labels.rules.flows import Reason
 
 _EXPLANATIONS = {
-    Reason.NEEDS_REVIEW: "The item is open for review again.",
+    Reason.NEEDS_REVIEW: "Back with the reviewers: somebody can give the review that it needs.",
     Reason.ONE_REVIEW: "The label is {label}: the flow asks for one review.",
     Reason.MAJORITY: "The label is {label}: the commonest answer of {reviews} reviews.",
     Reason.TIE: "Sent to the experts: the reviews are tied.",
@@ -48,12 +48,17 @@ def label_row_of(project: Project, item: Item) -> LabelRow:
 
 
 def history_of(item: Item) -> list[Event]:
-    """Every review, decision and flag, oldest first."""
+    """Every review, skip, decision and flag, oldest first."""
     reviews = item.reviews.select_related("member", "label").order_by("id")
     decisions = item.decisions.select_related("label", "previous_label", "by", "imported_in")
     flags = item.flags.select_related("label", "proposed").order_by("id")
     events = [
         *map(_review_event, reviews),
+        *(
+            Event(each.skipped_at, "skip", f"{each.member} skipped it.", each.member.name)
+            for each in item.assignments.select_related("member")
+            if each.skipped_at
+        ),
         *map(_decision_event, decisions.order_by("id")),
         *(event for flag in flags for event in _flag_events(flag)),
     ]

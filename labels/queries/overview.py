@@ -12,6 +12,7 @@ from labels.queries.access import items_of
 from labels.queries.assessment import class_names
 from labels.queries.flags import standing_findings
 from labels.queries.policy import open_gate
+from labels.queries.queues import EXPERT_SKIP
 from labels.rules.flows import Flow, Reason
 from labels.rules.words import Source, State
 
@@ -46,6 +47,8 @@ class MemberRow:
     reviews: int
     expert_answers: int
     holding: int
+    put_off: int
+    """Unsettled items that this member skipped as an expert in the last day."""
     can_take: int
     """Started items that wait for a review which this member could give."""
 
@@ -95,6 +98,11 @@ def team_of(project: Project) -> list[MemberRow]:
     rulings = _by_member(reviews.filter(kind=Review.Kind.EXPERT))
     holds = _by_member(assignments.filter(state=Assignment.State.HELD))
 
+    recent_skips = assignments.filter(
+        queue=Queue.EXPERT, skipped_at__gt=timezone.now() - EXPERT_SKIP
+    )
+    put_off = _by_member(recent_skips.exclude(item__source=Source.EXPERT))
+
     waiting = items_of(project).filter(queued_at__isnull=False)
     taken = assignments.filter(
         queue=Queue.REVIEW, state__in=[Assignment.State.HELD, Assignment.State.SKIPPED]
@@ -103,7 +111,14 @@ def team_of(project: Project) -> list[MemberRow]:
     seen += _by_member(taken.filter(item__in=waiting))
     total = waiting.count()
     return [
-        MemberRow(each, standing[each.pk], rulings[each.pk], holds[each.pk], total - seen[each.pk])
+        MemberRow(
+            each,
+            reviews=standing[each.pk],
+            expert_answers=rulings[each.pk],
+            holding=holds[each.pk],
+            put_off=put_off[each.pk],
+            can_take=total - seen[each.pk],
+        )
         for each in project.members.filter(is_active=True, user__is_active=True).order_by("name")
     ]
 

@@ -1,6 +1,6 @@
 """Who may take which item next. Each queue reads its own partial index, in the index's order."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
@@ -9,6 +9,9 @@ from labels.models.items import UNSTARTED
 from labels.models.people import EXPERT_ROLES
 from labels.models.reviews import STANDING
 from labels.queries.access import items_of
+
+# Experts are the last resort, so an item that one of them skips must come back.
+EXPERT_SKIP = timedelta(days=1)
 
 
 def active_members(project: Project) -> QuerySet[Member]:
@@ -55,8 +58,7 @@ def flagged_items(expert: Member, now: datetime) -> QuerySet[Item]:
 
 def _open_to(expert: Member, items: QuerySet[Item], now: datetime) -> QuerySet[Item]:
     with_an_expert = Assignment.objects.filter(
-        Q(state=Assignment.State.HELD)
-        | Q(state=Assignment.State.SKIPPED, member=expert, expires_at__gt=now),
+        Q(state=Assignment.State.HELD) | Q(member=expert, skipped_at__gt=now - EXPERT_SKIP),
         item=OuterRef("pk"),
         queue=Queue.EXPERT,
     )

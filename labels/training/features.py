@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from labels.training.encoders import ENCODERS, CategoryEncoder, TextEncoder
-from labels.training.folds import fingerprint, fold_of
+from labels.training.folds import boilerplate_in, fingerprint, folds_of, wordings_of
 from labels.training.snapshot import FieldSpec
 from pruning.arrays import Ints, Matrix
 
@@ -26,7 +26,7 @@ class Batch:
     columns: dict[str, Any]
     """Each field's values, as its encoder packed them."""
     fingerprints: Ints
-    folds: Ints
+    wordings: dict[str, Ints]
 
 
 class Features:
@@ -35,6 +35,7 @@ class Features:
         self.encoders = {str(field.name): ENCODERS[field.kind]() for field in ordered}
         self.useful: list[str] = []
         self.is_sparse = False
+        self.boilerplate: dict[str, list[int]] = {}
 
     def read(self, rows: Iterable[Mapping[str, object]]) -> Iterator[Batch]:
         stream = iter(rows)
@@ -50,6 +51,11 @@ class Features:
             if encoder.fit([batch.columns[name] for batch in batches], max_columns):
                 self.useful.append(name)
 
+        fingerprints = np.concatenate([batch.fingerprints for batch in batches])
+        for name in batches[0].wordings:
+            wordings = np.concatenate([batch.wordings[name] for batch in batches])
+            self.boilerplate[name] = boilerplate_in(wordings, fingerprints)
+
         used = [self.encoders[name] for name in self.useful]
         width = sum(block.shape[1] for block in self._blocks(batches[0]))
         empty = sum(
@@ -60,6 +66,10 @@ class Features:
         has_text = any(isinstance(encoder, TextEncoder) for encoder in used)
         self.is_sparse = has_text or empty > (1 - MIN_DENSITY) * width
 
+    def folds(self, batch: Batch) -> Ints:
+        texts = [(batch.wordings[name], common) for name, common in self.boilerplate.items()]
+        return folds_of(texts, batch.fingerprints)
+
     def encode(self, batches: Iterable[Batch]) -> Matrix:
         parts = [self._join(self._blocks(batch)) for batch in batches]
         return sparse.vstack(parts, format="csr") if self.is_sparse else np.vstack(parts)
@@ -69,11 +79,11 @@ class Features:
             name: [encoder.read(row.get(name)) for row in rows]
             for name, encoder in self.encoders.items()
         }
-        texts = [values[name] for name in values if isinstance(self.encoders[name], TextEncoder)]
+        texts = [name for name in values if isinstance(self.encoders[name], TextEncoder)]
         fingerprints = [fingerprint(row) for row in zip(*values.values(), strict=True)]
-        folds = [fold_of(row, whole) for whole, *row in zip(fingerprints, *texts, strict=True)]
+        wordings = {name: wordings_of(values[name]) for name in texts}
         columns = {name: self.encoders[name].pack(column) for name, column in values.items()}
-        return Batch(columns, np.array(fingerprints), np.array(folds))
+        return Batch(columns, np.array(fingerprints), wordings)
 
     def _blocks(self, batch: Batch) -> list[Matrix]:
         return [

@@ -38,7 +38,7 @@ class Model:
     def score(self, rows: Iterable[Mapping[str, object]]) -> Floats:
         """Items x classes: each class's probability."""
         parts = [
-            self.score_matrix(self.features.encode([batch]), batch.folds)
+            self.score_matrix(self.features.encode([batch]), self.features.folds(batch))
             for batch in self.features.read(rows)
         ]
         return np.vstack(parts) if parts else np.empty((0, self.n_classes))

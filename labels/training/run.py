@@ -41,6 +41,7 @@ class Training:
     weights: Weights
     gate: Gate | None
     """None while it is closed."""
+    why_closed: str
     parameters: dict[str, object]
     figures: dict[str, object]
     notes: list[str]
@@ -63,20 +64,21 @@ def train(snapshot: Snapshot, seed: int = 0) -> Training:
     notes = _model_notes(model)
 
     proposed = np.full(len(scores), -1)
-    gate = None
+    gate, why_closed = None, "The gate stays closed until the model is better than guessing."
     if is_useful:
         proposed[labeled], noise = _propose(labels, labeled_scores, trust)
         proposed[snapshot.settled] = -1
         figures |= {"noise_rates": noise.flip_rates.tolist()}
         try:
             gate, figures["gate_kept_share"] = fit_gate(answers, scores[items], trust)
+            why_closed = ""
         except GateClosed as reason:
-            notes.append(str(reason))
+            why_closed = str(reason)
     else:
         figures |= {"noise_rates": [0.0] * snapshot.n_classes}
         notes.append(
             "The model is not clearly better than always answering the commonest class, "
-            "so nothing is flagged and the gate stays closed."
+            "so nothing is flagged."
         )
 
     return Training(
@@ -86,6 +88,7 @@ def train(snapshot: Snapshot, seed: int = 0) -> Training:
         proposed=proposed,
         weights=_as_weights(trust),
         gate=gate,
+        why_closed=why_closed,
         parameters=_parameters(model, seed),
         figures=figures,
         notes=notes,
@@ -109,7 +112,7 @@ def _read_items(snapshot: Snapshot) -> tuple[Features, Matrix, Ints, Ints]:
         raise NotEnoughLabels("The model has no field to learn from. Let it use at least one.")
     features = Features(snapshot.fields)
     batches = list(features.read(snapshot.rows))
-    n_rows = sum(len(batch.folds) for batch in batches)
+    n_rows = sum(len(batch.fingerprints) for batch in batches)
     if n_rows != len(snapshot.labels):
         raise ValueError(f"The snapshot has {n_rows} rows for {len(snapshot.labels)} items.")
     features.fit(batches, snapshot.n_classes)
@@ -119,7 +122,7 @@ def _read_items(snapshot: Snapshot) -> tuple[Features, Matrix, Ints, Ints]:
             "the same for all items, or has nothing that two items share."
         )
     fingerprints = np.concatenate([batch.fingerprints for batch in batches])
-    folds = np.concatenate([batch.folds for batch in batches])
+    folds = np.concatenate([features.folds(batch) for batch in batches])
     return features, features.encode(batches), fingerprints, folds
 
 

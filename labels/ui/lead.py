@@ -35,6 +35,7 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
         "totals": figures.totals_of(project),
         "team": figures.team_of(project),
         "runs": figures.recent_runs(project),
+        "shows_nothing": not (project.show_ids or any(each.shown for each in project.fields)),
         "gate": figures.gate_status(project),
     }
     return render(request, "overview.html", context)

@@ -132,3 +132,34 @@ def test_the_wide_review_file(team):
         "a4": (None, 0),
     }
     assert [team.answer("ann", "ok") for _ in range(2)] == ["a3", "a4"]
+
+
+def test_labels_for_unknown_ids_make_no_empty_items(team):
+    team.add_items()
+    with pytest.raises(Invalid, match=r"row 3 \('typo'\)"):
+        team.import_labeled([{"id": "i0", "label": "ok"}, {"id": "typo", "label": "ok"}])
+    assert [row["label"] for row in team.export().values()] == [None]
+
+
+def test_a_field_that_repeats_labels_from_a_later_file_is_hidden(team):
+    rows = separable(60)
+    actions = {"ok": "kept", "scam": "banned"}
+    team.import_items(
+        [{"id": row["id"], "x": row["x"], "action": actions[row["label"]]} for row in rows]
+    )
+    entry = team.import_labeled([{"id": row["id"], "label": row["label"]} for row in rows])
+    assert entry.message == "No new items. Labeled 60 existing items."
+    assert "'action' all but repeats the label" in entry.notes[-1]
+    assert [each.name for each in team.project.fields if each.shown or each.used] == ["x"]
+
+
+def test_items_that_would_be_blank_are_pointed_out(team):
+    team.add_items()
+    entry = team.import_items([{"id": "n", "body": "the text under another name"}])
+    assert "reviewers would get blank items" in entry.notes[-1]
+
+
+def test_a_class_written_as_a_fraction_is_the_same_class(new_team):
+    team = new_team(classes=["0", "1"])
+    team.import_labeled([{"id": "i0", "text": "some words", "label": "1.0"}])
+    assert team.standing()[1] == "1"

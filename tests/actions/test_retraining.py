@@ -121,3 +121,19 @@ def test_a_class_with_one_example_and_one_with_none(new_team):
     team.import_labeled(shared_path("inputs/rare-class.csv"))
     assert team.retrain().state == "done"
     assert [row["flagged"] for row in team.export().values() if row["label"] == "rare"] == [False]
+
+
+def test_a_prompt_that_every_item_shares_does_not_spoil_the_model(team):
+    prompt = "Decide whether this account is trying to cheat somebody."
+    team.import_labeled([row | {"text": prompt} for row in separable(100)])
+    assert team.retrain().figures["accuracy"] == 1
+
+
+def test_ctrl_c_cancels_the_run_and_stops_the_command(team, monkeypatch):
+    def interrupt(snapshot):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("labels.actions.retraining.train", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        team.retrain()
+    assert Run.objects.get().message == "The run was cancelled."

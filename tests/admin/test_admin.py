@@ -87,6 +87,7 @@ def test_a_project_is_created_with_its_classes_and_schedule(browser):
     twins = classes | {f"{prefix}-1-name": "YES"}
     refused = submit(browser, "/admin/labels/project/add/", slug="q", name="Q", **twins)
     assert "Letter case does not count" in refused.text
+    assert 'value="YES"' in refused.text
     assert not Project.objects.filter(slug="q").exists()
 
     submit(browser, "/admin/labels/project/add/", slug="q", name="Q", flow="gated", **classes)

@@ -51,6 +51,7 @@ def test_a_class_that_looks_like_a_number_can_be_sent_as_one(new_team):
         ("[1]", "Expected a dictionary"),
         ("{", "JSON parse error"),
         pytest.param("[" * 100_000, "nested too deeply", id="deep"),
+        pytest.param(f'{{"label": "{"x" * 4_000_000}"}}', "too large", id="large"),
     ],
 )
 def test_a_bad_body_names_the_cause_and_keeps_the_hold(team, body, cause):

@@ -59,3 +59,13 @@ def test_a_reviewer_cannot_look_an_item_up_or_take_an_experts_work(team):
 def test_the_lead_can_show_ids(team):
     update_project(team.project, show_ids=True)
     assert team.api("ann").next().json()["data"]["id"] == "secret-id"
+
+
+def test_file_names_and_other_ids_start_hidden_but_a_web_address_does_not(new_team):
+    team = new_team(slug="files")
+    shown = {"text": "plain words here", "link": "https://example.com/offer.html"}
+    team.import_items(
+        [{**shown, "item_id": "scam-1", "from": "my data/scam/1.TXT", "path": "scam/1"}]
+    )
+    assert team.api("ann").next(slug="files").json()["data"] == shown
+    assert {each.name for each in team.project.fields if each.used} == set(shown)

@@ -45,3 +45,13 @@ def test_an_expert_gets_an_item_they_reviewed_only_if_no_other_expert_is_fresh(n
     assert team.take("eve", "expert") is None
     update_member(team.member("lea"), role="lead", is_active=False)
     assert team.answer("eve", "b", "expert") == "i0"
+
+
+def test_an_expert_who_reviews_the_item_they_hold_gives_way(new_team):
+    team = new_team(staff={"ann": "reviewer", "eve": "expert", "lea": "lead"})
+    team.add_items()
+    team.answer("ann", "ok")
+    assert team.take("lea", "expert")
+    team.answer("lea", "scam")
+    assert team.take("lea", "expert") is None
+    assert team.take("eve", "expert")

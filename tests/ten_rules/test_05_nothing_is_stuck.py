@@ -1,3 +1,7 @@
+from datetime import timedelta
+
+from django.db.models import F
+
 from labels.actions.people import add_member, update_member
 from labels.actions.sweeping import sweep
 from labels.models import Assignment
@@ -75,3 +79,15 @@ def test_the_lead_sees_what_waits_for_whom_and_whether_a_worker_runs(new_team):
     assert "No worker has reported" in page.text
     sweep()
     assert "No worker has reported" not in team.browser("lea").get("/p/p/").text
+
+
+def test_an_experts_skip_is_shown_to_the_lead_and_ends_after_a_day(new_team):
+    team = new_team(staff={"lea": "lead"})
+    team.add_items()
+    team.answer("lea", "ok")
+    team.skip("lea", "expert")
+    assert team.take("lea", "expert") is None
+    assert "lea skipped 1 item in the expert queue" in team.browser("lea").get("/p/p/").text
+    assert "lea skipped it." in team.browser("lea").get("/p/p/item/?id=i0").text
+    Assignment.objects.update(skipped_at=F("skipped_at") - timedelta(hours=25))
+    assert team.take("lea", "expert")

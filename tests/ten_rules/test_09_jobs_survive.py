@@ -65,13 +65,13 @@ def test_a_runs_scores_are_invisible_and_reviewing_goes_on_until_it_is_published
 
 def test_an_import_is_invisible_until_it_is_published(team, monkeypatch):
     monkeypatch.setattr(staging, "ROWS_PER_STEP", 10)
-    sort_out, seen = staging._sort_out, []
+    sort_out, seen = staging.Matcher.sort_out, []
 
     def look_between_steps(*arguments):
         seen.extend(together(lambda: (Item.objects.count(), team.take("ann"), team.export())))
         return sort_out(*arguments)
 
-    monkeypatch.setattr(staging, "_sort_out", look_between_steps)
+    monkeypatch.setattr(staging.Matcher, "sort_out", look_between_steps)
     team.add_items(30)
     assert seen == [(0, None, {}), (10, None, {}), (20, None, {})]
     assert team.take("ann")

@@ -47,7 +47,7 @@ def test_too_few_fully_reviewed_items_keep_the_gate_closed():
     fair = np.arange(600) < 199
     training = train(snapshot(rows, KINDS, labels, votes=votes, fully_reviewed=fair))
     assert training.gate is None
-    assert "So far 199" in training.notes[0]
+    assert "So far 199" in training.why_closed
 
 
 def test_a_useless_model_keeps_the_gate_closed():
@@ -60,7 +60,7 @@ def test_a_class_with_too_little_evidence_keeps_the_gate_closed():
     answers = np.where(truth[:, None] == 2, 2, simulated_answers(truth))
     training = warmed_up(rows, KINDS, answers, 300, n_classes=3)
     assert training.gate is None
-    assert "every class in use" in training.notes[0]
+    assert "every class in use" in training.why_closed
 
 
 def test_an_unused_class_gets_no_threshold_and_blocks_no_other():

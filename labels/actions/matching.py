@@ -1,0 +1,82 @@
+"""What a file's rows mean for the items that a project already has."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from labels.formats import ItemRecord, LabelEchoes, agrees_with
+from labels.models import Project
+from labels.queries.access import items_of
+from labels.rules.words import FieldKind, Source
+
+EXAMPLES = 5
+_NOTES = {
+    "same": "Already in the project, and left as they are",
+    "other content": "Not changed, because the project has these ids with other content",
+    "relabeled": "Existing items that took the file's label",
+    "outranked": "The file's label was not taken, because reviewers or an expert gave another",
+}
+
+
+class _Existing(NamedTuple):
+    pk: int
+    data: str
+    label_id: int | None
+    source: str
+    given_id: int | None
+
+
+class Matcher:
+    def __init__(self, project: Project, class_ids: dict[str | None, int]) -> None:
+        self._project = project
+        self._class_ids = class_ids
+        self._examples: defaultdict[str, list[str]] = defaultdict(list)
+        self.counts: Counter[str] = Counter()
+        self.echoes = LabelEchoes(
+            [
+                each.name
+                for each in project.fields
+                if each.kind in (FieldKind.CATEGORY, FieldKind.NUMBER) and (each.shown or each.used)
+            ]
+        )
+
+    def sort_out(self, records: list[ItemRecord]) -> tuple[list[ItemRecord], list[tuple[int, int]]]:
+        """The records that are new, and the (item, label) pairs to give to existing items."""
+        existing = self._existing(records)
+        new, labels = [], []
+        for record in records:
+            item = existing.get(record.id)
+            if item is None:
+                new.append(record)
+                continue
+            label_id = self._class_ids.get(record.label)
+            if not agrees_with(record.data, item.data):
+                self._count("other content", record)
+            elif label_id is None or label_id in (item.label_id, item.given_id):
+                self._count("same", record)
+            elif item.source in ("", Source.IMPORT):
+                self._count("relabeled", record)
+                self.echoes.add(item.data, str(label_id))
+                labels.append((item.pk, label_id))
+            else:
+                self._count("outranked", record)
+        self.counts.update(new=len(new), labeled=sum(each.label is not None for each in new))
+        return new, labels
+
+    def notes(self) -> list[str]:
+        return [
+            f"{note}: {count:,} ({', '.join(self._examples[fate] + ['…'] * (count > EXAMPLES))})."
+            for fate, note in _NOTES.items()
+            if (count := self.counts[fate])
+        ]
+
+    def _existing(self, records: list[ItemRecord]) -> dict[str, _Existing]:
+        if not self._project.published_batch:
+            return {}
+        found = items_of(self._project).filter(external_id__in=[each.id for each in records])
+        rows = found.values_list("external_id", "id", "data", "label", "source", "given")
+        return {row[0]: _Existing(*row[1:]) for row in rows}
+
+    def _count(self, fate: str, record: ItemRecord) -> None:
+        self.counts[fate] += 1
+        if self.counts[fate] <= EXAMPLES:
+            self._examples[fate].append(repr(record.id))
