@@ -9,6 +9,11 @@ from tests.sites import Site
 from tests.teams import Team
 
 
+def pytest_collection_modifyitems(items):
+    """The longest test starts first, so that the other worker does the rest meanwhile."""
+    items.sort(key=lambda item: item.path.name != "test_real_votes.py")
+
+
 @pytest.fixture(scope="session")
 def postgres():
     with postgres_server() as server:
