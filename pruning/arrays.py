@@ -1,5 +1,6 @@
 """Names for the arrays that the library passes around, and checks on those that come in."""
 
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,19 +12,101 @@ Mask: TypeAlias = NDArray[np.bool_]
 # A dense array or a CSR matrix, rows by columns. The two share no static type.
 Matrix: TypeAlias = Any
 
+# Small enough to stay in the processor's cache from one operation to the next.
+BLOCK_CELLS = 1 << 16
+SAMPLE_ROWS = 200
+# Real probabilities stray a little from 0 to 1, and from a sum of 1.
+SLACK = 0.05
 
-def check_labels_and_probs(labels: ArrayLike, pred_probs: ArrayLike) -> tuple[Ints, Floats]:
-    """Both as arrays. Rows need not sum to exactly 1, because real ones seldom do."""
-    classes, probs = np.asarray(labels), np.asarray(pred_probs)
-    if probs.ndim != 2 or classes.shape != probs.shape[:1]:
+
+def check_scores(
+    labels: ArrayLike, pred_probs: ArrayLike, logits: bool | None = None
+) -> tuple[Ints, Floats]:
+    """The labels, and a probability for each row and class."""
+    scores = np.asarray(pred_probs)
+    if scores.ndim != 2 or scores.shape[1] < 2:
         raise ValueError(
-            "pred_probs needs one row for each label and one column for each class, "
-            f"but labels has shape {classes.shape} and pred_probs {probs.shape}."
+            "pred_probs needs one row for each label and one column for each of at least two "
+            f"classes, but has shape {scores.shape}."
         )
-    if not np.isfinite(probs).all():
-        raise ValueError("pred_probs holds NaN or infinity.")
-    if classes.size and (
-        classes.dtype.kind not in "biu" or classes.min() < 0 or classes.max() >= probs.shape[1]
-    ):
-        raise ValueError(f"labels must be integers from 0 to {probs.shape[1] - 1}.")
-    return classes.astype(np.intp, copy=False), probs
+    if scores.dtype not in (np.float32, np.float64):
+        try:
+            scores = scores.astype(float)
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"pred_probs must hold numbers: {error}.") from None
+    classes = check_classes(labels, "labels", scores.shape[1])
+    if len(classes) != len(scores):
+        raise ValueError(
+            f"There are {len(classes)} labels, but pred_probs has shape {scores.shape}."
+        )
+    if not len(classes):
+        raise ValueError("There are no labels.")
+
+    # The maximum is NaN if any value is. The log of a probability may be minus infinity.
+    if not np.isfinite(scores.max()):
+        _refuse_rows(np.isnan(scores) | np.isposinf(scores) | ~np.isfinite(scores).any())
+    if _look_like_logits(scores) if logits is None else logits:
+        tops = scores.max(axis=1, keepdims=True)
+        _refuse_rows(np.isneginf(tops))
+        scores = scores - tops
+        np.exp(scores, out=scores)
+        scores /= scores.sum(axis=1, keepdims=True)
+    return classes, scores
+
+
+def check_classes(
+    values: ArrayLike, name: str, n_classes: int | None = None, lowest: int = 0
+) -> Ints:
+    classes = np.asarray(values)
+    if classes.ndim != 1:
+        raise ValueError(f"{name} needs one class for each row, but has shape {classes.shape}.")
+    if not classes.size:
+        return classes.astype(np.intp)
+    is_whole = classes.dtype.kind in "biu" or (
+        classes.dtype.kind == "f"
+        and bool((np.isfinite(classes) & (classes.round() == classes)).all())
+    )
+    if not is_whole or classes.min() < lowest or classes.max() >= (n_classes or np.inf):
+        limit = f"from 0 to {n_classes - 1}" if n_classes else "from 0 up"
+        found = f"{classes.min()} to {classes.max()}" if is_whole else f"{classes.dtype} values"
+        raise ValueError(f"{name} must be integers {limit}, but holds {found}.")
+    return classes.astype(np.intp, copy=False)
+
+
+def row_blocks(scores: Floats) -> Iterator[slice]:
+    step = max(BLOCK_CELLS // scores.shape[1], 1)
+    return (slice(start, start + step) for start in range(0, len(scores), step))
+
+
+def pick(scores: Floats, columns: Ints) -> Floats:
+    """One value from each row."""
+    return scores[np.arange(len(scores)), columns]
+
+
+def rows_by_class(labels: Ints, n_classes: int) -> list[Ints]:
+    # NumPy sorts small integer types in linear time.
+    order = np.argsort(labels.astype(np.min_scalar_type(n_classes)), kind="stable")
+    return np.split(order, np.bincount(labels, minlength=n_classes).cumsum()[:-1])
+
+
+def deal_folds(labels: Ints, n_folds: int, seed: int) -> Ints:
+    """A random fold for each row. Each gets its part of every class, however rare."""
+    order = np.random.default_rng(seed).permutation(len(labels))
+    folds = np.empty(len(labels), dtype=np.intp)
+    folds[order[np.argsort(labels[order], kind="stable")]] = np.arange(len(labels)) % n_folds
+    return folds
+
+
+def _look_like_logits(scores: Floats) -> bool:
+    """Probabilities span at most 1 in a column, even if shifted. Percentages have a fixed sum."""
+    sample = scores[:: max(len(scores) // SAMPLE_ROWS, 1)]
+    if sample.min() >= 0 and np.ptp(totals := sample.sum(axis=1)) <= SLACK * totals.max():
+        return False
+    return bool(sample.min() < -1 or np.ptp(sample, axis=0).max() > 1 + SLACK)
+
+
+def _refuse_rows(bad: Mask) -> None:
+    if len(rows := np.flatnonzero(bad.any(axis=1))):
+        raise ValueError(
+            f"pred_probs holds NaN or infinity in {len(rows)} rows, first in row {rows[0]}."
+        )

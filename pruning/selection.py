@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pruning.arrays import Floats, Ints, Mask, check_labels_and_probs
+from pruning.arrays import Floats, Ints, Mask, check_scores, pick, rows_by_class
+from pruning.joint import TIE, class_means, confident_classes, count_pairs
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,16 @@ class Pruned:
     suspicious: Mask
     confident: Mask
 
+    def weights(self, labels: Ints) -> Floats:
+        """Zero for a pruned row. The kept rows of a class make up for its pruned ones."""
+        kept = ~(self.suspicious | self.confident)
+        factors = np.bincount(labels) / np.maximum(np.bincount(labels, kept), 1)
+        return np.asarray(factors[labels] * kept)
+
 
 def estimate_noise(labels: ArrayLike, pred_probs: ArrayLike) -> Noise:
     """The noise rates of equations 1 and 2."""
-    return _estimate_noise(*check_labels_and_probs(labels, pred_probs))
+    return _estimate_noise(*check_scores(labels, pred_probs))
 
 
 def rank_prune(
@@ -46,12 +53,13 @@ def rank_prune(
     """
     if not (0 <= alpha <= 1 and 0 <= beta <= 1):
         raise ValueError(f"alpha and beta must be between 0 and 1, not {alpha} and {beta}.")
-    classes, probs = check_labels_and_probs(labels, pred_probs)
+    classes, probs = check_scores(labels, pred_probs)
     noise = _estimate_noise(classes, probs)
     suspicious = np.zeros(len(classes), dtype=bool)
     confident = np.zeros(len(classes), dtype=bool)
+    by_class = rows_by_class(classes, probs.shape[1])
     for label in np.flatnonzero(noise.measured):
-        rows = np.flatnonzero(classes == label)
+        rows = by_class[label]
         size, wrong = len(rows), noise.wrong_shares[label]
         n_suspicious = min(round(alpha * wrong * size), size - 1)
         n_confident = min(round(beta * (1 - wrong) * size), size - 1 - n_suspicious)
@@ -83,22 +91,14 @@ def _estimate_noise(labels: Ints, probs: Floats) -> Noise:
 def _count_confident_sets(labels: Ints, probs: Floats, sizes: Ints) -> Ints:
     """Counts indexed [class that the scores are confident of][label]."""
     n_rows, n_classes = probs.shape
-    own_totals = np.bincount(labels, probs[np.arange(n_rows), labels], minlength=n_classes)
-    thresholds = own_totals / np.maximum(sizes, 1)
-    elsewhere = (probs.sum(axis=0, dtype=float) - own_totals) / np.maximum(n_rows - sizes, 1)
+    thresholds = class_means(labels, pick(probs, labels), n_classes)
+    own_totals = np.where(sizes > 0, thresholds, 0) * sizes
+    column_totals = np.einsum("ij->j", probs, dtype=float)
+    elsewhere = (column_totals - own_totals) / np.maximum(n_rows - sizes, 1)
     # A class that scores no higher on its own rows, such as one with a single example, would
-    # claim every undecided row. The slack lets equal scores reach their own rounded mean.
-    slack = 1e-9
-    thresholds = np.where(thresholds > elsewhere + slack, thresholds - slack, np.inf)
-
-    likeliest = np.full(n_rows, n_classes)
-    best = np.full(n_rows, -np.inf)
-    for label in np.flatnonzero(np.isfinite(thresholds)):
-        column = probs[:, label]
-        rows = np.flatnonzero((column >= thresholds[label]) & (column > best))
-        likeliest[rows], best[rows] = label, column[rows]
-    cells = np.bincount(likeliest * n_classes + labels, minlength=(n_classes + 1) * n_classes)
-    return cells.reshape(n_classes + 1, n_classes)[:n_classes]
+    # claim every undecided row.
+    thresholds[thresholds <= elsewhere + TIE] = np.inf
+    return count_pairs(labels, confident_classes(probs, thresholds)[0], n_classes).T
 
 
 def _outweighs_noise(counts: Ints) -> Mask:

@@ -19,22 +19,22 @@ class Answers:
     known: Ints
     """An expert's label, or -1."""
     fully_reviewed: Mask
+    unanswered: Ints
+    """The positions of all other items."""
 
     @classmethod
     def collect(cls, snapshot: Snapshot, fingerprints: Ints) -> Self:
         """The answered items, in an order that is as good as random and ignores the snapshot's."""
         known = np.where(snapshot.settled, snapshot.labels, -1)
         columns = (snapshot.labels, snapshot.votes, snapshot.given, known, snapshot.fully_reviewed)
-        items = np.flatnonzero(
-            (snapshot.labels >= 0) | (snapshot.given >= 0) | snapshot.votes.any(axis=1)
-        )
+        is_answered = (snapshot.labels >= 0) | (snapshot.given >= 0) | snapshot.votes.any(axis=1)
+        items, others = np.flatnonzero(is_answered), np.flatnonzero(~is_answered)
         # Copies share a fingerprint, so their answers break the tie.
         keys = [key for column in columns for key in np.atleast_2d(column[items].T)]
         items = items[np.lexsort([*keys, fingerprints[items]])]
-        labels, votes, given, known, fully_reviewed = columns
-        return cls(
-            items, labels[items], votes[items], given[items], known[items], fully_reviewed[items]
-        )
+        labels, votes, given, known, fully_reviewed = (column[items] for column in columns)
+        others = others[np.argsort(fingerprints[others])]
+        return cls(items, labels, votes, given, known, fully_reviewed, others)
 
     def training_votes(self) -> Ints:
         """An imported label counts as one more vote, and an expert's label replaces them all."""

@@ -6,10 +6,12 @@ from typing import Self
 import numpy as np
 
 from labels.training import storage
+from labels.training.answers import Answers
 from labels.training.features import Features
 from labels.training.folds import FOLDS
 from pruning import RobustClassifier
 from pruning.arrays import Floats, Ints, Matrix
+from pruning.robust.classifier import MOST_UNLABELED_ROWS
 
 
 class Model:
@@ -21,18 +23,25 @@ class Model:
         self.n_classes = n_classes
 
     @classmethod
-    def fit(cls, features: Features, matrix: Matrix, folds: Ints, votes: Ints, seed: int) -> Self:
+    def fit(
+        cls, features: Features, matrix: Matrix, folds: Ints, answers: Answers, seed: int
+    ) -> Self:
         """Settings are chosen anew for each fold, since a shared choice would see every label."""
+        votes = answers.training_votes()
         classifiers: list[RobustClassifier | None] = []
         for fold in range(FOLDS):
-            rows = np.flatnonzero(folds != fold)
-            if len(rows) < 2:
+            kept = folds[answers.items] != fold
+            if kept.sum() < 2:
                 classifiers.append(None)
                 continue
-            classifier = RobustClassifier(random_state=seed)
-            classifiers.append(
-                classifier.fit(matrix[rows], votes[rows].argmax(axis=1), votes[rows])
+            unlabeled = answers.unanswered[folds[answers.unanswered] != fold][:MOST_UNLABELED_ROWS]
+            classifier = RobustClassifier(random_state=seed).fit(
+                matrix[answers.items[kept]],
+                votes[kept].argmax(axis=1),
+                votes[kept],
+                matrix[unlabeled],
             )
+            classifiers.append(classifier)
         return cls(features, classifiers, int(votes.shape[1]))
 
     def score(self, rows: Iterable[Mapping[str, object]]) -> Floats:

@@ -4,18 +4,21 @@ import numpy as np
 
 from pruning.arrays import Floats, Ints
 
-STANDARD_ERRORS = 2.0
+STANDARD_ERRORS = 3.0
 
 
-def beats_class_shares(labels: Ints, scores: Floats) -> bool:
-    """Whether the scores' squared error is clearly below that of quoting the class shares.
+def tracks_the_labels(labels: Ints, scores: Floats) -> bool:
+    """Whether a class clearly scores higher on the items that are labeled with it.
 
-    Accuracy would not do: a model can find a rare class well and still never put it first.
+    Accuracy would not do: a model can find a rare class well and still never put it first. Nor
+    would squared error, which punishes a right score for every wrong label.
     """
     shares = np.bincount(labels, minlength=scores.shape[1]) / len(labels)
-    own = scores[np.arange(len(labels)), labels]
-    gains = (shares @ shares - 2 * shares[labels]) - (np.square(scores).sum(axis=1) - 2 * own)
-    return bool(gains.mean() > STANDARD_ERRORS * gains.std() / np.sqrt(len(gains)) + 1e-9)
+    means = scores.mean(axis=0)
+    own = scores[np.arange(len(labels)), labels] - means[labels]
+    covariances = own - (scores @ shares - means @ shares)
+    error = covariances.std() / np.sqrt(len(labels))
+    return bool(covariances.mean() > STANDARD_ERRORS * error + 1e-9)
 
 
 def accuracy_figures(labels: Ints, scores: Floats) -> dict[str, object]:

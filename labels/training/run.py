@@ -11,7 +11,7 @@ from labels.training.answers import Answers
 from labels.training.features import Features
 from labels.training.folds import FOLDS
 from labels.training.model import Model
-from labels.training.quality import accuracy_figures, beats_class_shares
+from labels.training.quality import accuracy_figures, tracks_the_labels
 from labels.training.snapshot import Snapshot
 from labels.training.storage import library_versions
 from labels.training.thresholds import GateClosed, fit_gate
@@ -53,12 +53,12 @@ def train(snapshot: Snapshot, seed: int = 0) -> Training:
     features, matrix, fingerprints, folds = _read_items(snapshot)
     answers = Answers.collect(snapshot, fingerprints)
     items = answers.items
-    model = Model.fit(features, matrix[items], folds[items], answers.training_votes(), seed)
+    model = Model.fit(features, matrix, folds, answers, seed)
     scores = model.score_matrix(matrix, folds)
 
     labeled = items[answers.labels >= 0]
     labels, labeled_scores = snapshot.labels[labeled], scores[labeled]
-    is_useful = beats_class_shares(labels, labeled_scores)
+    is_useful = tracks_the_labels(labels, labeled_scores)
     trust = _fit_trust(answers, scores if is_useful else None)
     figures = accuracy_figures(labels, labeled_scores) | {"useful": is_useful}
     notes = _model_notes(model)
@@ -169,5 +169,5 @@ def _model_notes(model: Model) -> list[str]:
     if idle := [name for name in model.features.encoders if name not in model.features.useful]:
         notes.append(f"The model found nothing to learn from in: {', '.join(idle)}.")
     if any(classifier.unavailable_ for classifier in model.classifiers if classifier):
-        notes.append("XGBoost could not be loaded, so the run used logistic regression alone.")
+        notes.append("XGBoost could not be loaded, so the run went without its trees.")
     return notes

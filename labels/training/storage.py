@@ -8,7 +8,7 @@ from importlib import import_module
 import skops.io
 
 from labels.errors import Refused
-from pruning.candidates import Boosting
+from pruning.estimators import xgboost_error
 
 # Raise this when the features, the folds or a stored class's attributes change.
 FORMAT = 1
@@ -21,10 +21,18 @@ TRUSTED_TYPES = [
     "labels.training.encoders.TextEncoder",
     "labels.training.features.Features",
     "labels.training.model.Model",
-    "pruning.candidates.Boosting",
-    "pruning.candidates.Logistic",
-    "pruning.robust.RobustClassifier",
-    "pruning.scaling.Scaler",
+    "pruning.robust.axes.Curved",
+    "pruning.robust.axes.Straight",
+    "pruning.robust.blending.Blend",
+    "pruning.robust.classifier.RobustClassifier",
+    "pruning.robust.ensemble.Ensemble",
+    "pruning.robust.linear.Kernel",
+    "pruning.robust.linear.Linear",
+    "pruning.robust.scaling.Scaler",
+    "pruning.robust.splits.Splits",
+    "pruning.robust.trees.PrunedTrees",
+    "pruning.robust.trees.Trees",
+    "pruning.robust.words.Words",
     "xgboost.core.Booster",
 ]
 
@@ -34,7 +42,7 @@ class StaleModel(Refused):
 
 
 def library_versions() -> dict[str, str]:
-    modules = ["sklearn", "skops"] if Boosting.load_error() else ["sklearn", "skops", "xgboost"]
+    modules = ["sklearn", "skops"] if xgboost_error() else ["sklearn", "skops", "xgboost"]
     return {name: import_module(name).__version__ for name in modules}
 
 

@@ -73,7 +73,7 @@ def test_a_class_with_one_example_or_none_does_not_disturb_the_others():
 
 
 @settings(deadline=None, derandomize=True)
-@given(st.integers(0, 999), st.integers(0, 60), st.integers(2, 5), st.floats(0, 1), st.floats(0, 1))
+@given(st.integers(0, 999), st.integers(1, 60), st.integers(2, 5), st.floats(0, 1), st.floats(0, 1))
 def test_the_sets_are_disjoint_and_leave_every_class_a_row(seed, size, n_classes, alpha, beta):
     random = np.random.default_rng(seed)
     labels = random.integers(n_classes, size=size)

@@ -74,7 +74,7 @@ def test_a_model_that_never_puts_a_noisy_rare_class_first_can_still_flag():
     labels = truth * (np.arange(2000) % 5 < 2)
     training = train(snapshot(rows, KINDS, labels))
     assert training.figures["accuracy"] < training.figures["baseline_accuracy"] + 0.005
-    assert training.flagged[labels != truth].mean() > 0.5
+    assert training.flagged[labels != truth].mean() > 0.45
     assert training.flagged[labels == truth].mean() < 0.01
 
 

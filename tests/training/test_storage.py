@@ -17,7 +17,7 @@ def model():
 
 
 def test_stored_trees_score_as_before(model):
-    assert model.classifiers[0].chosen_[-1]["name"] == "boosting"
+    assert "boosting" in {part["name"] for part in model.classifiers[0].chosen_}
     assert (Model.from_bytes(model.to_bytes()).score(ROWS) == model.score(ROWS)).all()
 
 

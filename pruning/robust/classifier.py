@@ -1,0 +1,157 @@
+"""The default classifier for noisy labels."""
+
+from importlib import import_module
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from threadpoolctl import threadpool_limits
+
+from pruning.arrays import Floats, Ints, Matrix, deal_folds
+from pruning.estimators import MatrixClassifier, threads_for, xgboost_error
+from pruning.robust.ensemble import Ensemble
+from pruning.robust.linear import Kernel, Linear
+from pruning.robust.scaling import Scaler
+from pruning.robust.task import Candidate, Task, even_flips
+from pruning.robust.words import Words
+
+FOLDS = 5
+FIRST_FLIP_RATE = 0.02
+# On more rows than twice this, a sample finds the flip rates and the candidates worth fitting.
+SCOUTING_ROWS = 6000
+MOST_UNLABELED_ROWS = 20_000
+# Above this many cells times classes, one held-out part takes the place of the folds.
+MOST_WORK_FOR_FOLDS = 5_000_000
+# Trees need a set of their own for each class.
+MOST_CLASSES_FOR_TREES = 20
+# Term weights are small and mostly absent. A scaled measurement has a mean square near 1.
+MEASURED_SQUARE = 0.4
+
+
+class RobustClassifier(MatrixClassifier):
+    """A blend of models of the true class, chosen and weighted with no clean labels.
+
+    X may be dense or sparse, with NaN for a gap. `predict_proba` gives the probability of each
+    true class, and `predict_label_proba` that of each noisy label.
+
+    After fitting, `noise_matrix_` holds the chance of each answer given the true class, indexed
+    [answer][true class]. `chosen_` lists the name, setting and share of each model in the blend,
+    and `unavailable_` maps the name of a library that could not be loaded to the reason.
+    """
+
+    def __init__(self, random_state: int | np.random.RandomState | None = None) -> None:
+        self.random_state = random_state
+
+    def fit(
+        self, X: Matrix, y: ArrayLike, votes: ArrayLike | None = None, unlabeled: Matrix = None
+    ) -> Self:
+        """`votes` counts each row's answers, in columns that follow the sorted classes.
+
+        A row with votes is learned from them, and a row with none from `y`. If `y` holds column
+        positions, `votes` may also have columns for classes that `y` lacks. `unlabeled` holds
+        more rows like those of X.
+        """
+        X, labels = self._check_training(X, y)
+        self.classes_, counts = _count_votes(labels, votes)
+        seed = self._draw_seed()
+        others = self._sample_of(unlabeled, X, seed)
+        self.seen_ = np.flatnonzero(counts.any(axis=0))
+        self.scaler_ = Scaler(X)
+        self.unavailable_: dict[str, str] = {}
+        self.noise_matrix_ = np.eye(len(self.classes_))
+        self.ensemble_: Ensemble | None = None
+        self.chosen_: list[dict[str, object]] = []
+        if len(self.seen_) > 1:
+            X, others = self.scaler_.transform(X), self.scaler_.transform(others)
+            kinds = self._candidates(X)
+            with threadpool_limits(threads_for(X) or None):
+                self.ensemble_ = _fit(X, counts[:, self.seen_].T.copy(), others, kinds, seed)
+            self.noise_matrix_[np.ix_(self.seen_, self.seen_)] = self.ensemble_.flips.T
+            self.chosen_ = self.ensemble_.summary()
+        self.n_rows_ = len(labels)
+        return self
+
+    def predict_proba(self, X: Matrix) -> Floats:
+        X = self._check_rows(X)
+        probs = np.zeros((X.shape[0], len(self.classes_)))
+        if self.ensemble_ is None:
+            probs[:, self.seen_] = 1
+        else:
+            probs[:, self.seen_] = self.ensemble_.probabilities(self.scaler_.transform(X)).T
+        # One imagined row, spread over the classes, keeps every class possible.
+        return np.asarray((probs * self.n_rows_ + 1 / len(self.classes_)) / (self.n_rows_ + 1))
+
+    def predict_label_proba(self, X: Matrix) -> Floats:
+        """What one more reviewer would answer. This is what finding label issues expects."""
+        return np.asarray(self.predict_proba(X) @ self.noise_matrix_.T)
+
+    def _sample_of(self, unlabeled: Matrix, X: Matrix, seed: int) -> Matrix:
+        if unlabeled is None or np.shape(unlabeled)[:1] == (0,):
+            return X[:0]
+        try:
+            rows = self._check_rows(unlabeled)
+        except ValueError as error:
+            raise ValueError(f"unlabeled must hold rows like those of X. {error}") from error
+        return rows[np.random.default_rng(seed).permutation(rows.shape[0])[:MOST_UNLABELED_ROWS]]
+
+    def _candidates(self, X: Matrix) -> list[type[Candidate]]:
+        is_table = not self.scaler_.is_vocabulary
+        kinds: list[type[Candidate]] = [Linear, Kernel] if is_table else [Linear, Words]
+        # Trees gain little on words, but measurements may stand beside them.
+        has_measurements = (
+            is_table or X.power(2).sum(axis=0).max(initial=0) / X.shape[0] > MEASURED_SQUARE
+        )
+        if not has_measurements or len(self.seen_) > MOST_CLASSES_FOR_TREES:
+            return kinds
+        if error := xgboost_error():
+            self.unavailable_["XGBoost"] = error
+            return kinds
+        trees = import_module("pruning.robust.trees")
+        return [*kinds, trees.Trees, trees.PrunedTrees] if is_table else [*kinds, trees.Trees]
+
+
+def _fit(
+    X: Matrix, votes: Floats, unlabeled: Matrix, kinds: list[type[Candidate]], seed: int
+) -> Ensemble:
+    def task_of(rows: Matrix, answers: Floats, flips: Floats) -> Task:
+        return Task(rows, answers, _folds(rows, answers, seed), flips, unlabeled, seed)
+
+    flips = even_flips(len(votes), FIRST_FLIP_RATE)
+    if X.shape[0] <= 2 * SCOUTING_ROWS:
+        return Ensemble(task_of(X, votes, flips), kinds, try_splits=True)
+    sample = deal_folds(votes.argmax(axis=0), X.shape[0] // SCOUTING_ROWS, seed) == 0
+    scout = Ensemble(task_of(X[sample], votes[:, sample], flips), kinds, try_splits=True)
+    # With more rows, the linear model and the trees may well earn a place that they lacked.
+    used = {"logistic", "boosting", *(model.name for model in scout.models)}
+    worthwhile = [kind for kind in kinds if kind.name in used]
+    task = task_of(X, votes, scout.flips)
+    return Ensemble(task, worthwhile, try_splits=bool(scout.splits), most_passes=2)
+
+
+def _folds(X: Matrix, votes: Floats, seed: int) -> Ints:
+    n_classes, n_rows = votes.shape
+    labels = votes.argmax(axis=0)
+    if (X.size + 10 * X.shape[1] + 10 * n_rows) * n_classes <= MOST_WORK_FOR_FOLDS:
+        return deal_folds(labels, FOLDS, seed)
+    parts = max(FOLDS, n_rows // SCOUTING_ROWS)
+    held = deal_folds(labels, parts, seed) == 0
+    return np.where(held, 0, -1)
+
+
+def _count_votes(labels: NDArray[Any], votes: ArrayLike | None) -> tuple[NDArray[Any], Floats]:
+    """The classes, and each row's votes for each of them."""
+    positions: Ints
+    classes, positions = np.unique(labels, return_inverse=True)
+    counts = np.zeros((len(labels), len(classes))) if votes is None else np.array(votes, float)
+    if counts.ndim != 2 or len(counts) != len(labels):
+        raise ValueError(f"votes needs {len(labels)} rows of counts, but has shape {counts.shape}.")
+    if not (np.isfinite(counts) & (counts >= 0)).all():
+        raise ValueError("votes must be counts: finite and not negative.")
+    if counts.shape[1] != len(classes):
+        columns = np.arange(counts.shape[1])
+        if labels.dtype.kind not in "iu" or not np.isin(classes, columns).all():
+            raise ValueError(f"votes has {len(columns)} columns for {len(classes)} classes.")
+        classes, positions = columns, labels
+    silent = np.flatnonzero(~counts.any(axis=1))
+    counts[silent, positions[silent]] = 1
+    return classes, counts

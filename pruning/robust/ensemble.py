@@ -1,0 +1,110 @@
+"""Fitting the candidates, their blend and the flip rates in turn."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from pruning.arrays import Floats, Matrix
+from pruning.robust.blending import Blend, fit_blends, flips_of_the_surest, is_sound
+from pruning.robust.splits import Splits
+from pruning.robust.task import Candidate, Task, even_flips, softmax
+
+MOST_PASSES = 5
+SETTLED_FLIPS = 0.03
+BOLD_FLIPS = 0.25
+# A blend's loss flatters it: its settings, weights and rates were chosen on those very rows.
+# Like the BIC, the charge is half the log of the rows for each of about three free numbers.
+FREE_NUMBERS = 3
+NEGLIGIBLE_SHARE = 0.01
+
+
+class Ensemble:
+    def __init__(
+        self,
+        task: Task,
+        kinds: Sequence[type[Candidate]],
+        *,
+        try_splits: bool,
+        most_passes: int = MOST_PASSES,
+    ) -> None:
+        models, held, (blend, *_) = _best_pass(task, kinds, most_passes)
+        used = np.flatnonzero(blend.weights)
+        self.models = [models[at] for at in used]
+        self.blend = replace(blend, weights=blend.weights[used])
+        self.influences = [float(blend.weights[at] * held[at].std()) for at in used]
+        self.flips = blend.flips
+        self.splits, self.splits_share = None, 0.0
+        if try_splits and Splits.suits(task):
+            to_beat = blend.loss + FREE_NUMBERS / 2 * np.log(task.votes[:, task.held].sum())
+            splits = Splits(task, curved=False)
+            # Curved cuts take longer to find, and only refine what straight ones nearly achieve.
+            if expit(to_beat - splits.loss) > NEGLIGIBLE_SHARE:
+                splits = Splits(task, curved=True)
+            if (share := float(expit(to_beat - splits.loss))) > NEGLIGIBLE_SHARE:
+                self.splits, self.splits_share = splits, share
+                self.flips = (1 - share) * blend.flips + share * even_flips(2, splits.flip_rate)
+
+    def probabilities(self, X: Matrix) -> Floats:
+        logits = np.tile(self.blend.offsets[:, None], X.shape[0])
+        if self.models:
+            logits = self.blend.logits([model.logits(X) for model in self.models])
+        probs = softmax(logits)
+        if self.splits:
+            probs += self.splits_share * (self.splits.probabilities(X) - probs)
+        return probs
+
+    def summary(self) -> list[dict[str, object]]:
+        scale = (1 - self.splits_share) / (sum(self.influences) or 1)
+        parts: list[dict[str, object]] = [
+            {"name": model.name, "setting": float(model.setting), "share": influence * scale}
+            for model, influence in zip(self.models, self.influences, strict=True)
+        ]
+        if self.splits:
+            parts.append({"name": self.splits.name, "setting": None, "share": self.splits_share})
+        return parts
+
+
+class _Pass(NamedTuple):
+    models: list[Candidate]
+    held: list[Floats]
+    blends: list[Blend]
+
+
+def _best_pass(task: Task, kinds: Sequence[type[Candidate]], most_passes: int) -> _Pass:
+    """Fit the candidates under the flip rates that the best pass so far suggests.
+
+    Its second suggestion gets a turn too, and so do the surest rows' rates if they are far from
+    both. Candidates that were fitted under the wrong rates have learned the noise, which hides
+    how much better the right rates are.
+    """
+    models = [kind() for kind in kinds]
+    held = [model.fit(task) for model in models]
+    votes = task.votes[:, task.held]
+    best, tried = _Pass(models, held, fit_blends(held, votes)), [task.flips]
+    first = best.blends[0]
+    bold = [flips_of_the_surest(softmax(first.logits(held)), votes)] if len(best.blends) > 1 else []
+    if bold and np.abs(bold[0] - first.flips).max() < BOLD_FLIPS:
+        bold = []
+    while len(tried) < most_passes:
+        suggestions = (
+            flips
+            for flips in [*(blend.flips for blend in best.blends), *bold]
+            if is_sound(flips)
+            and all(np.abs(flips - earlier).max() > SETTLED_FLIPS for earlier in tried)
+        )
+        if (flips := next(suggestions, None)) is None:
+            break
+        tried.append(flips)
+        task = replace(task, flips=flips)
+        models, held = list(best.models), list(best.held)
+        for at, kind in enumerate(kinds):
+            # Fitting again seldom helps a candidate that the blend has no use for at all.
+            if kind.uses_flips and (at == 0 or any(blend.weights[at] for blend in best.blends)):
+                models[at] = kind()
+                held[at] = models[at].fit(task)
+        latest = _Pass(models, held, fit_blends(held, votes))
+        best = min(latest, best, key=lambda each: each.blends[0].loss)
+    return best

@@ -1,0 +1,71 @@
+"""Columns on one scale and without gaps, so that one penalty suits them all."""
+
+import numpy as np
+from scipy import sparse
+
+from pruning.arrays import Matrix
+
+SAMPLE_ROWS = 20_000
+# Wider than this and emptier than this, the columns are a vocabulary, however they are stored.
+VOCABULARY_COLUMNS = 300
+VOCABULARY_FILL = 0.1
+MOST_DEVIATIONS = 6
+
+
+class Scaler:
+    """Standardises measurements, and leaves indicators and term weights on their own scale.
+
+    Standardising those would make the rarest the loudest. In a table, a gap becomes the mean and
+    sets an indicator. In a vocabulary it becomes zero.
+    """
+
+    def __init__(self, X: Matrix) -> None:
+        sample = X[:: -(-X.shape[0] // SAMPLE_ROWS)]
+        filled = sample.count_nonzero() if sparse.issparse(X) else np.count_nonzero(sample)
+        self.is_vocabulary = bool(
+            X.shape[1] > VOCABULARY_COLUMNS and filled < VOCABULARY_FILL * np.prod(sample.shape)
+        )
+        if self.is_vocabulary:
+            X = _without_gaps(X)
+            counts = np.bincount(X.indices, minlength=X.shape[1])
+            squares = np.bincount(X.indices, np.square(X.data, dtype=float), X.shape[1])
+            # A word that only one row has tells nothing about any other, unless that is all.
+            self.columns = np.flatnonzero(counts >= min(counts.max(), 2))
+            self.scale = np.sqrt(np.maximum(squares / np.maximum(counts, 1), 1))[self.columns]
+            return
+
+        table = np.ma.masked_invalid(_dense(sample).astype(float))
+        low, high = table.min(axis=0).filled(0), table.max(axis=0).filled(0)
+        two_valued = ((table == low) | (table == high)).all(axis=0).filled(True)
+        self.centre = table.mean(axis=0).filled(0)
+        spread = np.where(two_valued, high - low, table.std(axis=0).filled(0))
+        self.scale = np.where(high > low, spread, np.inf)
+        self.with_gaps = np.flatnonzero(np.ma.getmaskarray(table).any(axis=0))
+
+    def transform(self, X: Matrix) -> Matrix:
+        """Single precision: sparse for a vocabulary, and dense for a table."""
+        if self.is_vocabulary:
+            X = _without_gaps(X)[:, self.columns]
+            X.data = X.data / self.scale[X.indices]
+            return X.astype(np.float32)
+        width = X.shape[1]
+        table = np.empty((X.shape[0], width + len(self.with_gaps)), dtype=np.float32)
+        step = max(1, 1_000_000 // width)
+        for start in range(0, X.shape[0], step):
+            block = (_dense(X[start : start + step]) - self.centre) / self.scale
+            gaps = np.isnan(block)
+            block[gaps] = 0
+            table[start : start + step, :width] = block.clip(-MOST_DEVIATIONS, MOST_DEVIATIONS)
+            table[start : start + step, width:] = gaps[:, self.with_gaps]
+        return table
+
+
+def _dense(X: Matrix) -> Matrix:
+    return X if isinstance(X, np.ndarray) else X.toarray()
+
+
+def _without_gaps(X: Matrix) -> Matrix:
+    X = sparse.csr_array(X, copy=True)
+    np.nan_to_num(X.data, copy=False)
+    X.eliminate_zeros()
+    return X

@@ -1,0 +1,117 @@
+"""Boosted trees: of the hidden class, and with the paper's pruning."""
+
+import numpy as np
+import xgboost
+
+from pruning.arrays import Floats, Matrix
+from pruning.estimators import threads_for
+from pruning.robust.task import Task, softmax
+from pruning.rounds import Setting, Training, boosted_probabilities
+
+ROUNDS_A_STEP = 10
+MOST_STEPS = 40
+LEAST_GAIN = 0.001
+BINS = 128
+# Of a vocabulary, the trees see only the fullest columns.
+VOCABULARY_COLUMNS = 100
+PARAMETERS = {
+    "max_depth": 4,
+    "eta": 0.2,
+    "lambda": 5,
+    "min_child_weight": 0.5,
+    "colsample_bynode": 0.5,
+    "max_bin": BINS,
+}
+
+
+class Trees:
+    name = "boosting"
+    uses_flips = True
+    setting: float
+    """The number of rounds."""
+
+    def fit(self, task: Task) -> Floats:
+        n_classes, n_rows = task.votes.shape
+        self.start = task.share_logs
+        self.outputs = 1 if n_classes == 2 else n_classes
+        if not isinstance(task.X, np.ndarray):
+            fill = np.bincount(task.X.indices, minlength=task.X.shape[1])
+            self.columns = np.argsort(-fill, kind="stable")[:VOCABULARY_COLUMNS]
+        table = self._table(task.X)
+        threads = threads_for(table)
+        shape = np.zeros((n_rows, self.outputs))
+        data = xgboost.QuantileDMatrix(table, shape, max_bin=BINS, nthread=threads)
+        parameters = {**PARAMETERS, "base_score": 0, "nthread": threads, "seed": task.seed}
+        boosters = [xgboost.Booster(parameters, [data]) for _ in range(task.n_folds)]
+
+        logits = np.tile(self.start[:, None], (1, task.n_folds, n_rows))
+        best_loss = np.inf
+        for done in range(1, MOST_STEPS * ROUNDS_A_STEP + 1):
+            gradients, hessians = self._slopes(logits, task)
+            for fold, booster in enumerate(boosters):
+                booster.boost(data, done, grad=gradients[fold], hess=hessians[fold])
+                margins = booster.predict(data, output_margin=True, validate_features=False)
+                logits[:, fold] = self._logits(margins)
+            if done % ROUNDS_A_STEP:
+                continue
+            held = task.held_out(logits)
+            loss = task.loss(held)
+            gain = best_loss - loss
+            if gain > 0:
+                best_loss, best_held, self.setting = loss, held, done
+            if gain < LEAST_GAIN * loss + 0.1:
+                break
+        self.boosters = [booster[: int(self.setting)] for booster in boosters]
+        return best_held
+
+    def logits(self, X: Matrix) -> Floats:
+        table = self._table(X)
+        margins = [each.inplace_predict(table, predict_type="margin") for each in self.boosters]
+        return self._logits(np.mean(margins, axis=0))
+
+    def _table(self, X: Matrix) -> Matrix:
+        return X if isinstance(X, np.ndarray) else X[:, self.columns].toarray()
+
+    def _slopes(self, logits: Floats, task: Task) -> list[Floats]:
+        """The gradients and Hessians, as folds x rows x outputs."""
+        before = softmax(logits)
+        after = before * task.likelihood[:, None]
+        gradient = (before - after / after.sum(axis=0)) * task.training
+        spread = before * (1 - before) * task.training
+        # The true Hessian can be negative. A clean label's, times the share of its information
+        # that these votes carry, is not.
+        information = np.clip(np.square(gradient).sum() / (spread.sum() + 1e-9), 0.02, 1)
+        hessian = spread * information * (1 if self.outputs == 1 else 1.5)
+        return [each[-self.outputs :].transpose(1, 2, 0).copy() for each in (gradient, hessian)]
+
+    def _logits(self, margins: Floats) -> Floats:
+        logits = np.tile(self.start, len(margins))
+        logits[-self.outputs :] += margins.T
+        return logits
+
+
+class PrunedTrees:
+    """Rank pruning at one middling setting. The blend decides whether it counts."""
+
+    name = "rank pruning"
+    uses_flips = False
+    setting = 0.5
+    """Alpha."""
+
+    def fit(self, task: Task) -> Floats:
+        labels = task.votes.argmax(axis=0)
+        held = np.empty((len(task.votes), len(labels)), dtype=np.float32)
+        self.boosters = []
+        parameters = {**PARAMETERS, "seed": task.seed}
+        for fold, rows in enumerate(task.training):
+            training = Training(task.X[rows], labels[rows], len(task.votes), parameters, 25)
+            self.boosters.append(training.boost(Setting(self.setting, 0.1, 0))[0])
+            held[:, ~rows] = _logs(self.boosters[fold], task.X[~rows])
+        return held[:, task.held]
+
+    def logits(self, X: Matrix) -> Floats:
+        return np.asarray(np.mean([_logs(booster, X) for booster in self.boosters], axis=0))
+
+
+def _logs(booster: xgboost.Booster, X: Matrix) -> Floats:
+    return np.asarray(np.log(boosted_probabilities(booster, X).T + 1e-6))

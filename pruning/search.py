@@ -1,0 +1,95 @@
+"""Choosing alpha, beta and theta from noisy labels alone, with "no pruning" as an answer.
+
+Under even noise, the setting that agrees most with held-out noisy labels also agrees most with
+the true ones. Under uneven noise, agreement is first corrected by the inverse of the flip rates
+(Natarajan et al. 2013). Noise makes the comparison shaky, and pruning can do great harm, so a
+setting must win by a clear margin.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from pruning.arrays import Floats, Ints, Matrix, deal_folds, pick
+from pruning.robust.blending import fit_blends
+from pruning.rounds import Setting, Training, boosted_probabilities
+
+FOLDS = 3
+MAX_ROWS = 6000
+ALPHAS = (0.1, 0.3, 0.6, 1.0)
+BETAS = (0.1, 0.4)
+# Up to seven settings are tried, and each could win by luck.
+STANDARD_ERRORS = 2.5
+
+
+@dataclass(frozen=True)
+class Trial:
+    setting: Setting
+    accuracy: float
+    """On held-out noisy labels."""
+    gain: float
+    """In that accuracy over no pruning, corrected for uneven noise."""
+    standard_error: float
+    """Of the gain, paired by row."""
+
+    @property
+    def helps(self) -> bool:
+        return self.gain > STANDARD_ERRORS * self.standard_error
+
+
+def search(
+    X: Matrix,
+    labels: Ints,
+    prepare: Callable[[Matrix, Ints], Training],
+    fixed: dict[str, float],
+    seed: int,
+) -> tuple[Setting, list[Trial]]:
+    """The setting to use and all that were tried. It varies one parameter at a time."""
+    sample = np.random.default_rng(seed).permutation(len(labels))[:MAX_ROWS]
+    X, labels = X[sample], labels[sample]
+    folds = deal_folds(labels, FOLDS, seed)
+    parts = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
+    splits = [
+        (X[held], prepare(X[folds != fold], labels[folds != fold]))
+        for fold, held in enumerate(parts)
+    ]
+    labels = labels[np.concatenate(parts)]
+
+    def held_out(setting: Setting) -> Floats:
+        return np.vstack(
+            [boosted_probabilities(training.boost(setting)[0], rows) for rows, training in splits]
+        )
+
+    plain = held_out(Setting(0, 0, 0))
+    worth = _worth_of_answers(labels, plain)
+    trials: dict[Setting, Trial] = {}
+
+    def tried(setting: Setting) -> Trial:
+        if setting not in trials:
+            answers = (held_out(setting) if setting.alpha or setting.beta else plain).argmax(axis=1)
+            gains = pick(worth, answers) - pick(worth, plain.argmax(axis=1))
+            spread = float(gains.std() / np.sqrt(len(gains)))
+            accuracy = float(np.mean(answers == labels))
+            trials[setting] = Trial(setting, accuracy, float(gains.mean()), spread)
+        return trials[setting]
+
+    least = Setting(0.0, 0.0, 0.0)._replace(**fixed)
+    best = tried(least)
+    # Training accuracy passes the held-out accuracy when the trees start to memorise the noise.
+    late = float(np.mean(plain.argmax(axis=1) == labels))
+    for name, values in (("alpha", ALPHAS), ("beta", BETAS), ("theta", (late,))):
+        if name not in fixed:
+            rivals = [tried(best.setting._replace(**{name: value})) for value in values]
+            best = max([best, *rivals], key=lambda trial: trial.gain)
+    is_forced = least.alpha or least.beta
+    return best.setting if best.helps or is_forced else least, list(trials.values())
+
+
+def _worth_of_answers(labels: Ints, probs: Floats) -> Floats:
+    """Rows x classes: on average, the chance that the class is the row's true one, rescaled."""
+    one_hot = np.eye(probs.shape[1])[labels]
+    flips = fit_blends([np.log(probs.T + 1e-6)], one_hot.T)[0].flips
+    # Scaled so that, under even noise, a gain is simply one in agreement with the labels.
+    signal = (flips.trace() - 1) / (len(flips) - 1)
+    return np.asarray(signal * one_hot @ np.linalg.pinv(flips, rtol=0.01))
