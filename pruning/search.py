@@ -19,8 +19,8 @@ FOLDS = 3
 MAX_ROWS = 6000
 ALPHAS = (0.1, 0.3, 0.6, 1.0)
 BETAS = (0.1, 0.4)
-# Up to seven settings are tried, and each could win by luck.
-STANDARD_ERRORS = 2.5
+# Of the seven settings that are tried, one then wins by luck about once in a hundred searches.
+STANDARD_ERRORS = 3.0
 
 
 @dataclass(frozen=True)

@@ -32,9 +32,11 @@ class Answers:
         # Copies share a fingerprint, so their answers break the tie.
         keys = [key for column in columns for key in np.atleast_2d(column[items].T)]
         items = items[np.lexsort([*keys, fingerprints[items]])]
-        labels, votes, given, known, fully_reviewed = (column[items] for column in columns)
+        labels, votes, given, known, fair = columns
         others = others[np.argsort(fingerprints[others])]
-        return cls(items, labels, votes, given, known, fully_reviewed, others)
+        return cls(
+            items, labels[items], votes[items], given[items], known[items], fair[items], others
+        )
 
     def training_votes(self) -> Ints:
         """An imported label counts as one more vote, and an expert's label replaces them all."""

@@ -21,8 +21,6 @@ TRUSTED_TYPES = [
     "labels.training.encoders.TextEncoder",
     "labels.training.features.Features",
     "labels.training.model.Model",
-    "pruning.robust.axes.Curved",
-    "pruning.robust.axes.Straight",
     "pruning.robust.blending.Blend",
     "pruning.robust.classifier.RobustClassifier",
     "pruning.robust.ensemble.Ensemble",

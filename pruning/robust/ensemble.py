@@ -16,8 +16,8 @@ MOST_PASSES = 5
 SETTLED_FLIPS = 0.03
 BOLD_FLIPS = 0.25
 # A blend's loss flatters it: its settings, weights and rates were chosen on those very rows.
-# Like the BIC, the charge is half the log of the rows for each of about three free numbers.
-FREE_NUMBERS = 3
+# Like the BIC, the charge is half the log of the rows for each of about four free numbers.
+FREE_NUMBERS = 4
 NEGLIGIBLE_SHARE = 0.01
 
 
@@ -39,10 +39,7 @@ class Ensemble:
         self.splits, self.splits_share = None, 0.0
         if try_splits and Splits.suits(task):
             to_beat = blend.loss + FREE_NUMBERS / 2 * np.log(task.votes[:, task.held].sum())
-            splits = Splits(task, curved=False)
-            # Curved cuts take longer to find, and only refine what straight ones nearly achieve.
-            if expit(to_beat - splits.loss) > NEGLIGIBLE_SHARE:
-                splits = Splits(task, curved=True)
+            splits = Splits(task)
             if (share := float(expit(to_beat - splits.loss))) > NEGLIGIBLE_SHARE:
                 self.splits, self.splits_share = splits, share
                 self.flips = (1 - share) * blend.flips + share * even_flips(2, splits.flip_rate)

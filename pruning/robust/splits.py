@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import betaln, log_softmax, logsumexp
 
 from pruning.arrays import Floats, Ints, Matrix
-from pruning.robust.axes import N_CUTS, Axis, curved_families, find_cuts, straight_families
+from pruning.robust.axes import N_CUTS, find_axes, find_cuts
 from pruning.robust.task import Task
 
 MOST_COLUMNS = 300
@@ -21,13 +21,11 @@ TIGHTNESS_POWER = 6
 class Splits:
     name = "simple rules"
 
-    def __init__(self, task: Task, *, curved: bool) -> None:
+    def __init__(self, task: Task) -> None:
         rows = np.vstack([task.X[:: len(task.X) // SAMPLE_ROWS + 1], task.unlabeled[:SAMPLE_ROWS]])
-        rows = rows.astype(float)
-        families = straight_families(rows, task.seed)
-        families += curved_families(rows, task.seed) if curved else []
-        axes = [axis for family in families for axis in family]
-        cuts, tightness = find_cuts(np.array([axis.positions(rows) for axis in axes]))
+        families = find_axes(rows, task.seed)
+        axes = np.vstack(families)
+        cuts, tightness = find_cuts(axes @ rows.T)
         # Each family counts the same, and so does each way round of a cut.
         weights = np.array([1 / len(family) for family in families for _ in family])
         prior_logs = log_softmax(TIGHTNESS_POWER * tightness, axis=1)
@@ -44,7 +42,7 @@ class Splits:
 
         kept = shares.sum(axis=(0, 2)) > 1e-5
         shares = shares[:, kept] / shares[:, kept].sum()
-        self.axes, self.cuts = [axes[at] for at in np.flatnonzero(kept)], cuts[kept]
+        self.axes, self.cuts = axes[kept], cuts[kept]
         self.lowest = float(shares[1].sum())
         self.rises = np.pad((shares[0] - shares[1]).cumsum(axis=1), [(0, 0), (1, 0)])
 
@@ -61,11 +59,11 @@ class Splits:
         return np.array([1 - second, second])
 
 
-def _bins(X: Matrix, axes: list[Axis], cuts: Floats) -> list[Ints]:
+def _bins(X: Matrix, axes: Floats, cuts: Floats) -> list[Ints]:
     """For each axis, how many of its cuts lie below each row."""
     rows = X.astype(float)
     return [
-        np.searchsorted(own_cuts, axis.positions(rows)).astype(np.uint8)
+        np.searchsorted(own_cuts, rows @ axis).astype(np.uint8)
         for axis, own_cuts in zip(axes, cuts, strict=True)
     ]
 
