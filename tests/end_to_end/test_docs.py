@@ -1,6 +1,8 @@
 import re
 import shlex
 
+import pytest
+
 from tests.samples import separable, write_csv
 from tests.shared import ROOT, read_rows
 
@@ -30,3 +32,14 @@ def test_links_between_the_pages_lead_somewhere():
                     page,
                     anchor,
                 )
+
+
+def test_the_librarys_worked_example_prints_what_the_page_shows(capsys):
+    page = (ROOT / "docs/pruning.md").read_text()
+    code, shown = re.search(r"```python\n(.*?)```\n\n```text\n(.*?)```", page, re.S).groups()
+    exec(code, {})
+    printed = capsys.readouterr().out
+    assert re.sub(r"\d+", "N", printed) == re.sub(r"\d+", "N", shown)
+    for got, expected in zip(re.findall(r"\d+", printed), re.findall(r"\d+", shown), strict=True):
+        # Another processor may round differently.
+        assert int(got) == pytest.approx(int(expected), abs=3)
