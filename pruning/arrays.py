@@ -23,7 +23,7 @@ def check_scores(
     labels: ArrayLike, pred_probs: ArrayLike, logits: bool | None = None
 ) -> tuple[Ints, Floats]:
     """The labels, and a probability for each row and class."""
-    scores = np.asarray(pred_probs)
+    scores = as_dense(pred_probs)
     if scores.ndim != 2 or scores.shape[1] < 2:
         raise ValueError(
             "pred_probs needs one row for each label and one column for each of at least two "
@@ -42,15 +42,23 @@ def check_scores(
     if not len(classes):
         raise ValueError("There are no labels.")
 
-    # The maximum is NaN if any value is. The log of a probability may be minus infinity.
-    if not np.isfinite(scores.max()):
-        _refuse_rows(np.isnan(scores) | np.isposinf(scores) | ~np.isfinite(scores).any())
+    with np.errstate(all="ignore"):
+        totals = scores @ np.ones(scores.shape[1], dtype=scores.dtype)
+    is_finite = np.isfinite(totals).all()
+    if not is_finite:
+        _refuse_rows(np.isnan(scores) | np.isposinf(scores))
     if _look_like_logits(scores) if logits is None else logits:
+        # The log of a probability may be minus infinity, but not in every column.
         tops = scores.max(axis=1, keepdims=True)
         _refuse_rows(np.isneginf(tops))
         scores = scores - tops
         np.exp(scores, out=scores)
         scores /= scores.sum(axis=1, keepdims=True)
+    elif not is_finite:
+        _refuse_rows(np.isneginf(scores))
+    elif totals.max() > 20 * max(np.median(totals[:: len(totals) // SAMPLE_ROWS + 1]), 1):
+        row = totals.argmax()
+        raise ValueError(f"Row {row} of pred_probs sums to {totals[row]:g}, far above the others.")
     return classes, scores
 
 
@@ -62,6 +70,8 @@ def check_classes(
         raise ValueError(f"{name} needs one class for each row, but has shape {classes.shape}.")
     if not classes.size:
         return classes.astype(np.intp)
+    if classes.dtype.kind == "f" and np.isnan(classes).any():
+        raise ValueError(f"{name} holds NaN, first in row {np.isnan(classes).argmax()}.")
     is_whole = classes.dtype.kind in "biu" or (
         classes.dtype.kind == "f"
         and bool((np.isfinite(classes) & (classes.round() == classes)).all())
@@ -71,6 +81,10 @@ def check_classes(
         found = f"{classes.min()} to {classes.max()}" if is_whole else f"{classes.dtype} values"
         raise ValueError(f"{name} must be integers {limit}, but holds {found}.")
     return classes.astype(np.intp, copy=False)
+
+
+def as_dense(values: ArrayLike) -> NDArray[Any]:
+    return np.asarray(values.toarray() if hasattr(values, "toarray") else values)
 
 
 def row_blocks(scores: Floats) -> Iterator[slice]:
@@ -98,11 +112,15 @@ def deal_folds(labels: Ints, n_folds: int, seed: int) -> Ints:
 
 
 def _look_like_logits(scores: Floats) -> bool:
-    """Probabilities span at most 1 in a column, even if shifted. Percentages have a fixed sum."""
-    sample = scores[:: max(len(scores) // SAMPLE_ROWS, 1)]
-    if sample.min() >= 0 and np.ptp(totals := sample.sum(axis=1)) <= SLACK * totals.max():
+    """Probabilities lie from 0 to 1, or have a fixed sum as percentages or with a class shifted."""
+    sample = scores[:: len(scores) // SAMPLE_ROWS + 1]
+    sample = np.where(np.isneginf(sample), -1000, sample)
+    if np.mean(((sample >= -SLACK) & (sample <= 1 + SLACK)).all(axis=1)) > 0.9:
         return False
-    return bool(sample.min() < -1 or np.ptp(sample, axis=0).max() > 1 + SLACK)
+    totals = sample.sum(axis=1)
+    are_percentages = sample.min() >= 0 and np.abs(totals / 100 - 1).max() <= SLACK
+    are_shifted = np.ptp(totals) <= SLACK and np.ptp(sample, axis=0).max() <= 1 + SLACK
+    return not (are_percentages or are_shifted)
 
 
 def _refuse_rows(bad: Mask) -> None:

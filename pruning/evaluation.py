@@ -31,12 +31,21 @@ class Metrics:
 
 
 def evaluate(
-    labels: ArrayLike, pred_probs: ArrayLike, precisions: Sequence[float] = PRECISIONS
+    labels: ArrayLike,
+    pred_probs: ArrayLike,
+    precisions: Sequence[float] = PRECISIONS,
+    *,
+    logits: bool | None = None,
 ) -> Metrics:
-    classes, probs = check_scores(labels, pred_probs)
+    classes, probs = check_scores(labels, pred_probs, logits)
+    scores = probs
+    if probs.shape[1] == 2 and np.allclose(probs.sum(axis=1), 1):
+        # Near 1 a probability rounds to ties, which its complement still tells apart.
+        order = np.unique(probs[:, ::-1] * [1, -1], axis=0, return_inverse=True)[1]
+        scores = np.column_stack([-order, order])
     present = np.unique(classes)
     scored = [] if len(present) < 2 else [1] if probs.shape[1] == 2 else present.tolist()
-    curves = {each: roc_curve(classes == each, probs[:, each])[:2] for each in scored}
+    curves = {each: roc_curve(classes == each, scores[:, each])[:2] for each in scored}
 
     def mean(values: list[float]) -> float:
         return float(np.mean(values)) if values else np.nan
@@ -45,7 +54,7 @@ def evaluate(
         error=float(np.mean(probs.argmax(axis=1) != classes)),
         auc=mean([auc(*curve) for curve in curves.values()]),
         recall_at={
-            level: mean([recall_at_precision(classes == k, probs[:, k], level) for k in scored])
+            level: mean([recall_at_precision(classes == k, scores[:, k], level) for k in scored])
             for level in precisions
         },
         roc=curves,

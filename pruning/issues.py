@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pruning.arrays import Floats, Ints, Mask, check_scores, pick, row_blocks, rows_by_class
-from pruning.joint import TIE, calibrated, class_means, confident_classes, count_pairs
+from pruning.joint import TIE, calibrated, confident_classes, count_pairs, thresholds_of
 
 Method: TypeAlias = Literal["noise_rate", "class", "both", "off_diagonal", "margin"]
 
@@ -35,7 +35,9 @@ def find_label_issues(
     classes, probs = check_scores(labels, pred_probs, logits)
     n_rows, n_classes = probs.shape
     own = pick(probs, classes)
-    confident, tops = confident_classes(probs, class_means(classes, own, n_classes))
+    confident, tops = confident_classes(
+        probs, thresholds_of(classes, probs, own), likeliest_settles=method != "margin"
+    )
     flagged: Mask = own + TIE < tops
     del tops
     if method == "off_diagonal":

@@ -12,6 +12,9 @@ from pruning.arrays import Floats, Ints, check_scores, pick, row_blocks
 
 # Scores closer than this count as equal, so that equal scores reach their own rounded mean.
 TIE = 1e-6
+HANDFUL = 10
+UNLEARNED = 0.05
+SAMPLE_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -32,9 +35,12 @@ class NoiseModel:
 def confident_thresholds(
     labels: ArrayLike, pred_probs: ArrayLike, *, logits: bool | None = None
 ) -> Floats:
-    """Each class's mean probability over the rows labeled with it, or infinity if it has none."""
+    """Each class's mean probability over the rows labeled with it, or infinity if it has none.
+
+    It is also infinity for a class of a handful of rows that the model has not learned.
+    """
     classes, probs = check_scores(labels, pred_probs, logits)
-    return class_means(classes, pick(probs, classes), probs.shape[1])
+    return thresholds_of(classes, probs, pick(probs, classes))
 
 
 def confident_joint(
@@ -47,7 +53,7 @@ def confident_joint(
     Logits are recognised by their range, unless `logits` says which they are.
     """
     classes, probs = check_scores(labels, pred_probs, logits)
-    thresholds = class_means(classes, pick(probs, classes), probs.shape[1])
+    thresholds = thresholds_of(classes, probs, pick(probs, classes))
     counts = count_pairs(classes, confident_classes(probs, thresholds)[0], probs.shape[1])
     return calibrated(counts, classes) if calibrate else counts
 
@@ -78,14 +84,29 @@ def most_confused(joint: ArrayLike, top: int = 10) -> list[tuple[int, int, float
     return [(int(given[at]), int(true[at]), cells[given[at], true[at]].item()) for at in largest]
 
 
+def thresholds_of(labels: Ints, probs: Floats, own: Floats) -> Floats:
+    thresholds = class_means(labels, own, probs.shape[1])
+    # Such a class has a threshold near zero, and would claim every undecided row.
+    sizes = np.bincount(labels, minlength=len(thresholds))
+    rare = np.flatnonzero((sizes <= min(HANDFUL, len(labels) / 100)) & (thresholds < UNLEARNED))
+    thresholds[rare[thresholds[rare] < 3 * probs[:SAMPLE_ROWS, rare].mean(axis=0) + TIE]] = np.inf
+    return thresholds
+
+
 def class_means(labels: Ints, own: Floats, n_classes: int) -> Floats:
     sizes = np.bincount(labels, minlength=n_classes)
     totals = np.bincount(labels, own, minlength=n_classes)
     return np.where(sizes > 0, totals / np.maximum(sizes, 1), np.inf)
 
 
-def confident_classes(probs: Floats, thresholds: Floats) -> tuple[Ints, Floats]:
-    """Each row's confident class, or K if it has none, and its highest probability."""
+def confident_classes(
+    probs: Floats, thresholds: Floats, *, likeliest_settles: bool = False
+) -> tuple[Ints, Floats]:
+    """Each row's confident class, or K if it has none, and its highest probability.
+
+    With `likeliest_settles`, a row that reaches several thresholds goes to its likeliest class,
+    even if that is not among them. Rare classes' low thresholds then claim fewer rows.
+    """
     n_rows, n_classes = probs.shape
     # A class that the model never predicts has a threshold of zero, which every row would reach.
     bars = np.where(np.abs(thresholds) < 2 * TIE, TIE, thresholds - TIE).astype(probs.dtype)
@@ -106,6 +127,9 @@ def confident_classes(probs: Floats, thresholds: Floats) -> tuple[Ints, Floats]:
             # Assigned from the least likely up, so that the likeliest stays.
             order = np.argsort(others[at, reached], kind="stable")
             likeliest[unsettled[at[order]]] = reached[order]
+            if likeliest_settles:
+                several = np.flatnonzero(np.bincount(at) > 1)
+                likeliest[unsettled[several]] = others[several].argmax(axis=1)
         classes[rows] = likeliest
     return classes, tops
 

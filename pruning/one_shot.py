@@ -1,13 +1,16 @@
 """Classic rank pruning (Northcutt, Wu and Chuang 2017): prune once, then fit any classifier."""
 
-from typing import Any, Self
+from numbers import Integral
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 from sklearn.base import MetaEstimatorMixin, clone
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import MaxAbsScaler
 from sklearn.utils import _safe_indexing, get_tags, indexable
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
@@ -17,27 +20,32 @@ from sklearn.utils.validation import (
     has_fit_parameter,
 )
 
-from pruning.arrays import Floats, Ints, deal_folds
+from pruning.arrays import Floats, Ints, deal_folds, pick
 from pruning.estimators import Classifier
 from pruning.selection import rank_prune
+from pruning.worth import worth_of_answers
 
 
 class OneShotPruningClassifier(MetaEstimatorMixin, Classifier):  # type: ignore[misc]
     """Fits `estimator` without the labels that its own out-of-sample scores contradict most.
 
-    `estimator` is any classifier or pipeline, logistic regression by default, and X is whatever
-    it takes. `alpha` is the share to prune of the labels estimated to be wrong. If the estimator
-    takes sample weights, each class is weighted back up to its estimated true size.
+    `estimator` is any classifier or pipeline, and X is whatever it takes. The default fills gaps,
+    scales and fits a logistic regression. `alpha` is the share to prune of the labels estimated
+    to be wrong. If the estimator takes sample weights, each class is weighted back up to its
+    estimated true size. Classes that overlap look like noise, and then pruning does harm, so
+    "auto" prunes them all unless cross-validation shows that pruning none is better.
 
-    After fitting, `estimator_` is the final model, `pruned_` masks the rows that it did not see,
-    and `noise_` holds the estimated noise rates.
+    After fitting, `estimator_` is the final model, `alpha_` the share that was used, `pruned_`
+    masks the rows that the model did not see, and `noise_` holds the estimated noise rates.
     """
+
+    estimator_: Any
 
     def __init__(
         self,
         estimator: Any = None,
         *,
-        alpha: float = 1.0,
+        alpha: float | Literal["auto"] = "auto",
         cv: int = 5,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
@@ -47,7 +55,7 @@ class OneShotPruningClassifier(MetaEstimatorMixin, Classifier):  # type: ignore[
         self.random_state = random_state
 
     def fit(self, X: Any, y: ArrayLike) -> Self:
-        if not isinstance(self.cv, int) or self.cv < 2:
+        if not isinstance(self.cv, Integral) or self.cv < 2:
             raise ValueError(f"cv must be a number of folds from 2, not {self.cv!r}.")
         labels = column_or_1d(y, warn=True)
         assert_all_finite(labels, input_name="y")
@@ -58,13 +66,19 @@ class OneShotPruningClassifier(MetaEstimatorMixin, Classifier):  # type: ignore[
             raise ValueError(f"Pruning needs two classes, but y has {len(self.classes_)} class.")
 
         seed = self._draw_seed()
-        pruned = rank_prune(positions, self._out_of_sample(X, positions, seed), self.alpha)
-        self.pruned_, self.noise_ = pruned.suspicious, pruned.noise
-        kept = np.flatnonzero(~self.pruned_)
-        weights = 1 / np.maximum(1 - self.alpha * self.noise_.flip_rates, 0.1)
-        self.estimator_ = self._new_estimator(seed)
-        options = dict.fromkeys(_weight_parameters(self.estimator_), weights[positions[kept]])
-        self.estimator_.fit(_safe_indexing(X, kept), positions[kept], **options)
+        folds = deal_folds(positions, int(self.cv), seed)
+        # A class's only example is never held out, so that every fit knows every class.
+        folds[np.bincount(positions)[positions] == 1] = -1
+        plain = self._out_of_sample(X, positions, folds, np.ones(len(labels)), seed)
+        self.alpha_ = 1.0 if self.alpha == "auto" else self.alpha
+        pruned = rank_prune(positions, plain, self.alpha_, logits=False)
+        self.noise_ = pruned.noise
+        by_class = 1 / np.maximum(1 - self.alpha_ * self.noise_.flip_rates, 0.1)
+        weights = by_class[positions] * ~pruned.suspicious
+        if self.alpha == "auto" and not self._helps(X, positions, folds, weights, plain, seed):
+            self.alpha_, weights = 0.0, np.ones(len(labels))
+        self.pruned_ = weights == 0
+        self.estimator_ = self._fit_one(X, positions, weights, seed)
         for name in ("n_features_in_", "feature_names_in_"):
             if hasattr(self.estimator_, name):
                 setattr(self, name, getattr(self.estimator_, name))
@@ -74,22 +88,40 @@ class OneShotPruningClassifier(MetaEstimatorMixin, Classifier):  # type: ignore[
         check_is_fitted(self)
         return _probabilities(self.estimator_, X)
 
-    def _out_of_sample(self, X: Any, labels: Ints, seed: int) -> Floats:
-        probs = np.zeros((len(labels), len(self.classes_)))
-        folds = deal_folds(labels, self.cv, seed)
-        for fold in np.unique(folds):
-            held, rest = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
-            # A rare class can be missing here, and some estimators want no gap in their classes.
-            seen, classes = np.unique(labels[rest], return_inverse=True)
-            if len(seen) == 1:
-                probs[held, seen[0]] = 1
-                continue
-            model = self._new_estimator(seed).fit(_safe_indexing(X, rest), classes)
-            probs[np.ix_(held, seen)] = _probabilities(model, _safe_indexing(X, held))
+    def _fit_one(self, X: Any, positions: Ints, weights: Floats, seed: int) -> Any:
+        """On the rows that have any weight."""
+        model, rows = self._new_estimator(seed), np.flatnonzero(weights)
+        options = dict.fromkeys(_weight_parameters(model), weights[rows])
+        return model.fit(_safe_indexing(X, rows), self.classes_[positions[rows]], **options)
+
+    def _out_of_sample(
+        self, X: Any, positions: Ints, folds: Ints, weights: Floats, seed: int
+    ) -> Floats:
+        probs = np.eye(len(self.classes_))[positions]
+        for fold in np.unique(folds[folds >= 0]):
+            held, rest = np.flatnonzero(folds == fold), weights * (folds != fold)
+            # Pruning may have left a rare class nothing outside this fold.
+            is_lost = np.bincount(positions, rest)[positions] == 0
+            model = self._fit_one(X, positions, np.where(is_lost, folds != fold, rest), seed)
+            probs[held] = _probabilities(model, _safe_indexing(X, held))
         return probs
 
+    def _helps(
+        self, X: Any, positions: Ints, folds: Ints, weights: Floats, plain: Floats, seed: int
+    ) -> bool:
+        worth = worth_of_answers(positions, plain)
+        answers = self._out_of_sample(X, positions, folds, weights, seed).argmax(axis=1)
+        return bool(pick(worth, answers).sum() >= pick(worth, plain.argmax(axis=1)).sum())
+
     def _template(self) -> Any:
-        return LogisticRegression(max_iter=1000) if self.estimator is None else self.estimator
+        if self.estimator is not None:
+            return self.estimator
+        steps = (
+            SimpleImputer(keep_empty_features=True),
+            MaxAbsScaler(),
+            LogisticRegression(max_iter=1000),
+        )
+        return make_pipeline(*steps)
 
     def _new_estimator(self, seed: int) -> Any:
         model = clone(self._template())
@@ -103,6 +135,7 @@ class OneShotPruningClassifier(MetaEstimatorMixin, Classifier):  # type: ignore[
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags = get_tags(self._template()).input_tags
+        tags.input_tags.allow_nan |= self.estimator is None
         return tags
 
 

@@ -80,7 +80,7 @@ class Training:
         accuracy = float(np.mean(probs.argmax(axis=1) == self.labels))
         if accuracy <= setting.theta:
             return None
-        pruned = rank_prune(self.labels, probs, setting.alpha, setting.beta)
+        pruned = rank_prune(self.labels, probs, setting.alpha, setting.beta, logits=False)
         weights = pruned.weights(self.labels).astype(np.float32)[:, None]
         if weights.all():
             return None
@@ -88,6 +88,7 @@ class Training:
         hessian = probs * (1 - probs)
         if probs.shape[1] == 2:
             gradient, hessian = gradient[:, 1:], hessian[:, 1:]
+            weights[self.labels == 1] *= self.parameters.get("scale_pos_weight", 1)
         else:
             hessian *= 2  # As in XGBoost's own softmax.
         booster.boost(self.data, number, grad=gradient * weights, hess=hessian * weights)

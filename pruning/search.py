@@ -1,9 +1,7 @@
 """Choosing alpha, beta and theta from noisy labels alone, with "no pruning" as an answer.
 
-Under even noise, the setting that agrees most with held-out noisy labels also agrees most with
-the true ones. Under uneven noise, agreement is first corrected by the inverse of the flip rates
-(Natarajan et al. 2013). Noise makes the comparison shaky, and pruning can do great harm, so a
-setting must win by a clear margin.
+Noise makes the comparison shaky, and pruning can do great harm, so a setting must win by a
+clear margin.
 """
 
 from collections.abc import Callable
@@ -12,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pruning.arrays import Floats, Ints, Matrix, deal_folds, pick
-from pruning.robust.blending import fit_blends
 from pruning.rounds import Setting, Training, boosted_probabilities
+from pruning.worth import worth_of_answers
 
 FOLDS = 3
 MAX_ROWS = 6000
@@ -62,7 +60,7 @@ def search(
         )
 
     plain = held_out(Setting(0, 0, 0))
-    worth = _worth_of_answers(labels, plain)
+    worth = worth_of_answers(labels, plain)
     trials: dict[Setting, Trial] = {}
 
     def tried(setting: Setting) -> Trial:
@@ -84,12 +82,3 @@ def search(
             best = max([best, *rivals], key=lambda trial: trial.gain)
     is_forced = least.alpha or least.beta
     return best.setting if best.helps or is_forced else least, list(trials.values())
-
-
-def _worth_of_answers(labels: Ints, probs: Floats) -> Floats:
-    """Rows x classes: on average, the chance that the class is the row's true one, rescaled."""
-    one_hot = np.eye(probs.shape[1])[labels]
-    flips = fit_blends([np.log(probs.T + 1e-6)], one_hot.T)[0].flips
-    # Scaled so that, under even noise, a gain is simply one in agreement with the labels.
-    signal = (flips.trace() - 1) / (len(flips) - 1)
-    return np.asarray(signal * one_hot @ np.linalg.pinv(flips, rtol=0.01))

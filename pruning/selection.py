@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pruning.arrays import Floats, Ints, Mask, check_scores, pick, rows_by_class
+from pruning.arrays import Floats, Ints, Mask, check_classes, check_scores, pick, rows_by_class
 from pruning.joint import TIE, class_means, confident_classes, count_pairs
 
 
@@ -31,20 +31,28 @@ class Pruned:
     suspicious: Mask
     confident: Mask
 
-    def weights(self, labels: Ints) -> Floats:
+    def weights(self, labels: ArrayLike) -> Floats:
         """Zero for a pruned row. The kept rows of a class make up for its pruned ones."""
+        classes = check_classes(labels, "labels")
         kept = ~(self.suspicious | self.confident)
-        factors = np.bincount(labels) / np.maximum(np.bincount(labels, kept), 1)
-        return np.asarray(factors[labels] * kept)
+        factors = np.bincount(classes) / np.maximum(np.bincount(classes, kept), 1)
+        return np.asarray(factors[classes] * kept)
 
 
-def estimate_noise(labels: ArrayLike, pred_probs: ArrayLike) -> Noise:
+def estimate_noise(
+    labels: ArrayLike, pred_probs: ArrayLike, *, logits: bool | None = None
+) -> Noise:
     """The noise rates of equations 1 and 2."""
-    return _estimate_noise(*check_scores(labels, pred_probs))
+    return _estimate_noise(*check_scores(labels, pred_probs, logits))
 
 
 def rank_prune(
-    labels: ArrayLike, pred_probs: ArrayLike, alpha: float = 1.0, beta: float = 0.0
+    labels: ArrayLike,
+    pred_probs: ArrayLike,
+    alpha: float = 1.0,
+    beta: float = 0.0,
+    *,
+    logits: bool | None = None,
 ) -> Pruned:
     """Select, in each class, the rows that the scores contradict most and those they back most.
 
@@ -53,7 +61,7 @@ def rank_prune(
     """
     if not (0 <= alpha <= 1 and 0 <= beta <= 1):
         raise ValueError(f"alpha and beta must be between 0 and 1, not {alpha} and {beta}.")
-    classes, probs = check_scores(labels, pred_probs)
+    classes, probs = check_scores(labels, pred_probs, logits)
     noise = _estimate_noise(classes, probs)
     suspicious = np.zeros(len(classes), dtype=bool)
     confident = np.zeros(len(classes), dtype=bool)

@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 
 from celery import Celery
+from celery.signals import beat_init
 from django.conf import settings
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "reviewflow.settings"
@@ -12,6 +13,12 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "reviewflow.settings"
 app = Celery("reviewflow")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks(["labels"])
+
+
+@beat_init.connect
+def sweep_at_once(**_: object) -> None:
+    """Or the pages would warn of a missing worker until the first interval is over."""
+    app.send_task("labels.sweep", expires=15)
 
 
 @app.task(name="reviewflow.purge_broker")

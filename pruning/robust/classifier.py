@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from threadpoolctl import threadpool_limits
 
-from pruning.arrays import Floats, Ints, Matrix, deal_folds
+from pruning.arrays import Floats, Ints, Matrix, as_dense, deal_folds, pick
 from pruning.estimators import MatrixClassifier, threads_for, xgboost_error
 from pruning.robust.ensemble import Ensemble
 from pruning.robust.linear import Kernel, Linear
@@ -45,7 +45,7 @@ class RobustClassifier(MatrixClassifier):
     def fit(
         self, X: Matrix, y: ArrayLike, votes: ArrayLike | None = None, unlabeled: Matrix = None
     ) -> Self:
-        """`votes` counts each row's answers, in columns that follow the sorted classes.
+        """`votes` counts each row's answers, in columns that follow or name the sorted classes.
 
         A row with votes is learned from them, and a row with none from `y`. If `y` holds column
         positions, `votes` may also have columns for classes that `y` lacks. `unlabeled` holds
@@ -142,16 +142,28 @@ def _count_votes(labels: NDArray[Any], votes: ArrayLike | None) -> tuple[NDArray
     """The classes, and each row's votes for each of them."""
     positions: Ints
     classes, positions = np.unique(labels, return_inverse=True)
-    counts = np.zeros((len(labels), len(classes))) if votes is None else np.array(votes, float)
+    counts = (
+        np.zeros((len(labels), len(classes))) if votes is None else as_dense(votes).astype(float)
+    )
     if counts.ndim != 2 or len(counts) != len(labels):
         raise ValueError(f"votes needs {len(labels)} rows of counts, but has shape {counts.shape}.")
     if not (np.isfinite(counts) & (counts >= 0)).all():
         raise ValueError("votes must be counts: finite and not negative.")
-    if counts.shape[1] != len(classes):
+    names = np.array(list(getattr(votes, "columns", [])))
+    if len(names) and set(classes) <= set(names):
+        classes, counts = np.sort(names), counts[:, np.argsort(names)]
+        positions = np.searchsorted(classes, labels)
+    elif counts.shape[1] != len(classes):
         columns = np.arange(counts.shape[1])
         if labels.dtype.kind not in "iu" or not np.isin(classes, columns).all():
             raise ValueError(f"votes has {len(columns)} columns for {len(classes)} classes.")
         classes, positions = columns, labels
+    backed = (pick(counts, positions) == counts.max(axis=1))[counts.any(axis=1)]
+    if len(backed) >= 20 and backed.mean() < 0.6 / len(classes):
+        raise ValueError(
+            f"votes favour y in only {backed.mean():.0%} of the rows. Their columns must be the "
+            f"classes in this order: {classes.tolist()}."
+        )
     silent = np.flatnonzero(~counts.any(axis=1))
     counts[silent, positions[silent]] = 1
     return classes, counts

@@ -3,13 +3,14 @@
 import numpy as np
 from scipy import sparse
 
-from pruning.arrays import Matrix
+from pruning.arrays import Floats, Matrix
 
 SAMPLE_ROWS = 20_000
 # Wider than this and emptier than this, the columns are a vocabulary, however they are stored.
 VOCABULARY_COLUMNS = 300
 VOCABULARY_FILL = 0.1
 MOST_DEVIATIONS = 6
+WILD_RANGES = 10
 
 
 class Scaler:
@@ -31,10 +32,13 @@ class Scaler:
             squares = np.bincount(X.indices, np.square(X.data, dtype=float), X.shape[1])
             # A word that only one row has tells nothing about any other, unless that is all.
             self.columns = np.flatnonzero(counts >= min(counts.max(), 2))
-            self.scale = np.sqrt(np.maximum(squares / np.maximum(counts, 1), 1))[self.columns]
+            sizes = np.sqrt(squares / np.maximum(counts, 1))
+            # A term weight is never negative, and no word is in every text.
+            is_measured = (counts == X.shape[0]) | (X.min(axis=0).toarray() < 0)
+            self.scale = np.where(is_measured, sizes, np.maximum(sizes, 1))[self.columns]
             return
 
-        table = np.ma.masked_invalid(_dense(sample).astype(float))
+        table = np.ma.masked_invalid(_without_wild_values(_dense(sample).astype(float)))
         low, high = table.min(axis=0).filled(0), table.max(axis=0).filled(0)
         two_valued = ((table == low) | (table == high)).all(axis=0).filled(True)
         self.centre = table.mean(axis=0).filled(0)
@@ -58,6 +62,15 @@ class Scaler:
             table[start : start + step, :width] = block.clip(-MOST_DEVIATIONS, MOST_DEVIATIONS)
             table[start : start + step, width:] = gaps[:, self.with_gaps]
         return table
+
+
+def _without_wild_values(table: Floats) -> Floats:
+    """One absurd value would otherwise squeeze the rest of its column into a point."""
+    ordered = np.sort(table, axis=0)
+    last = np.maximum((~np.isnan(table)).sum(axis=0) - 1, 0)
+    low, high = np.take_along_axis(ordered, np.array([-(-last // 100), last * 99 // 100]), axis=0)
+    reach = np.where(high > low, WILD_RANGES * (high - low), np.inf)
+    return np.asarray(table.clip(np.nan_to_num(low) - reach, np.nan_to_num(high) + reach))
 
 
 def _dense(X: Matrix) -> Matrix:

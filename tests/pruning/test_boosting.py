@@ -88,3 +88,13 @@ def test_a_bad_parameter_is_named(parameter):
 
 def test_one_class_is_always_the_answer():
     assert RankPruningClassifier().fit([[0], [1]], ["ok", "ok"]).predict([[5]]).tolist() == ["ok"]
+
+
+def test_a_class_weight_holds_in_the_rounds_that_prune():
+    X, _, labels = noisy()
+    weighted = {**TREES, "booster_params": {"scale_pos_weight": 10}}
+    plain, pruned = (RankPruningClassifier(a, 0, 0, **weighted).fit(X, labels) for a in (0, 0.02))
+    assert pruned.history_
+    assert pruned.predict_proba(X).mean(0) == pytest.approx(
+        plain.predict_proba(X).mean(0), abs=0.03
+    )

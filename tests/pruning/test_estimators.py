@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
@@ -65,11 +64,6 @@ def test_a_lone_example_a_constant_column_and_gaps_are_no_trouble(estimator, con
     X[:, 2], X[::5, 3] = 7, np.nan
     labels = np.where(np.arange(300) == 0, 2, truth)
     model = clone(estimator)
-    if isinstance(model, OneShotPruningClassifier):
-        if container is np.float32:
-            model.set_params(estimator=HistGradientBoostingClassifier(max_iter=20))
-        else:
-            X = np.nan_to_num(X)
     model.fit(container(X), labels)
     probs = model.predict_proba(container(X))
     assert probs.shape == (300, 3)

@@ -41,3 +41,7 @@ def test_more_reviews_and_then_pruning_each_improve_the_model():
     first_error, multi_error, pruned_error = (each["truth"].error for each in table.values())
     assert list(table) == ["first", "multi", "pruned"]
     assert first_error > multi_error > pruned_error
+
+
+def test_logits_that_saturate_keep_their_order():
+    assert evaluate(LABELS, np.column_stack([0 * SCORES, SCORES + 50]), logits=True).auc == 5 / 8

@@ -2,11 +2,14 @@ import numpy as np
 import pytest
 from cleanlab.count import compute_confident_joint
 from cleanlab.filter import find_label_issues as peer_issues
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_predict
 
 import pruning
 from benchmarks.label_errors import panel_of, scores_of
 from benchmarks.library_speed import PEER_METHODS, scored_labels
 from pruning import confident_joint, find_label_issues, label_margins
+from tests.pruning.problems import clumps, evenly, through
 from tests.shared import shared_path
 
 LABELS, PROBS = scored_labels(2000, 4)
@@ -108,3 +111,33 @@ def test_bad_input_is_refused_with_its_cause(function, labels, probs, cause):
 def test_an_unknown_method_lists_the_known_ones():
     with pytest.raises(ValueError, match="noise_rate, class, both, off_diagonal, margin"):
         find_label_issues(LABELS, PROBS, "best")
+
+
+@pytest.mark.parametrize("method", ["noise_rate", "off_diagonal"])
+def test_the_flags_are_cleanlabs_with_many_classes_of_uneven_size(method):
+    X, labels = clumps(2000, np.arange(3, 13) ** 2 / 645, distance=1.5, columns=10)
+    probs = cross_val_predict(LogisticRegression(), X, labels, method="predict_proba")
+    peer = peer_issues(labels, probs, filter_by=PEER_METHODS[method], n_jobs=1)
+    assert (find_label_issues(labels, probs, method) != peer).sum() <= 2
+
+
+@pytest.mark.filterwarnings("ignore:The least populated class", "ignore:Number of classes")
+@pytest.mark.parametrize("examples", [1, 2])
+def test_a_class_that_the_model_has_not_learned_claims_no_rows(examples):
+    X, truth = clumps(600, [0.4, 0.3, 0.3])
+    labels, rates = through(evenly(0.1, 3), truth), []
+    for _ in range(2):
+        probs = cross_val_predict(LogisticRegression(), X, labels, method="predict_proba")
+        rates.append(pruning.noise_model(labels, probs).error_rate)
+        labels[:examples] = 3
+    assert rates[1] == pytest.approx(rates[0], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"), [([-np.inf, 1, 0, 0], "infinity"), ([70, 30, 0, 0], "Row 7")]
+)
+def test_one_row_that_is_no_probability_is_refused(row, cause):
+    probs = PROBS.copy()
+    probs[7] = row
+    with pytest.raises(ValueError, match=cause):
+        find_label_issues(LABELS, probs)

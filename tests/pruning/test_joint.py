@@ -49,7 +49,7 @@ def test_a_row_counts_for_the_likeliest_class_that_reaches_its_threshold():
 @pytest.mark.parametrize("seed", range(8))
 def test_the_counts_follow_the_definition_and_calibrate_to_the_class_sizes(seed):
     random = np.random.default_rng(seed)
-    n_classes = [2, 3, 7, 300][seed % 4]
+    n_classes = [2, 3, 7, 25][seed % 4]
     labels = random.integers(n_classes - (n_classes > 2), size=700)
     probs = random.dirichlet(np.full(n_classes, 0.5), size=700)
     bars = [probs[labels == k, k].mean() if k in labels else np.inf for k in range(n_classes)]
@@ -83,7 +83,12 @@ def test_logits_give_what_their_probabilities_give():
     random = np.random.default_rng(0)
     logits, labels = random.normal(size=(500, 4)) * 3, random.integers(4, size=500)
     expected = confident_joint(labels, softmax(logits, axis=1))
-    for form in (logits, logits + 50 * random.random((500, 1)), np.log(softmax(logits, axis=1))):
+    for form in (
+        logits,
+        logits + 100,
+        logits + 50 * random.random((500, 1)),
+        np.log(softmax(logits, axis=1)),
+    ):
         assert (confident_joint(labels, form) == expected).all()
     small = logits / 100
     assert confident_thresholds(labels, small, logits=True) == pytest.approx([0.25] * 4, abs=0.01)

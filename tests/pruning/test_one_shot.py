@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
 from pruning import OneShotPruningClassifier
-from tests.pruning.problems import ONE_SIDED, clumps, through
+from tests.pruning.problems import ONE_SIDED, clumps, evenly, through
 
 
 @pytest.mark.parametrize(
@@ -33,3 +33,19 @@ def test_it_takes_whatever_its_estimator_takes():
     )
     assert model.fit(texts, labels).pruned_[0]
     assert model.predict(["prize"]).tolist() == ["scam"]
+
+
+def test_its_estimator_sees_the_labels_as_they_are():
+    X, truth = clumps(400, distance=0.5)
+    favouring = LogisticRegression(class_weight={"a": 50, "b": 1})
+    model = OneShotPruningClassifier(favouring, alpha=0, cv=np.int64(3))
+    assert set(model.fit(X, np.array(["a", "b"])[truth]).estimator_.predict(X)) == {"a"}
+
+
+def test_by_default_it_does_not_prune_where_that_would_harm():
+    (X, truth), fresh = clumps(3000, [0.95, 0.05], 0.7), clumps(3000, [0.95, 0.05], 0.7, seed=5)
+    labels = through(evenly(0.2), truth)
+    model = OneShotPruningClassifier(random_state=0).fit(X, labels)
+    assert (model.alpha_, model.pruned_.sum()) == (0, 0)
+    forced = OneShotPruningClassifier(alpha=1, random_state=0).fit(X, labels)
+    assert model.score(*fresh) > forced.score(*fresh) + 0.05

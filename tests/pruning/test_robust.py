@@ -1,6 +1,7 @@
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.datasets import make_circles
@@ -95,7 +96,7 @@ def test_votes_outweigh_the_label_and_tell_the_error_rate_of_one_review():
     X, truth = clumps(600, distance=1.5)
     answers = np.array([through(evenly(0.25), truth, seed) for seed in range(1, 6)])
     votes = np.column_stack([(answers == 0).sum(axis=0), answers.sum(axis=0), np.zeros(600)])
-    model = fit(X, 1 - truth, votes=votes)
+    model = fit(X, np.arange(600) % 2, votes=votes)
     assert model.score(X, truth) > 0.82
     assert model.noise_matrix_ == pytest.approx(
         np.array([[0.75, 0.25, 0], [0.25, 0.75, 0], [0, 0, 1]]), abs=0.03
@@ -130,3 +131,28 @@ def test_without_xgboost_it_fits_the_rest_and_says_so(monkeypatch):
     model = fit(X, truth)
     assert model.score(X, truth) > 0.95
     assert "xgboost" in model.unavailable_["XGBoost"]
+
+
+def test_named_vote_columns_may_come_in_any_order_and_swapped_ones_are_refused():
+    X, truth = clumps(200)
+    labels, votes = np.array(["ham", "spam"])[truth], np.eye(2)[1 - truth]
+    assert (
+        fit(X, labels, votes=pd.DataFrame(votes, columns=["spam", "ham"])).score(X, labels) > 0.95
+    )
+    with pytest.raises(ValueError, match=r"in this order: \['ham', 'spam'\]"):
+        fit(X, labels, votes=votes)
+
+
+def test_an_absurd_value_does_not_spoil_its_column():
+    (X, truth), fresh = clumps(300), clumps(1000, seed=5)
+    X[0] = 1e15
+    assert fit(X, truth).score(*fresh) > 0.95
+
+
+def test_a_small_measurement_beside_words_is_not_lost():
+    number = np.random.default_rng(0).normal(size=(900, 1))
+    X, truth = (
+        sparse.hstack([texts(900, 0)[0], (number + 10) / 1000], format="csr"),
+        number[:, 0] > 0,
+    )
+    assert fit(X[:600], truth[:600]).score(X[600:], truth[600:]) > 0.95
