@@ -9,6 +9,8 @@ SAMPLE_ROWS = 20_000
 # Wider than this and emptier than this, the columns are a vocabulary, however they are stored.
 VOCABULARY_COLUMNS = 300
 VOCABULARY_FILL = 0.1
+# The solver's time grows with the columns, and rarer words than these add little.
+MOST_WORDS = 40_000
 MOST_DEVIATIONS = 6
 WILD_RANGES = 10
 
@@ -31,7 +33,8 @@ class Scaler:
             counts = np.bincount(X.indices, minlength=X.shape[1])
             squares = np.bincount(X.indices, np.square(X.data, dtype=float), X.shape[1])
             # A word that only one row has tells nothing about any other, unless that is all.
-            self.columns = np.flatnonzero(counts >= min(counts.max(), 2))
+            shared = np.flatnonzero(counts >= min(counts.max(), 2))
+            self.columns = np.sort(shared[np.argsort(-counts[shared], kind="stable")[:MOST_WORDS]])
             sizes = np.sqrt(squares / np.maximum(counts, 1))
             # A term weight is never negative, and no word is in every text.
             is_measured = (counts == X.shape[0]) | (X.min(axis=0).toarray() < 0)
