@@ -7,7 +7,7 @@ from sklearn.model_selection import cross_val_predict
 
 import pruning
 from benchmarks.label_errors import panel_of, scores_of
-from benchmarks.library_speed import PEER_METHODS, scored_labels
+from benchmarks.speed import PEER_METHODS, scored_labels
 from pruning import confident_joint, find_label_issues, label_margins
 from tests.pruning.problems import clumps, evenly, through
 from tests.shared import shared_path

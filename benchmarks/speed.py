@@ -1,4 +1,4 @@
-"""The library's time and memory beside its peers': python -m benchmarks.library_speed [PART]
+"""The library's time and memory beside its peers': python -m benchmarks.speed [PART]
 
 Run it alone. Times are the best of several runs, and cleanlab's is that of its faster n_jobs.
 """
