@@ -1,7 +1,7 @@
 """Writing a file's contents where nobody sees them yet, and taking them away again."""
 
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from labels.formats import (
     ItemRecord,
     NewField,
     ReviewFile,
+    in_blocks,
 )
 from labels.models import Decision, Field, Import, Item, LabelClass, Project, StagedAnswer
 from labels.models.bulk import delete_rows, insert_rows
@@ -30,7 +31,6 @@ from labels.rules.words import FieldKind, Source, State
 
 # A step holds SQLite's write lock, so it is kept to a few tens of milliseconds.
 ROWS_PER_STEP = 2000
-CHARACTERS_PER_STEP = 2_000_000
 
 
 @dataclass
@@ -54,7 +54,7 @@ def stage_items(lease: Lease, entry: Import, path: Path, progress: Progress) -> 
     class_ids = _stage_classes(lease, project, file.new_classes)
     matcher = Matcher(project, class_ids)
     done = 0
-    for records in _steps(file):
+    for records in in_blocks(file, ROWS_PER_STEP):
         new, labels = matcher.sort_out(records)
         if new and project.fields and not file.field_names:
             raise _unknown_items(entry, "labels", [f"row {each.row} ({each.id!r})" for each in new])
@@ -176,19 +176,6 @@ def _stage_classes(lease: Lease, project: Project, names: list[str]) -> dict[str
         **{each.name: each.pk for each in project.classes},
         **{name: each.pk for name, each in zip(names, added, strict=True)},
     }
-
-
-def _steps(records: Iterable[ItemRecord]) -> Iterator[list[ItemRecord]]:
-    step: list[ItemRecord] = []
-    characters = 0
-    for record in records:
-        step.append(record)
-        characters += len(record.data)
-        if len(step) == ROWS_PER_STEP or characters > CHARACTERS_PER_STEP:
-            yield step
-            step, characters = [], 0
-    if step:
-        yield step
 
 
 def _unknown_items(entry: Import, what: str, places: list[str]) -> Invalid:

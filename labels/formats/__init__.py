@@ -3,6 +3,7 @@
 A format is one module, with a `Table` subclass and a writer, and one entry in `registry.FORMATS`.
 """
 
+from labels.formats.blocks import in_blocks
 from labels.formats.export import LabelRow
 from labels.formats.faults import BadFile
 from labels.formats.items import ItemFile, ItemRecord, NewField
@@ -29,5 +30,6 @@ __all__ = [
     "display",
     "encode_json",
     "export_format",
+    "in_blocks",
     "write_labels",
 ]

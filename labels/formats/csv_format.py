@@ -8,8 +8,9 @@ from itertools import islice
 from pathlib import Path
 
 from labels.formats import formulas
+from labels.formats.blocks import in_blocks
 from labels.formats.csv_layout import Layout, find_layout
-from labels.formats.export import PROVENANCE, LabelRow, column_for, in_blocks, looks_exported
+from labels.formats.export import PROVENANCE, LabelRow, column_for, looks_exported
 from labels.formats.faults import BadFile
 from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS, MAX_ROW_CHARACTERS
 from labels.formats.options import FileOptions

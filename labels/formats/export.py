@@ -1,9 +1,8 @@
 """The columns of a label export, which the readers must also recognise."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS
 from labels.rules.words import name_key
 
 
@@ -47,16 +46,3 @@ def _is_taken(name: str) -> bool:
     while key.startswith(PREFIX):
         key = key.removeprefix(PREFIX)
     return key in PROVENANCE
-
-
-def in_blocks(rows: Iterable[LabelRow]) -> Iterator[list[LabelRow]]:
-    block: list[LabelRow] = []
-    size = 0
-    for row in rows:
-        block.append(row)
-        size += len(row.data)
-        if len(block) == BLOCK_ROWS or size > BLOCK_CHARACTERS:
-            yield block
-            block, size = [], 0
-    if block:
-        yield block

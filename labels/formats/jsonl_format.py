@@ -10,7 +10,8 @@ from typing import Any
 
 import msgspec
 
-from labels.formats.export import PROVENANCE, LabelRow, column_for, in_blocks, looks_exported
+from labels.formats.blocks import in_blocks
+from labels.formats.export import PROVENANCE, LabelRow, column_for, looks_exported
 from labels.formats.faults import quote
 from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS, MAX_NESTING
 from labels.formats.options import FileOptions
