@@ -6,6 +6,7 @@ The functions take classes as integers 0..K-1. The estimators take any labels.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from pruning.crowd.aggregation import Aggregate, aggregate
 from pruning.issues import find_label_issues, label_margins
 from pruning.joint import (
     NoiseModel,
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from pruning.trust import Trust, fit_trust
 
 __all__ = [
+    "Aggregate",
     "Metrics",
     "Noise",
     "NoiseModel",
@@ -35,6 +37,7 @@ __all__ = [
     "Rankings",
     "RobustClassifier",
     "Trust",
+    "aggregate",
     "compare_rankings",
     "compare_training",
     "confident_joint",

@@ -16,8 +16,8 @@ from scipy.optimize import Bounds, minimize
 from scipy.special import log_softmax, softmax
 
 from pruning.arrays import Floats, Ints
+from pruning.crowd.calibration import floored_log
 
-SCORE_FLOOR = 1e-6
 MAX_STEPS = 150
 # Before any evidence, an answer is taken to be a blind guess this often. The belief counts for
 # IMAGINED_ANSWERS in each class, and decides what the data cannot, such as a lone answer's worth.
@@ -50,7 +50,7 @@ class Trust:
         return softmax(self._score_logs(pred_probs) + logs, axis=1)
 
     def _score_logs(self, pred_probs: Floats) -> Floats:
-        return self.score_weight * _floored_log(pred_probs) + self.score_offsets
+        return self.score_weight * floored_log(pred_probs) + self.score_offsets
 
 
 def fit_trust(
@@ -100,7 +100,7 @@ class _Objective:
         # Measured against the shares, a score that says nothing is zero whatever its weight.
         self.lifts: Floats = np.zeros(answers.known.shape)
         if pred_probs is not None:
-            self.lifts = _floored_log(pred_probs) - np.log(self.shares)
+            self.lifts = floored_log(pred_probs) - np.log(self.shares)
         # Imagined guesses follow the class shares. Even guesses would outnumber a rare class,
         # and so explain all of its labels away.
         self.imagined = IMAGINED_ANSWERS * (
@@ -174,7 +174,3 @@ def _normalise(logs: Floats) -> tuple[Floats, float]:
 def _smoothed_shares(rows: Floats) -> Floats:
     totals: Floats = rows.sum(axis=0) + 0.5
     return totals / float(totals.sum())
-
-
-def _floored_log(pred_probs: Floats) -> Floats:
-    return np.log(np.maximum(pred_probs, SCORE_FLOOR))

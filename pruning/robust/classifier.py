@@ -22,10 +22,12 @@ SCOUTING_ROWS = 6000
 MOST_UNLABELED_ROWS = 20_000
 # Above this many cells times classes, one held-out part takes the place of the folds.
 MOST_WORK_FOR_FOLDS = 5_000_000
-# Trees need a set of their own for each class, so many classes get them only on few columns.
+# Trees need a set of their own for each class, so many classes get them only on few columns and
+# with enough rows of each class. Elsewhere they took most of the time and added little.
 MOST_CLASSES_FOR_TREES = 20
 FEW_CLASSES = 5
 FEW_COLUMNS = 150
+FEW_ROWS_A_CLASS = 100
 # Term weights are small and mostly absent. A scaled measurement has a mean square near 1.
 MEASURED_SQUARE = 0.4
 
@@ -104,7 +106,8 @@ class RobustClassifier(MatrixClassifier):
             is_table or X.power(2).sum(axis=0).max(initial=0) / X.shape[0] > MEASURED_SQUARE
         )
         is_wide = is_table and X.shape[1] > FEW_COLUMNS
-        most_classes = FEW_CLASSES if is_wide else MOST_CLASSES_FOR_TREES
+        is_thin = X.shape[0] < FEW_ROWS_A_CLASS * len(self.seen_)
+        most_classes = FEW_CLASSES if is_wide or is_thin else MOST_CLASSES_FOR_TREES
         if not has_measurements or len(self.seen_) > most_classes:
             return kinds
         if error := xgboost_error():
