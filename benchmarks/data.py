@@ -1,11 +1,16 @@
 """The public data sets as matrices, and simulated noise. True labels only ever score."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from sklearn.datasets import load_digits
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from labels.formats import FileOptions, ItemFile, decode_floats
+from labels.replay import Recording, read_recording, read_truth
+from labels.training import Content, FieldSpec
 from pruning.arrays import Ints, Matrix
 from tests.shared import SHARED
 
@@ -45,6 +50,33 @@ def load_votes(name: str) -> list[Ints]:
     votes["answer"] = np.searchsorted(classes_of(name), votes["label"])
     by_item = dict(list(votes.groupby("item_id")["answer"]))
     return [by_item[key].to_numpy() for key in read(name, "items.csv")["id"]]
+
+
+@cache
+def recorded(name: str):
+    """The recording, and each item's true class as a position among the recording's classes."""
+    recording, truth = (
+        read_recording(DATA / name, FileOptions()),
+        read_truth(DATA / name, FileOptions()),
+    )
+    return recording, np.array(
+        [recording.content.classes.index(truth[each]) for each in recording.ids]
+    )
+
+
+@cache
+def without_votes(name: str):
+    """The same for a set that has only true labels, from which reviewers are then simulated."""
+    items, classes = (
+        ItemFile(DATA / name / "items.csv", FileOptions(), fields={}, classes=[]),
+        classes_of(name),
+    )
+    ids, rows = zip(*((each.id, decode_floats(each.data)) for each in items), strict=True)
+    content = Content([FieldSpec(each.name, each.kind) for each in items.new_fields], classes, rows)
+    truth = read_truth(DATA / name, FileOptions())
+    return Recording(list(ids), content, [], []), np.array(
+        [classes.index(truth[each]) for each in ids]
+    )
 
 
 def flip(truth: Ints, rate: float, kind: str, random: np.random.Generator) -> Ints:

@@ -26,11 +26,12 @@ usage: reviewflow COMMAND [options]      (add --help to any command)
   set_field        list the fields, or change one's kind or use
   retrain          train, score and flag now
   export_labels    write the labels, with their provenance
+  replay           try a flow on recorded votes, to see its cost and error
 
 `reviewflow help` also lists Django's own commands."""
 
-# These are about the code or the schema, and must see the database as it is.
-_WITHOUT_SETUP = {"check", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}
+# A replay needs no database. The others are about the schema, and must see it as it is.
+_WITHOUT_SETUP = {"replay", "check", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}
 
 
 def main() -> None:

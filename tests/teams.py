@@ -111,20 +111,23 @@ class Team:
     def retrain(self):
         return retrain_now(self.project)
 
-    def open_gate(self, scam_scores, thresholds=(0.9, 0.9)):
-        """Put a run in force that gave these items these scores."""
+    def open_gate(self, scam_scores, thresholds=(0.9, 0.9), *, by_score_alone=True):
+        """Put a run in force that gave these items these scores, and by default ignores answers."""
         run = Run.objects.create(
             project_id=self.pk,
             state=Run.State.DONE,
             started_at=timezone.now(),
             class_ids=[each.pk for each in self.project.classes],
             thresholds=list(thresholds),
+            precisions=[each.precision for each in self.project.classes],
             overturn_rate=0.02,
             weights={
                 "prior": [0.5, 0.5],
                 "score_weight": 1,
                 "score_offsets": [0, 0],
-                "review_confusion": [[0.9, 0.1], [0.1, 0.9]],
+                "review_confusion": [[0.5, 0.5], [0.5, 0.5]]
+                if by_score_alone
+                else [[0.9, 0.1], [0.1, 0.9]],
                 "import_confusion": [[0.9, 0.1], [0.1, 0.9]],
             },
         )
@@ -133,6 +136,22 @@ class Team:
             Score.objects.create(run=run, item=self.item(item_id), probabilities=packed)
         Project.objects.filter(pk=self.pk).update(run=run)
         return run
+
+    def scores(self, item_id="i0"):
+        score = Score.objects.filter(run=self.project.run_id or 0, item=self.item(item_id)).first()
+        return score and Score.unpack(score.probabilities)
+
+    def work(self, answer, names=("ann", "bob", "cat"), queue=Queue.REVIEW, most=100_000):
+        """Take turns until nothing waits. `answer` gets the name and the item's id."""
+        done = 0
+        while True:
+            before = done
+            for name in names:
+                if done < most and (hold := self.take(name, queue)):
+                    submit_answer(hold, answer(name, hold.item.external_id))
+                    done += 1
+            if done == before:
+                return done
 
     def set_draw(self, draw):
         """Below 0.05 puts every item in the audit, and above it none."""

@@ -6,13 +6,14 @@ from django.db import transaction
 from django.utils import timezone
 
 from labels.actions.assigning import take_slot
+from labels.actions.checking import close_check_by_expert
 from labels.actions.flagging import close_flag_by_expert
 from labels.actions.locks import lock_cases, lock_member
 from labels.actions.settling import settle
 from labels.errors import Conflict
 from labels.models import Assignment, Item, LabelClass, Member, Queue, Review, Role
 from labels.models.bulk import insert_all, update_all
-from labels.queries.access import require_role
+from labels.queries.access import require_role, require_unsuspended
 from labels.queries.cases import Case
 from labels.queries.policy import class_named
 from labels.rules.flows import Outcome, Reason
@@ -33,7 +34,7 @@ def submit_answer(assignment: Assignment, label_name: str) -> Receipt:
     with transaction.atomic():
         member, case, assignment = _lock(assignment)
         label = class_named(member.project, label_name)
-        if assignment.state == Assignment.State.ANSWERED:
+        if assignment.is_answered:
             earlier = next(each for each in case.reviews if each.assignment_id == assignment.pk)
             if earlier.label_id != label.pk:
                 raise Conflict(f"You have already answered {earlier.label.name!r} for this item.")
@@ -41,8 +42,13 @@ def submit_answer(assignment: Assignment, label_name: str) -> Receipt:
         if assignment.state == Assignment.State.SKIPPED:
             raise Conflict("You skipped this item, so the answer was not stored.")
 
+        require_unsuspended(member)
         if assignment.queue == Queue.EXPERT:
             _answer_as_expert(member, case, assignment, label)
+        elif assignment.is_gold:
+            if member.pk in case.seen_by:
+                raise Conflict(_GONE)
+            _store(member, case, label, assignment, Review.Kind.GOLD)
         else:
             _answer_as_reviewer(member, case, assignment, label)
     return Receipt(label.name, is_new=True)
@@ -52,7 +58,7 @@ def skip(assignment: Assignment) -> None:
     """Give the item back. A reviewer never gets it again."""
     with transaction.atomic():
         member, case, assignment = _lock(assignment)
-        if assignment.state == Assignment.State.ANSWERED:
+        if assignment.is_answered:
             raise Conflict("You have already answered this item.")
         if assignment.state != Assignment.State.SKIPPED:
             assignment.state = Assignment.State.SKIPPED
@@ -83,7 +89,7 @@ def _answer_as_reviewer(
     if assignment.state == Assignment.State.LAPSED:
         # This frees any slot whose later holder has run out of time too.
         settle(member.project, [case])
-        if not case.item.free_slots or member.pk in case.reviewer_ids:
+        if not case.item.free_slots or member.pk in case.seen_by:
             raise Conflict(_GONE)
         take_slot(case, assignment)
     _store(member, case, label, assignment, Review.Kind.REVIEW)
@@ -103,10 +109,12 @@ def _answer_as_expert(
 
 def _rule(expert: Member, case: Case, label: LabelClass, assignment: Assignment | None) -> None:
     require_role(expert, Role.EXPERT)
+    require_unsuspended(expert)
     _store(expert, case, label, assignment, Review.Kind.EXPERT)
     case.ruling = Outcome(Reason.EXPERT, len(case.answers), label.pk, Source.EXPERT)
     settle(expert.project, [case], by=expert)
     close_flag_by_expert(case.item)
+    close_check_by_expert(case.item)
 
 
 def _store(

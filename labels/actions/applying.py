@@ -6,6 +6,7 @@ from collections.abc import Collection
 from django.utils import timezone
 
 from labels.actions.flagging import refresh_flags
+from labels.actions.gold import mark_gold
 from labels.actions.leases import Lease
 from labels.actions.locks import lock_cases
 from labels.actions.resettling import CASES_PER_STEP
@@ -14,9 +15,11 @@ from labels.models import Import, Member, Project, Review, StagedAnswer
 from labels.models.bulk import insert_all
 from labels.queries.cases import Case
 from labels.rules.flows import Outcome, Reason
-from labels.rules.words import Source, name_key
+from labels.rules.words import GOLD_SOURCES, Source, name_key
 
 _NOTES = {
+    "gold": "Gold items: {count:,}.",
+    "not_gold": "Not made gold, because people have already labeled them: {count:,}.",
     "known": "Already in the project, and left as they are: {count:,}.",
     "uncounted": (
         "Kept but not counted, because the reviewer had already answered that item: {count:,}."
@@ -41,6 +44,11 @@ def apply_staged_answers(lease: Lease, entry: Import) -> None:
             insert_all([review for reviews in added.values() for review in reviews])
             changed = [case for case in cases if added[case.item.pk] or case.ruling]
             settle(Project.objects.get(pk=entry.project_id), changed, imported_in=entry)
+            if entry.options.get("gold"):
+                named = {key: own[-1][1] for key, own in answers.items()}
+                gold = [case for case in cases if _can_be_gold(case, named[case.item.pk])]
+                mark_gold(gold, True)
+                tally.update(gold=len(gold), not_gold=len(cases) - len(gold))
             step.delete()
     refresh_flags(entry.project_id)
     entry.notes += [note.format(count=tally[key]) for key, note in _NOTES.items() if tally[key]]
@@ -53,20 +61,21 @@ def _add(case: Case, answers: list[tuple[int | None, int]], tally: Counter[str])
         (each.member_id, each.label_id) for each in case.reviews if each.kind != Review.Kind.EXPERT
     )
     reviewers = case.reviewer_ids
+    counted = {each.member_id for each in case.reviews if each.is_counted}
     added = []
     for member_id, label_id in answers:
         if member_id is None:
             # People may have labeled the item since it was staged, and their label stands.
-            if item.source in ("", Source.IMPORT):
+            if not item.source or (item.source == Source.IMPORT and item.label_id != label_id):
                 item.given_id = label_id
                 case.ruling = Outcome(Reason.IMPORTED, len(reviewers), label_id, Source.IMPORT)
         elif known[member_id, label_id]:
             known[member_id, label_id] -= 1
             tally["known"] += 1
         else:
-            counts = member_id not in reviewers
+            counts = member_id not in counted
             tally["uncounted"] += not counts
-            reviewers.add(member_id)
+            counted.add(member_id)
             added.append(
                 Review(
                     item_id=item.pk,
@@ -79,6 +88,10 @@ def _add(case: Case, answers: list[tuple[int | None, int]], tally: Counter[str])
             )
     case.reviews += added
     return added
+
+
+def _can_be_gold(case: Case, label_id: int) -> bool:
+    return case.item.source in GOLD_SOURCES and case.item.label_id == label_id
 
 
 def _members_named(lease: Lease, names: Collection[str]) -> dict[str, int]:

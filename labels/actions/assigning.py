@@ -7,13 +7,14 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from labels.actions.gold import draw_gold
 from labels.actions.locks import lock_cases, lock_first, lock_member
 from labels.actions.settling import settle
 from labels.errors import Conflict, Invalid
 from labels.models import Assignment, Item, Member, Project, Queue, Role
 from labels.models.bulk import update_all
 from labels.queries import queues
-from labels.queries.access import require_role
+from labels.queries.access import require_role, require_unsuspended
 from labels.queries.blind import Task, task_of
 from labels.queries.cases import Case, load_cases
 
@@ -22,6 +23,8 @@ MAX_AHEAD = 5
 RELEASES_PER_REQUEST = 50
 # An item can commit this long after the moment that it is queued under, and still be found.
 COMMIT_LAG = timedelta(seconds=5)
+# While flags wait too, one in so many of an expert's items is from the random sample.
+CHECK_EVERY = 5
 
 
 def take_next(member: Member, queue: Queue = Queue.REVIEW, ahead: int = 0) -> list[Task]:
@@ -30,6 +33,7 @@ def take_next(member: Member, queue: Queue = Queue.REVIEW, ahead: int = 0) -> li
         raise Invalid(f"ahead must be between 0 and {MAX_AHEAD}.")
     with transaction.atomic():
         member = lock_member(member)
+        require_unsuspended(member)
         project = member.project
         if queue == Queue.EXPERT:
             require_role(member, Role.EXPERT)
@@ -93,6 +97,10 @@ def _take_as_reviewer(member: Member, now: datetime) -> Assignment | None:
         member.seen_until = seen_until
         update_all([member], ["seen_until"])
 
+    if gold := draw_gold(member, has_started_work=first is not None):
+        hold = Assignment(project=member.project, member=member, queue=Queue.REVIEW, is_gold=True)
+        _hand_over(hold, gold, member.project, now)
+        return hold
     if first is not None and (item := lock_first(queues.started_items(member, first))):
         (case,) = load_cases([item])
         hold = _hold_slot(member, case, now)
@@ -120,13 +128,25 @@ def _hold_slot(member: Member, case: Case, now: datetime) -> Assignment:
 
 
 def _take_as_expert(expert: Member, now: datetime) -> Assignment | None:
-    ties, flags = queues.escalated_items(expert, now), queues.flagged_items(expert, now)
-    item = _lock_for_expert(ties) or _lock_for_expert(flags)
+    item = _lock_for_expert(queues.escalated_items(expert, now)) or _flag_or_check(expert, now)
     if item is None:
         return None
     hold = Assignment(project=expert.project, member=expert, queue=Queue.EXPERT)
     _hand_over(hold, item, expert.project, now)
     return hold
+
+
+def _flag_or_check(expert: Member, now: datetime) -> Item | None:
+    flags, checks = queues.flagged_items(expert, now), queues.sampled_items(expert, now)
+    is_checks_turn = (expert.expert_turns + 1) % CHECK_EVERY == 0
+    for queue in (checks, flags) if is_checks_turn else (flags, checks):
+        if item := _lock_for_expert(queue):
+            if queue is checks:
+                item.checks.filter(is_current=True).update(was_asked=True)
+            expert.expert_turns += 1
+            update_all([expert], ["expert_turns"])
+            return item
+    return None
 
 
 def _lock_for_expert(queue: QuerySet[Item]) -> Item | None:

@@ -66,7 +66,9 @@ def _refresh(project: Project) -> None:
                 run=project.run,
                 label_id=label_id,
                 proposed_id=proposed_id,
-                score=Score.unpack(packed)[project.run.class_ids.index(label_id)],
+                score=Score.unpack(packed)[project.run.class_ids.index(label_id)]
+                if packed
+                else None,
                 suspicion=suspicion,
                 rank=suspicion,
                 opened_at=now,

@@ -29,6 +29,8 @@ _WORK = {
     Job.Kind.RETRAIN: "labels.actions.retraining.retrain",
     Job.Kind.SCORE: "labels.actions.scoring.score_new_items",
     Job.Kind.RESETTLE: "labels.actions.resettling.resettle",
+    Job.Kind.SPEND: "labels.actions.spending.spend",
+    Job.Kind.VOID: "labels.actions.voiding.finish_voiding",
 }
 
 
@@ -44,6 +46,17 @@ def request_job(project_id: int, kind: Job.Kind, cause: str = "") -> None:
         defaults={"due_at": timezone.now(), "cause": cause, "attempts": 0},
     )
     transaction.on_commit(partial(wake_worker, project_id, kind))
+
+
+def request_job_now(project_id: int, kind: Job.Kind, cause: str = "change") -> None:
+    """The work is done here right after the commit, and by a worker if this process dies first."""
+
+    def work_now() -> None:
+        with doing_job(project_id, kind, cause, silent) as lease:
+            import_string(_WORK[kind])(lease)
+
+    transaction.on_commit(work_now)
+    request_job(project_id, kind, cause)
 
 
 def wake_worker(project_id: int, kind: str) -> None:

@@ -47,14 +47,14 @@ def add_member(project: Project, name: str, role: str) -> Member:
             check(member)
             member.save()
         else:
-            _change_member(member, {"user": user, "role": role, "is_active": True})
+            change_member(member, {"user": user, "role": role, "is_active": True})
         request_resettling(project.pk)
     return Member.objects.get(pk=member.pk)
 
 
 def update_member(member: Member, *, role: str, is_active: bool) -> None:
     with transaction.atomic():
-        _change_member(member, {"role": role, "is_active": is_active})
+        change_member(member, {"role": role, "is_active": is_active})
         request_resettling(member.project_id)
 
 
@@ -88,12 +88,14 @@ def _imported_member(project: Project, name: str) -> Member | None:
     return next((each for each in imported if name_key(each.name) == name_key(name)), None)
 
 
-def _change_member(member: Member, changes: dict[str, object]) -> None:
+def change_member(member: Member, changes: dict[str, object]) -> Member:
+    """Call this in a transaction, and ask for resettling."""
     member = Member.objects.select_for_update(no_key=True).get(pk=member.pk)
     change(member, changes, changes)
     # Holds that the member can no longer answer expire now, and resettling frees them.
     holds = Assignment.objects.filter(member=member, state=Assignment.State.HELD)
-    if member.is_active:
+    if member.is_active and not member.is_suspended:
         holds = holds.none() if member.is_expert else holds.filter(queue=Queue.EXPERT)
     lock_cases(list(holds.values_list("item", flat=True)))
     holds.update(expires_at=timezone.now())
+    return member

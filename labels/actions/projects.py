@@ -7,19 +7,22 @@ from django.db import transaction
 from django_celery_beat.models import CrontabSchedule, PeriodicTask
 
 from labels.actions.flagging import refresh_flags
-from labels.actions.jobs import QUICK_QUEUE, request_job
+from labels.actions.jobs import QUICK_QUEUE, request_job, request_job_now
 from labels.actions.locks import lock_project
+from labels.actions.purse import withdraw_credit
 from labels.actions.resettling import request_resettling
 from labels.actions.validation import change, check
 from labels.errors import Conflict, Invalid
 from labels.models import Field, Job, LabelClass, Project, Schedule
+from labels.rules.budget import check_budget
 from labels.rules.flows import Flow
 from labels.rules.words import MAX_CLASSES, NEVER_SHOWN, name_key
 
 SETTINGS = (
     *("name", "description", "guidelines", "flow", "audit_share", "further_share"),
-    *("flag_cap", "hold_minutes", "show_ids"),
+    *("budget", "gold_share", "check_size", "flag_cap", "hold_minutes", "show_ids"),
 )
+CLASS_SETTINGS = ("second_review", "precision")
 FIELD_SETTINGS = ("kind", "shown", "used")
 SCHEDULE_SETTINGS = ("enabled", "after_changes", "nightly_at", "time_zone")
 
@@ -43,12 +46,19 @@ def create_project(
 
 
 def update_project(project: Project, **changes: object) -> None:
+    if isinstance(budget := changes.get("budget"), float):
+        check_budget(budget)
     with transaction.atomic():
-        changed = change(lock_project(project.pk), changes, SETTINGS)
+        if changes.keys() & {"flow", "budget"}:
+            withdraw_credit(project.pk)
+        locked = lock_project(project.pk)
+        changed = change(locked, changes, SETTINGS)
         if "flag_cap" in changed:
             refresh_flags(project.pk)
         if "flow" in changed:
             request_resettling(project.pk)
+        if locked.flow == Flow.ADAPTIVE and changes.keys() & {"flow", "budget"}:
+            request_job_now(project.pk, Job.Kind.SPEND)
 
 
 def add_classes(
@@ -74,9 +84,15 @@ def add_classes(
     return added
 
 
-def set_second_review(label_class: LabelClass, rule: str) -> None:
-    """Applies to first answers from now on."""
-    change(LabelClass.objects.get(pk=label_class.pk), {"second_review": rule}, ["second_review"])
+def update_class(label_class: LabelClass, **changes: object) -> None:
+    """Applies to first answers from now on. A new precision needs a run to set its threshold."""
+    with transaction.atomic():
+        project = lock_project(label_class.project_id)
+        current = LabelClass.objects.get(pk=label_class.pk)
+        bar = current.bar
+        change(current, changes, CLASS_SETTINGS)
+        if current.bar != bar and project.run_id and project.flow == Flow.GATED:
+            request_job(project.pk, Job.Kind.RETRAIN, "gate changed")
 
 
 def update_fields(project: Project, changes: Mapping[str, Mapping[str, object]]) -> None:

@@ -5,7 +5,7 @@ from django.db.models import Max
 from labels.actions.jobs import request_job
 from labels.actions.leases import Lease
 from labels.formats import decode_floats
-from labels.models import Job, Project, Run, Score
+from labels.models import Job, Project, Record, Run, Score
 from labels.models.bulk import insert_rows
 from labels.queries.access import items_of
 from labels.queries.chunks import rows_in_chunks
@@ -17,7 +17,7 @@ SCORES_PER_STEP = 5000
 def score_new_items(lease: Lease) -> None:
     project = Project.objects.get(pk=lease.project_id)
     run = project.run
-    if run is None or run.scored_batch >= project.published_batch:
+    if run is None or not run.model or run.scored_batch >= project.published_batch:
         return
     try:
         with run.model.open("rb") as stored:
@@ -45,3 +45,5 @@ def drop_scores(lease: Lease, run: Run) -> None:
     while ids := list(scores.order_by("item_id").values_list("item", flat=True)[:SCORES_PER_STEP]):
         with lease.step():
             scores.filter(item__lte=ids[-1]).delete()
+    with lease.step():
+        Record.objects.filter(run=run).delete()

@@ -1,22 +1,25 @@
 """The one place where an item's state, label, slots and history change."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from django.utils import timezone
 
-from labels.actions.locks import lock_project
+from labels.actions.auditing import completed_audit, record_audits
+from labels.actions.purse import pay_for_review
 from labels.models import Assignment, Decision, Import, Item, Member, Project, Queue
 from labels.models.bulk import insert_all, update_all
+from labels.queries.beliefs import Opinion, Opinions
 from labels.queries.cases import Case
-from labels.queries.policy import open_gate, policy_of, scores_of
-from labels.queries.queues import expected_reviewers
-from labels.rules.flows import Facts, Outcome, Policy, Reason, decide
-from labels.rules.gate import ALARM_LEVEL
+from labels.queries.policy import policy_of
+from labels.queries.queues import with_no_reviewer_left
+from labels.rules.flows import Facts, Flow, Outcome, Policy, Reason, decide
+from labels.rules.gate import Audit
 from labels.rules.words import SETTLED_SOURCES, Source, State
 
 _MOVING_PARTS = (
-    *("state", "reason", "route", "label", "source", "given"),
+    *("state", "reason", "route", "label", "source", "given", "doubt"),
     *("slots", "review_count", "hold_count", "queued_at", "escalated_at"),
 )
 
@@ -31,21 +34,31 @@ def settle(
     """Bring locked items in line with their reviews and holds, and record what changed."""
     now = timezone.now()
     policy = policy_of(project)
-    at_the_gate = [case.item.pk for case in cases if len(case.answers) == 1 and not case.item.route]
-    scores = scores_of(project, at_the_gate) if policy.gate else {}
-    outcomes = [_outcome(policy, case, scores.get(case.item.pk)) for case in cases]
+    reviewed = {case.item.pk for case in cases if len(case.answers) != case.item.review_count}
+    facts = _facts(project, policy, [case for case in cases if not _stays(case)])
+    outcomes = {case.item.pk: _outcome(project, policy, case, facts) for case in cases}
 
-    lapsed: list[Assignment] = []
-    for case, outcome in zip(cases, outcomes, strict=True):
-        lapsed += _fit_slots(case, outcome.slots, now)
-    stranded = _stranded(project, cases)
+    lapsed = [hold for case in cases for hold in _fit_slots(case, outcomes[case.item.pk], now)]
+    waiting = [case for case in cases if case.item.free_slots and not case.item.hold_count]
+    stranded = with_no_reviewer_left(project, waiting)
+    for case in waiting:
+        key = case.item.pk
+        if key in stranded and outcomes[key].reason is Reason.FURTHER:
+            # That review was optional, so the flow can do without it.
+            stranded.remove(key)
+            outcomes[key] = decide(policy, replace(facts[key], closing=Reason.EXHAUSTED))
+            _fit_slots(case, outcomes[key], now)
 
     decisions: list[Decision] = []
-    audits: list[bool] = []
-    for case, outcome in zip(cases, outcomes, strict=True):
-        if _completes_audit(case.item, outcome):
-            audits.append(outcome.label != case.answers[0])
-        decisions += _move(case, outcome, case.item.pk in stranded, now)
+    audits: list[Audit] = []
+    for case in cases:
+        key, outcome = case.item.pk, outcomes[case.item.pk]
+        audit = completed_audit(case, outcome)
+        steps = _move(case, outcome, key in stranded, key in reviewed, now)
+        if audit:
+            steps[0].overturned = audit.is_overturned if audit.was_kept else None
+            audits.append(audit)
+        decisions += steps
     for decision in decisions:
         decision.by = by
         decision.imported_in = imported_in
@@ -55,28 +68,97 @@ def settle(
     update_all([case.item for case in cases], _MOVING_PARTS)
     insert_all(decisions)
     if audits and policy.gate:
-        _record_audits(project, audits, now)
+        record_audits(project, audits, now)
 
 
-def _outcome(policy: Policy, case: Case, scores: dict[int, float] | None) -> Outcome:
-    if case.ruling:
-        return case.ruling
-    item, answers = case.item, case.answers
-    beyond_the_flow = item.source == Source.IMPORT or item.source in SETTLED_SOURCES
-    if beyond_the_flow or (item.state == State.FINAL and len(answers) == item.review_count):
-        return Outcome(Reason(item.reason), len(answers), item.label_id, Source(item.source))
-    route = Reason(item.route) if item.route else None
-    return decide(policy, Facts(answers, item.draw, scores, route))
+def note(items: Sequence[Item], reason: Reason, by: Member | None) -> None:
+    """Add a step to the history of locked items that leaves them where they stand."""
+    now = timezone.now()
+    insert_all(
+        [
+            Decision(
+                project_id=item.project_id,
+                item_id=item.pk,
+                created_at=now,
+                reason=reason,
+                state=item.state,
+                label_id=item.label_id,
+                source=item.source,
+                previous_label_id=item.label_id,
+                changes_label=False,
+                review_count=item.review_count,
+                by=by,
+            )
+            for item in items
+        ]
+    )
 
 
-def _fit_slots(case: Case, slots: int, now: datetime) -> list[Assignment]:
+def _stays(case: Case) -> bool:
+    """Whether the item is beyond the flow, or the flow has had its last word on these reviews."""
+    item = case.item
+    if case.ruling or item.source == Source.IMPORT or item.source in SETTLED_SOURCES:
+        return True
+    is_unchanged = len(case.answers) == item.review_count and not case.is_granted
+    return item.state == State.FINAL and is_unchanged
+
+
+def _facts(project: Project, policy: Policy, cases: Sequence[Case]) -> dict[int, Facts]:
+    """The stored numbers are read only for the items whose next step depends on them."""
+    if policy.flow is Flow.ADAPTIVE:
+        judged = [case for case in cases if case.answers]
+    else:
+        judged = [
+            case for case in cases if policy.gate and len(case.answers) == 1 and not case.item.route
+        ]
+    opinions: dict[int, Opinion] = {}
+    if judged and project.run:
+        votes = {case.item.pk: case.votes for case in judged}
+        opinions = Opinions(project.run).on(
+            votes, {case.item.pk: case.item.given_id for case in judged}
+        )
+
+    facts = {}
+    for case in cases:
+        item, answers = case.item, case.answers
+        opinion = opinions.get(item.pk, Opinion())
+        is_tied = item.reason == Reason.TIE and len(answers) == item.review_count
+        facts[item.pk] = Facts(
+            answers,
+            item.draw,
+            opinion.belief,
+            opinion.is_scored,
+            route=Reason(item.route) if item.route else None,
+            granted=item.slots + case.is_granted if item.route == Reason.WEIGHED else 0,
+            closing=Reason.EXHAUSTED if is_tied else case.closing,
+        )
+    return facts
+
+
+def _outcome(project: Project, policy: Policy, case: Case, facts: dict[int, Facts]) -> Outcome:
+    item, count = case.item, len(case.answers)
+    if item.pk not in facts:
+        source = Source(item.source) if item.source else None
+        return case.ruling or Outcome(
+            Reason(item.reason), count, item.label_id, source, doubt=item.doubt
+        )
+    outcome = decide(policy, facts[item.pk])
+    got_further_review = item.reason == Reason.FURTHER and outcome.reason is Reason.WEIGHED
+    if got_further_review and pay_for_review(project, outcome.doubt or 0.0):
+        return decide(policy, replace(facts[item.pk], granted=count + 1))
+    return outcome
+
+
+def _fit_slots(case: Case, outcome: Outcome, now: datetime) -> list[Assignment]:
     """Update the item's counts, and return the holds that it can no longer honour."""
     item, reviewers = case.item, case.reviewer_ids
-    review_holds = case.assignments_in(Queue.REVIEW, Assignment.State.HELD)
-    kept = [
-        hold for hold in review_holds if hold.expires_at > now and hold.member_id not in reviewers
-    ][: slots - len(reviewers)]
-    lapsed = [hold for hold in review_holds if hold not in kept]
+    held = case.assignments_in(Queue.REVIEW, Assignment.State.HELD)
+    on_slots = [hold for hold in held if not hold.is_gold]
+    kept = [hold for hold in on_slots if hold.expires_at > now and hold.member_id not in reviewers][
+        : outcome.slots - len(reviewers)
+    ]
+    lapsed = [hold for hold in on_slots if hold not in kept]
+    lapsed += [hold for hold in held if hold.is_gold and hold.expires_at <= now]
     lapsed += [
         hold
         for hold in case.assignments_in(Queue.EXPERT, Assignment.State.HELD)
@@ -85,7 +167,7 @@ def _fit_slots(case: Case, slots: int, now: datetime) -> list[Assignment]:
     for hold in lapsed:
         hold.state = Assignment.State.LAPSED
 
-    item.slots, item.review_count, item.hold_count = slots, len(reviewers), len(kept)
+    item.slots, item.review_count, item.hold_count = outcome.slots, len(reviewers), len(kept)
     if not item.free_slots:
         item.queued_at = None
     elif item.queued_at is None or lapsed:
@@ -102,79 +184,46 @@ def _has_reviewed_since(case: Case, hold: Assignment) -> bool:
     )
 
 
-def _stranded(project: Project, cases: Sequence[Case]) -> set[int]:
-    """The items that want a review that nobody is left to give."""
-    seen_by = {
-        case.item.pk: case.reviewer_ids
-        | {skip.member_id for skip in case.assignments_in(Queue.REVIEW, Assignment.State.SKIPPED)}
-        for case in cases
-        if case.item.free_slots and not case.item.hold_count
-    }
-    if not seen_by:
-        return set()
-    # One more reviewer than have seen any item is enough to tell, in a team of any size.
-    team = expected_reviewers(project, limit=max(map(len, seen_by.values())) + 1)
-    return {item_id for item_id, members in seen_by.items() if team and team <= members}
-
-
-def _move(case: Case, outcome: Outcome, stranded: bool, now: datetime) -> list[Decision]:
+def _move(
+    case: Case, outcome: Outcome, is_stranded: bool, is_reviewed: bool, now: datetime
+) -> list[Decision]:
     item = case.item
+    is_routed = outcome.route not in (None, item.route)
+    is_reweighed = is_reviewed and outcome.doubt is not None
+    item.route, item.doubt = outcome.route or item.route, outcome.doubt
     steps = []
-    if outcome.route:
-        item.route = outcome.route
-    if outcome.label is not None:
-        state = State.FINAL
-    else:
-        state = State.EXPERT if outcome.reason is Reason.TIE else State.OPEN
-    if outcome.route or case.ruling or not (stranded or _is_at(item, state, outcome)):
-        steps.append(_step(item, state, outcome, now))
-    if stranded and item.reason != Reason.NO_REVIEWER:
+    if is_routed or is_reweighed or case.ruling or not (is_stranded or _is_at(item, outcome)):
+        steps.append(_step(item, outcome, now))
+        steps[0].changes_label |= is_reweighed
+    if is_stranded and item.reason != Reason.NO_REVIEWER:
         # Its slots stay open, so an expert or a new member may still review it instead.
-        steps.append(_step(item, State.EXPERT, Outcome(Reason.NO_REVIEWER, item.slots), now))
+        steps.append(_step(item, Outcome(Reason.NO_REVIEWER, item.slots), now))
     item.escalated_at = (item.escalated_at or now) if item.state == State.EXPERT else None
     return steps
 
 
-def _is_at(item: Item, state: State, outcome: Outcome) -> bool:
-    same_place = (item.state, item.label_id) == (state, outcome.label)
-    return same_place and (state is State.OPEN or item.reason == outcome.reason)
+def _is_at(item: Item, outcome: Outcome) -> bool:
+    same_place = (item.state, item.label_id) == (outcome.state, outcome.label)
+    return same_place and (outcome.state is State.OPEN or item.reason == outcome.reason)
 
 
-def _step(item: Item, state: State, outcome: Outcome, now: datetime) -> Decision:
+def _step(item: Item, outcome: Outcome, now: datetime) -> Decision:
     source = outcome.source or ""
+    is_made_final = item.state == State.PROVISIONAL and outcome.state is State.FINAL
     decision = Decision(
         project_id=item.project_id,
         item_id=item.pk,
         created_at=now,
         reason=outcome.reason,
-        state=state,
+        state=outcome.state,
         label_id=outcome.label,
         source=source,
         previous_label_id=item.label_id,
-        changes_label=(item.label_id, item.source) != (outcome.label, source),
+        changes_label=is_made_final or (item.label_id, item.source) != (outcome.label, source),
         review_count=item.review_count,
         score=outcome.score,
         threshold=outcome.threshold,
     )
-    item.state, item.reason = state, outcome.reason
+    item.state, item.reason = outcome.state, outcome.reason
     item.label_id, item.source = outcome.label, source
     return decision
-
-
-def _completes_audit(item: Item, outcome: Outcome) -> bool:
-    in_progress = item.state == State.OPEN or item.reason == Reason.NO_REVIEWER
-    decided = outcome.reason in (Reason.MAJORITY, Reason.TIE, Reason.EXPERT)
-    return item.route == Reason.AUDIT_OF_KEPT and in_progress and decided
-
-
-def _record_audits(project: Project, overturns: list[bool], now: datetime) -> None:
-    locked = lock_project(project.pk)
-    gate = open_gate(locked)
-    if gate is None:
-        return
-    for overturned in overturns:
-        locked.audit_alarm = max(0.0, locked.audit_alarm + gate.alarm_step(overturned=overturned))
-        if locked.audit_alarm >= ALARM_LEVEL:
-            locked.audit_alarm, locked.audit_failed_at = 0.0, now
-            break
-    locked.save(update_fields=["audit_alarm", "audit_failed_at"])

@@ -20,12 +20,14 @@ from labels.formats import (
     ItemRecord,
     NewField,
     ReviewFile,
+    agrees_with,
+    batched,
     in_blocks,
 )
 from labels.models import Decision, Field, Import, Item, LabelClass, Project, StagedAnswer
 from labels.models.bulk import delete_rows, insert_rows
 from labels.queries.access import items_of
-from labels.queries.chunks import batched, rows_in_chunks
+from labels.queries.chunks import rows_in_chunks
 from labels.rules.flows import Reason
 from labels.rules.words import FieldKind, Source, State
 
@@ -45,9 +47,12 @@ class Staged:
 
 def stage_items(lease: Lease, entry: Import, path: Path, progress: Progress) -> Staged:
     project = Project.objects.get(pk=entry.project_id)
+    file_options = FileOptions(**entry.options)
+    if file_options.gold and not file_options.label_column:
+        raise Invalid("Gold items need their labels. Name the column with --label-column.")
     file = ItemFile(
         path,
-        FileOptions(**entry.options),
+        file_options,
         fields={each.name: FieldKind(each.kind) for each in project.fields},
         classes=[each.name for each in project.classes],
     )
@@ -60,6 +65,8 @@ def stage_items(lease: Lease, entry: Import, path: Path, progress: Progress) -> 
             raise _unknown_items(entry, "labels", [f"row {each.row} ({each.id!r})" for each in new])
         with lease.step():
             _insert_items(project, entry, new, class_ids)
+            if file_options.gold:
+                labels = _labels_of(project, records, class_ids)
             staged = [(entry.pk, item_id, label_id, "") for item_id, label_id in labels]
             insert_rows(StagedAnswer, ("imported_in", "item", "label", "reviewer"), staged)
         done += len(records)
@@ -167,6 +174,19 @@ def _insert_items(
             ),
             [(*pair, *step) for pair in just_labeled.values_list("id", "label")],
         )
+
+
+def _labels_of(
+    project: Project, records: list[ItemRecord], class_ids: dict[str | None, int]
+) -> list[tuple[int, int]]:
+    """(item, class) for every labeled record, whether or not its item has that label already."""
+    labeled = {each.id: each for each in records if each.label is not None}
+    stored = Item.objects.filter(project=project, external_id__in=labeled)
+    return [
+        (pk, class_ids[labeled[key].label])
+        for pk, key, data in stored.values_list("id", "external_id", "data")
+        if agrees_with(labeled[key].data, data)
+    ]
 
 
 def _stage_classes(lease: Lease, project: Project, names: list[str]) -> dict[str | None, int]:

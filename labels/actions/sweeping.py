@@ -8,8 +8,10 @@ from labels.actions.jobs import request_job, wake_worker
 from labels.actions.leases import waiting_for_a_worker
 from labels.actions.resettling import CASES_PER_STEP
 from labels.models import Assignment, Heartbeat, Job, Member, Project, Schedule
+from labels.queries.budget import wave_is_due
 from labels.queries.changes import anything_has_changed, enough_has_changed
 from labels.queries.workers import SWEEP
+from labels.rules.flows import Flow
 
 
 def sweep() -> None:
@@ -24,8 +26,14 @@ def sweep() -> None:
         with transaction.atomic():
             release_expired(project, limit=CASES_PER_STEP)
 
-    busy = Job.objects.filter(kind=Job.Kind.RETRAIN).exclude(due_at=None, lease_until=None)
-    schedules = Schedule.objects.filter(enabled=True).exclude(project__in=busy.values("project"))
+    busy = Job.objects.exclude(due_at=None, lease_until=None).values("project")
+    adaptive = Project.objects.filter(flow=Flow.ADAPTIVE, applying_import=False)
+    for project in adaptive.exclude(pk__in=busy.filter(kind=Job.Kind.SPEND)):
+        if wave_is_due(project, now):
+            request_job(project.pk, Job.Kind.SPEND)
+
+    retraining = busy.filter(kind=Job.Kind.RETRAIN)
+    schedules = Schedule.objects.filter(enabled=True).exclude(project__in=retraining)
     for schedule in schedules.select_related("project"):
         if enough_has_changed(schedule, now):
             request_job(schedule.project_id, Job.Kind.RETRAIN, "labels changed")

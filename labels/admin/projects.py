@@ -23,7 +23,7 @@ class ClassForm(forms.ModelForm):  # type: ignore[type-arg]
 class Classes(TabularInline):
     model = LabelClass
     form = ClassForm
-    fields = ("name", "second_review")
+    fields = ("name", *projects.CLASS_SETTINGS)
     can_delete = False
 
     def get_extra(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> int:
@@ -49,7 +49,9 @@ class ProjectAdmin(ThroughActions):
     search_fields = ("slug", "name")
     fieldsets = [
         (None, {"fields": ["slug", "name", "description", "guidelines", "flow"]}),
-        ("Reviewing", {"fields": ["hold_minutes", "show_ids", "flag_cap"]}),
+        ("Reviewing", {"fields": ["hold_minutes", "show_ids", "gold_share"]}),
+        ("Experts", {"fields": ["flag_cap", "check_size"]}),
+        ("The adaptive flow", {"fields": ["budget"]}),
         ("The gated flow", {"fields": ["gate", "audit_share", "further_share"]}),
     ]
     actions = ["retrain"]
@@ -83,7 +85,8 @@ class ProjectAdmin(ThroughActions):
             label_class = row.instance
             if label_class.pk is None:
                 (label_class,) = projects.add_classes(project, [label_class.name])
-            projects.set_second_review(label_class, row.cleaned_data["second_review"])
+            settings = {name: row.cleaned_data[name] for name in projects.CLASS_SETTINGS}
+            projects.update_class(label_class, **settings)
 
     @admin.action(description="Retrain now", permissions=["change"])
     def retrain(self, request: HttpRequest, queryset: QuerySet[Project]) -> None:

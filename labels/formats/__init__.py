@@ -3,13 +3,14 @@
 A format is one module, with a `Table` subclass and a writer, and one entry in `registry.FORMATS`.
 """
 
-from labels.formats.blocks import in_blocks
+from labels.formats.answer_key import labels_by_id
+from labels.formats.blocks import batched, in_blocks
 from labels.formats.export import LabelRow
 from labels.formats.faults import BadFile
 from labels.formats.items import ItemFile, ItemRecord, NewField
 from labels.formats.leaks import REPEATS_LABEL, LabelEchoes
 from labels.formats.options import FileOptions
-from labels.formats.registry import export_format, write_labels
+from labels.formats.registry import export_format, write_labels, write_rows
 from labels.formats.reviews import ReviewFile, ReviewRecord
 from labels.formats.values import agrees_with, decode_data, decode_floats, display, encode_json
 
@@ -25,11 +26,14 @@ __all__ = [
     "ReviewFile",
     "ReviewRecord",
     "agrees_with",
+    "batched",
     "decode_data",
     "decode_floats",
     "display",
     "encode_json",
     "export_format",
     "in_blocks",
+    "labels_by_id",
     "write_labels",
+    "write_rows",
 ]

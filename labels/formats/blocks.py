@@ -1,6 +1,7 @@
 """Grouping items so that wide rows and images take no more memory than short ones."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Protocol, TypeVar
 
 from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS
@@ -11,6 +12,7 @@ class _WithData(Protocol):
     def data(self) -> str: ...
 
 
+T = TypeVar("T")
 Row = TypeVar("Row", bound=_WithData)
 
 
@@ -25,3 +27,9 @@ def in_blocks(rows: Iterable[Row], most_rows: int = BLOCK_ROWS) -> Iterator[list
             block, size = [], 0
     if block:
         yield block
+
+
+def batched(values: Iterable[T], size: int = BLOCK_ROWS) -> Iterator[list[T]]:
+    remaining = iter(values)
+    while batch := list(islice(remaining, size)):
+        yield batch

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from labels.formats import formulas
-from labels.formats.blocks import in_blocks
+from labels.formats.blocks import batched, in_blocks
 from labels.formats.csv_layout import Layout, find_layout
 from labels.formats.export import PROVENANCE, LabelRow, column_for, looks_exported
 from labels.formats.faults import BadFile
@@ -150,6 +150,12 @@ def write_labels(field_names: Sequence[str], rows: Iterable[LabelRow]) -> Iterat
         items = map(decode_literals, data)
         columns += zip(*[tuple(map(item.get, field_names)) for item in items], strict=True)
         yield _encode(zip(*map(_safe_texts, columns), strict=True))
+
+
+def write_rows(names: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
+    yield _encode([formulas.mark(names)])
+    for block in batched(rows):
+        yield _encode(zip(*map(_safe_texts, zip(*block, strict=True)), strict=True))
 
 
 def _safe_texts(cells: Sequence[object]) -> Sequence[str]:

@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from labels.formats.blocks import in_blocks
+from labels.formats.blocks import batched, in_blocks
 from labels.formats.export import PROVENANCE, LabelRow, column_for, looks_exported
 from labels.formats.faults import quote
 from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS, MAX_NESTING
@@ -170,3 +170,9 @@ def write_labels(field_names: Sequence[str], rows: Iterable[LabelRow]) -> Iterat
     encoder = msgspec.json.Encoder()
     for block in in_blocks(rows):
         yield encoder.encode_lines([_Line(*row[:-1], msgspec.Raw(row.data)) for row in block])
+
+
+def write_rows(names: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
+    encoder = msgspec.json.Encoder()
+    for block in batched(rows):
+        yield encoder.encode_lines([dict(zip(names, row, strict=True)) for row in block])

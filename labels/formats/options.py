@@ -11,3 +11,5 @@ class FileOptions:
     # A prefix: the columns named prefix + class hold a model's probabilities.
     probabilities: str | None = None
     encoding: str | None = None
+    # The labels are known to be right, and test the reviewers.
+    gold: bool = False

@@ -16,17 +16,23 @@ class Format(NamedTuple):
     table: Callable[[Path, FileOptions], Table]
     reads: tuple[str, ...]
     write_labels: Callable[[Sequence[str], Iterable[LabelRow]], Iterator[bytes]]
+    write_rows: Callable[[Sequence[str], Iterable[Sequence[object]]], Iterator[bytes]]
     writes: tuple[str, ...]
 
 
 FORMATS = {
     "csv": Format(
-        csv_format.CsvTable, (".csv", ".tsv", ".txt"), csv_format.write_labels, (".csv",)
+        csv_format.CsvTable,
+        (".csv", ".tsv", ".txt"),
+        csv_format.write_labels,
+        csv_format.write_rows,
+        (".csv",),
     ),
     "jsonl": Format(
         jsonl_format.JsonlTable,
         (".jsonl", ".ndjson"),
         jsonl_format.write_labels,
+        jsonl_format.write_rows,
         (".jsonl", ".ndjson"),
     ),
 }
@@ -52,3 +58,9 @@ def write_labels(
     format: str, field_names: Sequence[str], rows: Iterable[LabelRow]
 ) -> Iterator[bytes]:
     return FORMATS[format].write_labels(field_names, rows)
+
+
+def write_rows(
+    format: str, names: Sequence[str], rows: Iterable[Sequence[object]]
+) -> Iterator[bytes]:
+    return FORMATS[format].write_rows(names, rows)

@@ -9,9 +9,12 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandParser
 
 from labels.actions.importing import import_file
+from labels.errors import Invalid
 from labels.formats import FileOptions
 from labels.models import Import
 from labels.queries.access import project_named
+from labels.rules.budget import DEFAULT_BUDGET, check_budget
+from labels.rules.flows import Flow
 
 
 class Command(BaseCommand):
@@ -26,6 +29,17 @@ class Command(BaseCommand):
         if time.monotonic() - self._last_progress > 1:
             self._last_progress = time.monotonic()
             print(message, file=sys.stderr)
+
+    @staticmethod
+    def add_budget_option(parser: ArgumentParser) -> None:
+        help = f"reviews an item, for the adaptive flow (default: {DEFAULT_BUDGET})"
+        parser.add_argument("--budget", type=float, metavar="B", help=help)
+
+    @staticmethod
+    def budget_for(flow: str, budget: float | None) -> float:
+        if budget is not None and flow != Flow.ADAPTIVE:
+            raise Invalid(f"Only the adaptive flow has a budget. Leave out --budget for {flow}.")
+        return check_budget(DEFAULT_BUDGET if budget is None else budget)
 
 
 class ImportCommand(Command):

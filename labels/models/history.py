@@ -24,7 +24,8 @@ class Decision(models.Model):
     previous_label = models.ForeignKey(
         LabelClass, models.PROTECT, null=True, related_name="+", db_index=False
     )
-    # The label, or its source, differs from the step before. These steps trigger retraining.
+    # The label is new, has another source, was weighed with other reviews or became final. These
+    # steps trigger retraining.
     changes_label = models.BooleanField()
     review_count = models.PositiveIntegerField("reviews so far")
     by = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+", db_index=False)
@@ -34,13 +35,20 @@ class Decision(models.Model):
     run = models.ForeignKey("Run", models.PROTECT, null=True, related_name="+", db_index=False)
     score = models.FloatField(null=True)
     threshold = models.FloatField(null=True)
+    # Set on the step that ends the audit of a first answer which the gate would have kept.
+    overturned = models.BooleanField(null=True)
 
     class Meta:
         verbose_name = "label"
         indexes = [
             models.Index(
                 fields=["project", "id"], condition=Q(changes_label=True), name="label_changes"
-            )
+            ),
+            models.Index(
+                fields=["project", "created_at"],
+                condition=Q(overturned__isnull=False),
+                name="audits",
+            ),
         ]
 
     def __str__(self) -> str:

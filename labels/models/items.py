@@ -36,6 +36,10 @@ class Item(models.Model):
     given = models.ForeignKey(
         LabelClass, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
     )
+    # Its label is known to be right, and reviewers meet it among the other items.
+    is_gold = models.BooleanField("gold", db_default=False, default=False)
+    # Set while the adaptive flow's label stands: the doubt that its last step left.
+    doubt = models.FloatField(null=True, blank=True)
 
     # The flow opens the first slots when the item is first handed out, so that a change of
     # flow need not rewrite the backlog.
@@ -76,6 +80,14 @@ class Item(models.Model):
                 fields=["project", "escalated_at"],
                 condition=Q(escalated_at__isnull=False),
                 name="item_escalated",
+            ),
+            models.Index(
+                fields=["project", "state", "-doubt"],
+                condition=Q(doubt__isnull=False),
+                name="item_weighed",
+            ),
+            models.Index(
+                fields=["project", "shuffle"], condition=Q(is_gold=True), name="item_gold"
             ),
         ]
 

@@ -18,6 +18,8 @@ class Job(models.Model):
         RETRAIN = "retrain"
         SCORE = "score"
         RESETTLE = "resettle"
+        SPEND = "spend"
+        VOID = "void"
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="jobs", db_index=False)
     kind = models.CharField(max_length=8, choices=Kind)

@@ -31,6 +31,13 @@ class Member(models.Model):
     is_active = models.BooleanField(
         "active", default=True, help_text="Clear this to remove the member. Their reviews stay."
     )
+    is_suspended = models.BooleanField("suspended", default=False, editable=False)
+    # Set from when a lead asks to void the member's reviews until the last one is void.
+    voiding_by = models.ForeignKey(
+        "self", models.PROTECT, null=True, editable=False, related_name="+", db_index=False
+    )
+    # How many flags and checks the member has been handed, which decides whose turn is next.
+    expert_turns = models.PositiveIntegerField(default=0, editable=False)
     # Every started item queued before this moment is one that the member has answered or
     # skipped, so the search for their next item starts here, however many they have seen.
     seen_until = models.DateTimeField(null=True, editable=False)

@@ -5,6 +5,7 @@ from django.db import models
 from django.db.models import Q
 
 from labels.models.choices import choices_of
+from labels.rules.budget import DEFAULT_BUDGET, MAX_BUDGET
 from labels.rules.flows import Flow
 from labels.rules.words import NEVER_SHOWN, FieldKind
 
@@ -27,6 +28,22 @@ class Project(models.Model):
         default=1.0,
         validators=SHARE,
         help_text="In the gated flow, first answers outside this random share stand unchecked.",
+    )
+    budget = models.FloatField(
+        default=DEFAULT_BUDGET,
+        validators=[MinValueValidator(1), MaxValueValidator(MAX_BUDGET)],
+        help_text="In the adaptive flow, the most reviews that an item may cost on average.",
+    )
+    gold_share = models.FloatField(
+        default=0.05,
+        validators=[MinValueValidator(0.0), MaxValueValidator(0.5)],
+        help_text="This random share of a reviewer's items is gold, while any is new to them.",
+    )
+    check_size = models.PositiveIntegerField(
+        "checks a class",
+        default=50,
+        validators=[MaxValueValidator(1000)],
+        help_text="The most labels of each class in the random sample that experts check.",
     )
     flag_cap = models.PositiveIntegerField(
         default=200,
@@ -55,7 +72,7 @@ class Project(models.Model):
         related_name="+",
         verbose_name="run in force",
     )
-    audit_alarm = models.FloatField(default=0.0, editable=False)
+    audit_alarms = models.JSONField(default=dict, editable=False)
     audit_failed_at = models.DateTimeField(null=True, editable=False)
 
     def __str__(self) -> str:
@@ -84,6 +101,15 @@ class LabelClass(models.Model):
         default=SecondReview.GATE,
         help_text="In the gated flow, when this first answer gets a second review.",
     )
+    precision = models.FloatField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0.5), MaxValueValidator(0.9999)],
+        help_text=(
+            "How often this answer must be right where the gate keeps it, such as 0.98. "
+            "If empty, the gate keeps labels no worse than two then tie-break."
+        ),
+    )
     # False while the import that names the class is still in progress.
     published = models.BooleanField(default=True, editable=False)
 
@@ -95,6 +121,11 @@ class LabelClass(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def bar(self) -> float | None:
+        """The precision that a run sets this answer's threshold for. No answer reaches 1."""
+        return 1.0 if self.second_review == self.SecondReview.ALWAYS else self.precision
 
 
 class Field(models.Model):

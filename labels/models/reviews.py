@@ -19,12 +19,15 @@ class Assignment(models.Model):
         ANSWERED = "answered"
         SKIPPED = "skipped"
         LAPSED = "lapsed"
+        VOIDED = "voided"
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
     item = models.ForeignKey(Item, models.PROTECT, related_name="assignments")
     member = models.ForeignKey(Member, models.PROTECT, related_name="+", db_index=False)
     queue = models.CharField(max_length=6, choices=Queue)
     slot = models.PositiveIntegerField(null=True)
+    # An answer on a gold item only tests the reviewer, so it takes no slot.
+    is_gold = models.BooleanField(default=False)
     state = models.CharField(max_length=8, choices=State, default=State.HELD)
     handed_at = models.DateTimeField()
     expires_at = models.DateTimeField()
@@ -33,8 +36,9 @@ class Assignment(models.Model):
     class Meta:
         constraints = [
             models.CheckConstraint(
-                condition=Q(queue="review", slot__isnull=False, slot__gte=1)
-                | Q(queue="expert", slot__isnull=True),
+                condition=Q(queue="review", slot__isnull=False, slot__gte=1, is_gold=False)
+                | Q(queue="review", slot__isnull=True, is_gold=True)
+                | Q(queue="expert", slot__isnull=True, is_gold=False),
                 name="assignment_slot_for_reviewers",
             ),
             models.UniqueConstraint(
@@ -63,6 +67,10 @@ class Assignment(models.Model):
     def __str__(self) -> str:
         return f"assignment {self.pk}"
 
+    @property
+    def is_answered(self) -> bool:
+        return self.state in (self.State.ANSWERED, self.State.VOIDED)
+
 
 class Review(models.Model):
     """One person's answer on one item."""
@@ -71,15 +79,17 @@ class Review(models.Model):
         REVIEW = "review"
         IMPORT = "import"
         EXPERT = "expert"
+        GOLD = "gold"
 
     item = models.ForeignKey(Item, models.PROTECT, related_name="reviews")
     member = models.ForeignKey(Member, models.PROTECT, related_name="+", verbose_name="by")
     label = models.ForeignKey(LabelClass, models.PROTECT, related_name="+", db_index=False)
     kind = models.CharField(max_length=6, choices=Kind)
     assignment = models.OneToOneField(Assignment, models.PROTECT, null=True, related_name="review")
-    # False for a reviewer's further imported answers on the same item: kept, but not counted.
+    # False for a voided answer, and for a reviewer's further imported ones on the same item.
     counts = models.BooleanField(default=True)
     created_at = models.DateTimeField("at")
+    voided_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [
@@ -98,9 +108,15 @@ class Review(models.Model):
         return f"review {self.pk}"
 
     @property
-    def is_standing(self) -> bool:
+    def is_counted(self) -> bool:
         return self.counts and self.kind != Review.Kind.EXPERT
 
+    @property
+    def is_standing(self) -> bool:
+        return self.is_counted and self.kind != Review.Kind.GOLD
 
-# The reviews that a flow counts. Experts' answers settle an item instead of voting on it.
-STANDING = Q(counts=True) & ~Q(kind=Review.Kind.EXPERT)
+
+# The answers that a reviewer's record counts. Experts settle an item instead of voting on it.
+COUNTED = Q(counts=True) & ~Q(kind=Review.Kind.EXPERT)
+# The reviews that a flow counts.
+STANDING = COUNTED & ~Q(kind=Review.Kind.GOLD)

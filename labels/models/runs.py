@@ -36,8 +36,13 @@ class Run(models.Model):
     weights = models.JSONField(default=dict)
     # The gate: a threshold or null for each class, or empty while it stays closed.
     thresholds = models.JSONField(default=list)
+    # The precision, or null, that each threshold was set for.
+    precisions = models.JSONField(default=list)
     overturn_rate = models.FloatField(default=0.0)
+    surprise_rate = models.FloatField(default=0.0)
     model = models.FileField(upload_to="models", blank=True, max_length=255)
+    # Its scores, records and model are gone, as later runs have taken over.
+    is_dropped = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return f"run {self.pk}"
@@ -52,8 +57,9 @@ class Score(models.Model):
     item = models.ForeignKey(
         Item, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False
     )
+    # Empty if the run has no model.
     probabilities = models.BinaryField()
-    # These three are set where rank pruning found the label suspicious.
+    # These three are set where the run found the label suspicious.
     doubted = models.ForeignKey(
         LabelClass, models.PROTECT, null=True, related_name="+", db_index=False
     )
@@ -99,7 +105,7 @@ class Flag(models.Model):
     run = models.ForeignKey(Run, models.PROTECT, related_name="+", db_index=False)
     label = models.ForeignKey(LabelClass, models.PROTECT, related_name="+", db_index=False)
     proposed = models.ForeignKey(LabelClass, models.PROTECT, related_name="+", db_index=False)
-    score = models.FloatField("label's score")
+    score = models.FloatField("label's score", null=True)
     suspicion = models.FloatField()
     # The suspicion according to the run in force. The evidence above stays as it was raised.
     rank = models.FloatField()

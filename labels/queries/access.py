@@ -42,6 +42,11 @@ def require_role(member: Member, at_least: Role) -> None:
         raise Forbidden("Only the project's experts and leads can do this.")
 
 
+def require_unsuspended(member: Member) -> None:
+    if member.is_suspended:
+        raise Forbidden("A lead has suspended your work on this project.")
+
+
 def assignment_of(user: User, assignment_id: int) -> Assignment:
     mine = Assignment.objects.filter(member__user=user, member__is_active=True)
     assignment = mine.select_related("member").filter(pk=assignment_id).first()

@@ -5,9 +5,13 @@ from datetime import datetime
 from django.db.models import QuerySet
 
 from labels.models import Decision, Import, Project, Run, Schedule
+from labels.rules.flows import Flow, Reason
+from labels.rules.gate import WARM_UP_ITEMS
 
 # A busy project spends at most a fifth of its time retraining, however large it grows.
 REST_FACTOR = 4
+# With fewer labels than this, each run opens the gate markedly further.
+YOUNG_PROJECT = 250
 
 
 def last_visible_change(project: Project) -> int:
@@ -24,18 +28,33 @@ def enough_has_changed(schedule: Schedule, now: datetime) -> bool:
     if project.imports.filter(state__in=[Import.State.STAGING, Import.State.APPLYING]).exists():
         return False
     # A failed run counts here, or a fault would retrain without end. The nightly run retries.
-    last = project.runs.only("started_at", "finished_at", "last_decision_id", "project").last()
+    last = _last_run(project)
     if last and (
         last.finished_at is None
         or now < last.finished_at + REST_FACTOR * (last.finished_at - last.started_at)
     ):
         return False
-    return _changes_since(project, last)[: schedule.after_changes].count() == schedule.after_changes
+    needed = schedule.after_changes
+    if (
+        project.flow == Flow.GATED
+        and (last.figures.get("labeled", 0) if last else 0) < YOUNG_PROJECT
+    ):
+        needed = min(needed, WARM_UP_ITEMS)
+    return _changes_since(project, last)[:needed].count() == needed
+
+
+def reviews_since_last_run(project: Project) -> int:
+    """In the adaptive flow, where each review is a change, and so is the end of the budget."""
+    return _changes_since(project, _last_run(project)).exclude(reason=Reason.BUDGET_SPENT).count()
 
 
 def anything_has_changed(project: Project) -> bool:
     last = project.runs.filter(state__in=[Run.State.DONE, Run.State.SKIPPED]).last()
     return _changes_since(project, last).exists()
+
+
+def _last_run(project: Project) -> Run | None:
+    return project.runs.defer("weights", "parameters").last()
 
 
 def _changes_since(project: Project, run: Run | None) -> QuerySet[Decision]:

@@ -1,10 +1,7 @@
-from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import Any, TypeVar
+from collections.abc import Iterator
+from typing import Any
 
 from django.db.models import QuerySet
-
-T = TypeVar("T")
 
 CHUNK_ROWS = 1000
 
@@ -16,9 +13,3 @@ def rows_in_chunks(rows: QuerySet[Any], *names: str) -> Iterator[list[tuple[Any,
     while chunk := list(ordered.filter(id__gt=last_id)[:CHUNK_ROWS]):
         yield chunk
         last_id = chunk[-1][0]
-
-
-def batched(values: Iterable[T], size: int = CHUNK_ROWS) -> Iterator[list[T]]:
-    remaining = iter(values)
-    while batch := list(islice(remaining, size)):
-        yield batch

@@ -13,11 +13,20 @@ def label_rows(project: Project, items: QuerySet[Item] | None = None) -> Iterato
     """Each item with its label and provenance, in the order of import."""
     names = class_names(project)
     assessor = Assessor(project.run)
-    columns = ("label", "source", "given", "external_id", "state", "review_count", "data")
+    columns = (
+        "label",
+        "source",
+        "given",
+        "is_gold",
+        "state",
+        "external_id",
+        "review_count",
+        "data",
+    )
     for chunk in rows_in_chunks(items_of(project) if items is None else items, *columns):
-        assessments = assessor.assess([Standing(*row[:4]) for row in chunk])
+        assessments = assessor.assess([Standing(*row[:6]) for row in chunk])
         for row, assessment in zip(chunk, assessments, strict=True):
-            _, label_id, source, given_id, external_id, state, review_count, data = row
+            _, label_id, source, given_id, _, state, external_id, review_count, data = row
             yield LabelRow(
                 id=external_id,
                 label=names.get(label_id),

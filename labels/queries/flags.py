@@ -1,13 +1,14 @@
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from labels.models import Item, Project, Score
-from labels.rules.words import SETTLED_SOURCES
+from labels.rules.words import SETTLED_SOURCES, State
 
 
 def standing_findings(project: Project) -> QuerySet[Score]:
     """What the run in force found suspicious and still applies, worst first, with no cap."""
     # Not a join, which PostgreSQL would answer by reading every item.
-    unsettled = Item.objects.filter(pk=OuterRef("item")).exclude(source__in=SETTLED_SOURCES)
+    final = Item.objects.filter(pk=OuterRef("item"), state=State.FINAL, is_gold=False)
+    unsettled = final.exclude(source__in=SETTLED_SOURCES)
     return Score.objects.filter(
         run=project.run_id or 0,
         suspicion__isnull=False,

@@ -7,11 +7,12 @@ from labels.formats import LabelRow
 from labels.models import Decision, Flag, Item, Project, Review
 from labels.queries.export import label_rows
 from labels.rules.flows import Reason
+from labels.rules.words import Source
 
 _EXPLANATIONS = {
     Reason.NEEDS_REVIEW: "Back with the reviewers: somebody can give the review that it needs.",
     Reason.ONE_REVIEW: "The label is {label}: the flow asks for one review.",
-    Reason.MAJORITY: "The label is {label}: the commonest answer of {reviews} reviews.",
+    Reason.MAJORITY: "The label is {label}: the commonest answer of {reviews}.",
     Reason.TIE: "Sent to the experts: the reviews are tied.",
     Reason.NO_REVIEWER: "Sent to the experts: no reviewer is left who can take it.",
     Reason.IMPORTED: "The label is {label}: imported from {file}.",
@@ -24,6 +25,15 @@ _EXPLANATIONS = {
     Reason.UNGATED_CHOSEN: "Second review: the gate was closed, or the item had no score.",
     Reason.AUDIT: "Drawn for the audit, so it gets the full flow.",
     Reason.AUDIT_OF_KEPT: "Drawn for the audit. The gate would have kept the first answer.",
+    Reason.AUDIT_OF_DISPUTED: "Drawn for the audit. The run took the first answer to be wrong.",
+    Reason.WEIGHED: "The label is {label} for now: it weighs most of {reviews}.",
+    Reason.FURTHER: "The label is {label} for now. It is doubtful enough to get another review.",
+    Reason.CONFIDENT: "The label is {label}: the run is confident of it after {reviews}.",
+    Reason.BUDGET_SPENT: "The label is {label}: it weighs most of {reviews}. The budget is spent.",
+    Reason.EXHAUSTED: "The label is {label}: it weighs most of {reviews}. No reviewer is left.",
+    Reason.VOIDED: "{by} voided a review, so the item was decided again without it.",
+    Reason.GOLD: "Made gold by {by}.",
+    Reason.NOT_GOLD: "No longer gold, by {by}'s choice.",
 }
 
 
@@ -61,6 +71,15 @@ def history_of(item: Item) -> list[Event]:
         ),
         *map(_decision_event, decisions.order_by("id")),
         *(event for flag in flags for event in _flag_events(flag)),
+        *(
+            Event(
+                each.drawn_at,
+                "check",
+                "Drawn for the experts' random sample.",
+                label=each.label.name,
+            )
+            for each in item.checks.select_related("label")
+        ),
     ]
     return sorted(events, key=lambda event: event.at)
 
@@ -68,11 +87,13 @@ def history_of(item: Item) -> list[Event]:
 def explain(decision: Decision) -> str:
     text = _EXPLANATIONS[Reason(decision.reason)].format(
         label=decision.label,
-        reviews=decision.review_count,
-        by=decision.by,
+        reviews=f"{decision.review_count} review{'s' * (decision.review_count != 1)}",
+        by=decision.by or "an import",
         file=decision.imported_in,
     )
-    if decision.score is not None:
+    if decision.score is not None and decision.source == Source.WEIGHTED:
+        text += f" Run {decision.run_id} scored it {decision.score:.3f}."
+    elif decision.score is not None:
         needed = "none set" if decision.threshold is None else f"{decision.threshold:.3f}"
         text += f" Run {decision.run_id} scored it {decision.score:.3f} (threshold: {needed})."
     return text
@@ -82,8 +103,13 @@ def _review_event(review: Review) -> Event:
     text = f"{review.member} answered {review.label}"
     if review.kind == Review.Kind.EXPERT:
         text += " as an expert"
+    elif review.kind == Review.Kind.GOLD:
+        text += " (as a test, since the item is gold)"
     elif review.kind == Review.Kind.IMPORT:
-        text += " (imported)" if review.counts else " (imported; only their first answer counts)"
+        is_repeat = not (review.counts or review.voided_at)
+        text += " (imported; only their first answer counts)" if is_repeat else " (imported)"
+    if review.voided_at:
+        text += f". This was voided on {review.voided_at:%Y-%m-%d}"
     event = "expert_answer" if review.kind == Review.Kind.EXPERT else "review"
     return Event(review.created_at, event, f"{text}.", review.member.name, review.label.name)
 
@@ -106,10 +132,8 @@ def _decision_event(decision: Decision) -> Event:
 
 
 def _flag_events(flag: Flag) -> list[Event]:
-    text = (
-        f"Run {flag.run_id} flagged the label {flag.label}: it scored {flag.score:.3f}, "
-        f"and the model proposes {flag.proposed}."
-    )
+    scored = "" if flag.score is None else f"the model scored it {flag.score:.3f}, and "
+    text = f"Run {flag.run_id} flagged the label {flag.label}: {scored}{flag.proposed} is proposed."
     label = flag.label.name
     events = [Event(flag.opened_at, "flag", text, label=label, run=flag.run_id, score=flag.score)]
     if flag.closed_at:

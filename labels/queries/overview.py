@@ -13,6 +13,7 @@ from labels.queries.assessment import class_names
 from labels.queries.flags import standing_findings
 from labels.queries.policy import open_gate
 from labels.queries.queues import EXPERT_SKIP
+from labels.queries.records import Measured, precision_by_class
 from labels.rules.flows import Flow, Reason
 from labels.rules.words import Source, State
 
@@ -23,7 +24,9 @@ class Totals:
     labeled: int
     reviews_per_label: float | None
     """Among the labeled items that were reviewed at all."""
-    by_class: list[tuple[str, int]]
+    provisional: int
+    by_class: list[tuple[str, int, Measured]]
+    """Each class's labels, and how the experts' sample of them has fared."""
     by_source: list[tuple[str, int]]
     unstarted: int
     started: int
@@ -33,8 +36,12 @@ class Totals:
     findings: int
 
     @property
+    def checks(self) -> int:
+        return sum(precision.waiting for _, _, precision in self.by_class)
+
+    @property
     def for_experts(self) -> int:
-        return self.ties + self.stranded + self.open_flags
+        return self.ties + self.stranded + self.open_flags + self.checks
 
     @property
     def further_findings(self) -> int:
@@ -61,16 +68,19 @@ def totals_of(project: Project) -> Totals:
         reviewed=Count("id", filter=Q(review_count__gt=0)),
         review_total=Sum("review_count"),
     )
-    names = class_names(project)
-    by_class = Counter(dict.fromkeys(names.values(), 0))
+    precisions = precision_by_class(project)
+    by_class: Counter[int] = Counter()
     by_source: Counter[str] = Counter()
     sums: Counter[str] = Counter()
     for group in counted:
         sums["items"] += group["count"]
         if group["label"]:
-            by_class[names[group["label"]]] += group["count"]
+            by_class[group["label"]] += group["count"]
             by_source[group["source"]] += group["count"]
             sums.update(reviewed=group["reviewed"], reviews=group["review_total"])
+            if group["state"] == State.PROVISIONAL:
+                sums["provisional"] += group["count"]
+                sums["started"] += group["count"] * (group["reason"] == Reason.FURTHER)
         elif group["state"] == State.OPEN:
             sums.update(unstarted=group["unstarted"], started=group["count"] - group["unstarted"])
         else:
@@ -79,7 +89,11 @@ def totals_of(project: Project) -> Totals:
         items=sums["items"],
         labeled=by_source.total(),
         reviews_per_label=sums["reviews"] / sums["reviewed"] if sums["reviewed"] else None,
-        by_class=list(by_class.items()),
+        provisional=sums["provisional"],
+        by_class=[
+            (each.name, by_class[each.pk], precisions.get(each.pk, Measured(0, 0)))
+            for each in project.classes
+        ],
         by_source=[(source, by_source[source]) for source in Source if by_source[source]],
         unstarted=sums["unstarted"],
         started=sums["started"],
@@ -146,8 +160,8 @@ def gate_status(project: Project) -> str | None:
         return None
     if gate := open_gate(project):
         names = class_names(project)
-        kept = ", ".join(f"{names[key]} from {value:.2f}" for key, value in gate.thresholds.items())
-        return f"The gate is open. A first answer stands by its score: {kept}."
+        kept = ", ".join(f"{names[key]} from {value:.3f}" for key, value in gate.thresholds.items())
+        return f"The gate is open. A first answer stands if it is this likely to be right: {kept}."
     if project.run is None:
         return "The gate is closed until a run has a model."
     if project.audit_failed_at:
@@ -167,4 +181,6 @@ _JOB_NAMES = {
     Job.Kind.RETRAIN: "Retraining",
     Job.Kind.SCORE: "Scoring of new items",
     Job.Kind.RESETTLE: "The update of open items",
+    Job.Kind.SPEND: "The choice of further reviews",
+    Job.Kind.VOID: "The voiding of reviews",
 }

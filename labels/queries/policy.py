@@ -1,15 +1,17 @@
 """A project's settings and its run in force, in the form that the rules take."""
 
-from collections.abc import Collection
-
 from labels.errors import Invalid
-from labels.models import LabelClass, Project, Score
+from labels.models import LabelClass, Project
+from labels.queries.beliefs import weights_of
 from labels.rules.flows import Flow, Policy
 from labels.rules.gate import Gate
 from labels.rules.words import name_key
 
 
 def policy_of(project: Project) -> Policy:
+    if project.flow == Flow.ADAPTIVE and (run := project.run):
+        shares = dict(zip(run.class_ids, weights_of(run).prior, strict=True))
+        return Policy(Flow.ADAPTIVE, shares=shares)
     if project.flow != Flow.GATED:
         return Policy(Flow(project.flow))
 
@@ -32,20 +34,14 @@ def open_gate(project: Project) -> Gate | None:
         return None
     if project.audit_failed_at and project.audit_failed_at >= run.started_at:
         return None
-    thresholds = zip(run.class_ids, run.thresholds, strict=True)
-    return Gate({key: value for key, value in thresholds if value is not None}, run.overturn_rate)
-
-
-def scores_of(project: Project, item_ids: Collection[int]) -> dict[int, dict[int, float]]:
-    """The stored scores of the run in force, by item and then by class."""
-    if project.run is None or not item_ids:
-        return {}
-    class_ids = project.run.class_ids
-    stored = Score.objects.filter(run=project.run, item__in=item_ids)
-    return {
-        item_id: dict(zip(class_ids, Score.unpack(packed), strict=True))
-        for item_id, packed in stored.values_list("item", "probabilities")
+    # A threshold does not hold for a precision that the lead has named since.
+    bars = {each.pk: each.bar for each in project.classes}
+    thresholds = {
+        key: threshold
+        for key, threshold, bar in zip(run.class_ids, run.thresholds, run.precisions, strict=True)
+        if threshold is not None and bars.get(key) in (bar, 1.0)
     }
+    return Gate(thresholds, run.overturn_rate, run.surprise_rate) if thresholds else None
 
 
 def class_named(project: Project, name: str) -> LabelClass:

@@ -1,21 +1,26 @@
 """Who may take which item next. Each queue reads its own partial index, in the index's order."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from labels.models import Assignment, Flag, Item, Member, Project, Queue, Review, Role, StagedAnswer
 from labels.models.items import UNSTARTED
 from labels.models.people import EXPERT_ROLES
 from labels.models.reviews import STANDING
 from labels.queries.access import items_of
+from labels.queries.cases import Case
+from labels.rules.words import SETTLED_SOURCES, State
 
 # Experts are the last resort, so an item that one of them skips must come back.
 EXPERT_SKIP = timedelta(days=1)
 
 
 def active_members(project: Project) -> QuerySet[Member]:
-    return Member.objects.filter(project=project, is_active=True, user__is_active=True)
+    return Member.objects.filter(
+        project=project, is_active=True, is_suspended=False, user__is_active=True
+    )
 
 
 def expected_reviewers(project: Project, limit: int) -> set[int]:
@@ -25,6 +30,16 @@ def expected_reviewers(project: Project, limit: int) -> set[int]:
     """
     members = active_members(project).values_list("id", flat=True)
     return set(members.filter(role=Role.REVIEWER)[:limit]) or set(members[:limit])
+
+
+def with_no_reviewer_left(project: Project, cases: Sequence[Case]) -> set[int]:
+    """The ids of the items that everybody who is expected to review has answered or skipped."""
+    seen_by = {case.item.pk: case.seen_by for case in cases}
+    if not seen_by:
+        return set()
+    # One more reviewer than have seen any item is enough to tell, in a team of any size.
+    team = expected_reviewers(project, limit=max(map(len, seen_by.values())) + 1)
+    return {item_id for item_id, members in seen_by.items() if team and team <= members}
 
 
 def unstarted_items(project: Project) -> QuerySet[Item]:
@@ -37,13 +52,23 @@ def started_items(member: Member, since: datetime | None) -> QuerySet[Item]:
     taken = Assignment.objects.filter(item=OuterRef("pk"), member=member, queue=Queue.REVIEW)
     started = Item.objects.filter(
         ~Exists(taken.exclude(state=Assignment.State.LAPSED)),
-        ~Exists(Review.objects.filter(STANDING, item=OuterRef("pk"), member=member)),
+        ~Exists(_answers_by(member).exclude(kind=Review.Kind.EXPERT)),
         project=member.project_id,
         queued_at__isnull=False,
     )
     if since is not None:
         started = started.filter(queued_at__gte=since)
     return _without_pending_import(member.project, started).order_by("queued_at")
+
+
+def gold_items(project: Project) -> QuerySet[Item]:
+    return _without_pending_import(project, items_of(project).filter(is_gold=True))
+
+
+def unseen_gold(member: Member) -> QuerySet[Item]:
+    handed = Assignment.objects.filter(item=OuterRef("pk"), member=member)
+    unseen = gold_items(member.project).filter(~Exists(handed), ~Exists(_answers_by(member)))
+    return unseen.order_by("shuffle")
 
 
 def escalated_items(expert: Member, now: datetime) -> QuerySet[Item]:
@@ -54,6 +79,23 @@ def escalated_items(expert: Member, now: datetime) -> QuerySet[Item]:
 def flagged_items(expert: Member, now: datetime) -> QuerySet[Item]:
     flagged = Item.objects.filter(flags__project=expert.project_id, flags__state=Flag.State.OPEN)
     return _open_to(expert, flagged, now).order_by("-flags__rank")
+
+
+def sampled_items(expert: Member, now: datetime) -> QuerySet[Item]:
+    """The random sample's unchecked labels, in its own random order."""
+    sampled = Item.objects.filter(
+        checks__project=expert.project_id,
+        checks__is_current=True,
+        checks__is_right__isnull=True,
+        checks__label=F("label"),
+        state=State.FINAL,
+    )
+    unsettled = sampled.exclude(source__in=SETTLED_SOURCES)
+    return _open_to(expert, unsettled, now).order_by("checks__key")
+
+
+def _answers_by(member: Member) -> QuerySet[Review]:
+    return Review.objects.filter(item=OuterRef("pk"), member=member)
 
 
 def _open_to(expert: Member, items: QuerySet[Item], now: datetime) -> QuerySet[Item]:

@@ -4,77 +4,74 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from django.db.models import QuerySet
-from numpy.typing import NDArray
+from django.db.models import Q, QuerySet, Value
+from numpy.typing import ArrayLike, NDArray
 
 from labels.formats import decode_floats
 from labels.models import Item, LabelClass, Project, Review
-from labels.models.reviews import STANDING
+from labels.models.reviews import COUNTED
 from labels.queries.access import items_of
 from labels.queries.chunks import rows_in_chunks
 from labels.rules.flows import UNBIASED_ROUTES
 from labels.rules.words import SETTLED_SOURCES, FieldKind
-from labels.training import FieldSpec, Snapshot
+from labels.training import Content, FieldSpec, Reviews, Snapshot
 
 
 @dataclass(frozen=True)
 class ProjectSnapshot:
     item_ids: list[int]
     class_ids: list[int]
+    member_ids: list[int]
     data: Snapshot
+    content: Content
 
 
 def snapshot_of(project: Project) -> ProjectSnapshot:
     items = items_of(project)
     item_ids: list[int] = []
-    labels, given, settled, fair, voted_on, answers = [], [], [], [], [], []
-    columns = ("label", "given", "source", "route", "slots", "review_count")
+    labels, given, settled, fair, blocks = [], [], [], [], [np.empty((0, 5), dtype=np.int64)]
+    failed_at = project.audit_failed_at
+    counted = Review.objects.filter(COUNTED).annotate(
+        is_outdated=Q(created_at__lte=failed_at) if failed_at else Value(False)
+    )
+    columns = ("label", "given", "source", "is_gold", "route", "slots", "review_count")
     for chunk in rows_in_chunks(items, *columns):
-        position = {row[0]: len(item_ids) + at for at, row in enumerate(chunk)}
-        reviews = Review.objects.filter(STANDING, item__in=list(position))
-        for item_id, answer in reviews.values_list("item", "label"):
-            voted_on.append(position[item_id])
-            answers.append(answer)
-        outdated = _outdated_evidence(project, reviews)
-        for item_id, label_id, given_id, source, route, slots, review_count in chunk:
+        reviews = counted.filter(item__in=[row[0] for row in chunk])
+        rows = sorted(reviews.values_list("id", "item", "member", "label", "is_outdated"))
+        blocks.append(np.array(rows, dtype=np.int64).reshape(-1, 5))
+        for item_id, label_id, given_id, source, is_gold, route, slots, review_count in chunk:
             item_ids.append(item_id)
             labels.append(label_id or 0)
             given.append(given_id or 0)
-            settled.append(source in SETTLED_SOURCES)
-            fair.append(
-                review_count == slots >= 2
-                and (route or None) in UNBIASED_ROUTES
-                and item_id not in outdated
-            )
+            settled.append(is_gold or source in SETTLED_SOURCES)
+            fair.append(review_count == slots >= 2 and (route or None) in UNBIASED_ROUTES)
 
     # Read last, so that it holds every class that the rows above can name.
-    class_ids = [each.pk for each in LabelClass.objects.filter(project=project, published=True)]
-    votes = np.zeros((len(item_ids), len(class_ids)), dtype=np.int32)
-    np.add.at(votes, (np.array(voted_on, dtype=np.int64), _positions(class_ids, answers)), 1)
+    classes = list(LabelClass.objects.filter(project=project, published=True))
+    class_ids = [each.pk for each in classes]
+    _, voted_on, voters, answers, is_outdated = np.vstack(blocks).T
+    member_ids, reviewers = np.unique(voters, return_inverse=True)
+    positions = _positions(item_ids, voted_on)
+    # After a failed audit, the gate must earn its way back on items reviewed since.
+    is_fair = np.array(fair, dtype=bool)
+    is_fair[positions[is_outdated > 0]] = False
     data = Snapshot(
-        fields=[FieldSpec(each.name, FieldKind(each.kind)) for each in project.fields if each.used],
-        n_classes=len(class_ids),
-        rows=_rows(items),
+        n_classes=len(classes),
         labels=_positions(class_ids, labels),
-        votes=votes,
+        reviews=Reviews(positions, reviewers, _positions(class_ids, answers), is_outdated > 0),
         given=_positions(class_ids, given),
         settled=np.array(settled, dtype=bool),
-        fully_reviewed=np.array(fair, dtype=bool),
+        fully_reviewed=is_fair,
+        precisions={at: each.bar for at, each in enumerate(classes) if each.bar is not None},
     )
-    return ProjectSnapshot(item_ids, class_ids, data)
+    fields = [FieldSpec(each.name, FieldKind(each.kind)) for each in project.fields if each.used]
+    content = Content(fields, [each.name for each in classes], _rows(items))
+    return ProjectSnapshot(item_ids, class_ids, member_ids.tolist(), data, content)
 
 
-def _outdated_evidence(project: Project, reviews: QuerySet[Review]) -> set[int]:
-    """After a failed audit, the gate must earn its way back on items reviewed since."""
-    if project.audit_failed_at is None:
-        return set()
-    earlier = reviews.filter(created_at__lte=project.audit_failed_at)
-    return set(earlier.values_list("item", flat=True))
-
-
-def _positions(class_ids: list[int], values: list[int]) -> NDArray[np.int64]:
-    """Each class id's position among the sorted ids, and -1 for the 0 that stands for none."""
-    return np.searchsorted([0, *class_ids], values).astype(np.int64) - 1
+def _positions(ids: list[int], values: ArrayLike) -> NDArray[np.int64]:
+    """Each value's position among the sorted ids, and -1 for the 0 that stands for none."""
+    return np.asarray(np.searchsorted([0, *ids], np.asarray(values)), dtype=np.int64) - 1
 
 
 def _rows(items: QuerySet[Item]) -> Iterator[Mapping[str, object]]:

@@ -1,1 +1,1 @@
-"""Pure decisions: the flows, the gate and confidence. No Django, no numeric library."""
+"""Pure decisions: the flows, the gate, the budget and confidence. No Django, no numeric library."""

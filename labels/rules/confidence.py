@@ -1,15 +1,24 @@
-"""How likely a label is to be right, from numbers that a run stored."""
+"""How likely each class is for one item, from numbers that a run stored."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 SCORE_FLOOR = 1e-6
+
+Belief = Mapping[int, float]
+"""Each class's probability."""
+
+
+class Vote(NamedTuple):
+    reviewer: int
+    answer: int
 
 
 @dataclass(frozen=True, slots=True)
 class Weights:
-    """How far a run found the model, the reviews and the imported labels to be trustworthy.
+    """How far a run found the model, the team and the imported labels to be trustworthy.
 
     Classes are positions 0..K-1. A confusion matrix is indexed [true class][answer], and
     neither it nor the prior holds a zero.
@@ -22,24 +31,92 @@ class Weights:
     """Added to each class's weighted log score. With a useless model, the log of the prior."""
     review_confusion: Sequence[Sequence[float]]
     import_confusion: Sequence[Sequence[float]]
+    damping: float = 1.0
+    """The power that a label's odds are raised to, because people err together on hard items."""
+    shared_error: float = 0.0
+    """The share of items that mislead everybody, which no number of reviews would show."""
 
-    def posterior(
-        self, scores: Sequence[float] | None, answers: Iterable[int], given: int | None
-    ) -> list[float]:
-        """Each class's probability, from an item's scores, reviews and imported label."""
-        if scores is None:
-            logs = [math.log(share) for share in self.prior]
+    @property
+    def team_accuracy(self) -> float:
+        return sum(share * self.review_confusion[at][at] for at, share in enumerate(self.prior))
+
+    def cautious(self, doubt: float) -> float:
+        """The chance that a label is wrong, given that chance under independent mistakes."""
+        wrong, right = math.pow(doubt, self.damping), math.pow(max(1 - doubt, 0), self.damping)
+        reach = 1 - self.shared_error - self.shared_error / (len(self.prior) - 1)
+        return self.shared_error + reach * wrong / (wrong + right)
+
+
+class Skill(NamedTuple):
+    """One reviewer's part of a run's weights."""
+
+    accuracy: float
+    confusion: Sequence[float]
+    """[true class][answer] in one flat row. Empty where the classes are too many to store it."""
+
+
+class Judge:
+    """A run's weights, applied to classes and reviewers under the caller's own keys."""
+
+    def __init__(
+        self, weights: Weights, classes: Sequence[int], skills: Mapping[int, Skill]
+    ) -> None:
+        self.weights = weights
+        self._classes = classes
+        self._positions = {key: at for at, key in enumerate(classes)}
+        self._skills = skills
+        self._logs: dict[Vote, list[float]] = {}
+
+    @property
+    def shares(self) -> Belief:
+        return dict(zip(self._classes, self.weights.prior, strict=True))
+
+    def belief(
+        self, scores: Sequence[float] | None, votes: Iterable[Vote], given: int | None = None
+    ) -> Belief | None:
+        """From an item's scores, reviews and imported label. None if a class is too new."""
+        weights = self.weights
+        try:
+            terms = [self._logs_of(vote) for vote in votes]
+            if given is not None:
+                at = self._positions[given]
+                terms.append([math.log(row[at]) for row in weights.import_confusion])
+        except KeyError:
+            return None
+        if scores:
+            power = weights.score_weight
+            terms.append([power * math.log(max(score, SCORE_FLOOR)) for score in scores])
+            terms.append(list(weights.score_offsets))
         else:
-            logs = [
-                self.score_weight * math.log(max(score, SCORE_FLOOR)) + offset
-                for score, offset in zip(scores, self.score_offsets, strict=True)
-            ]
-        votes = [(self.review_confusion, answer) for answer in answers]
-        if given is not None:
-            votes.append((self.import_confusion, given))
-        for confusion, answer in votes:
-            logs = [log + math.log(row[answer]) for log, row in zip(logs, confusion, strict=True)]
+            terms.append([math.log(share) for share in weights.prior])
+        logs = list(map(sum, zip(*terms, strict=True)))
         top = max(logs)
         odds = [math.exp(log - top) for log in logs]
         total = sum(odds)
-        return [odd / total for odd in odds]
+        return {key: odd / total for key, odd in zip(self._classes, odds, strict=True)}
+
+    def suspicion(self, belief: Belief | None, label: int) -> float | None:
+        """The probability that the label is wrong, or None where the run cannot tell."""
+        if belief is None or label not in belief:
+            return None
+        # Adding up the other classes keeps the order of values that 1 - p would round to zero.
+        doubt = sum(chance for key, chance in belief.items() if key != label)
+        return float(f"{self.weights.cautious(doubt):.9g}")
+
+    def _logs_of(self, vote: Vote) -> list[float]:
+        if vote not in self._logs:
+            self._logs[vote] = [math.log(chance) for chance in self._chances_of(vote)]
+        return self._logs[vote]
+
+    def _chances_of(self, vote: Vote) -> Sequence[float]:
+        """Of this reviewer giving this answer, under each true class."""
+        answer, skill = self._positions[vote.answer], self._skills.get(vote.reviewer)
+        if skill and skill.confusion:
+            return skill.confusion[answer :: len(self._classes)]
+        team = [row[answer] for row in self.weights.review_confusion]
+        if skill is None:
+            return team
+        clumsiness = (1 - skill.accuracy) / (1 - self.weights.team_accuracy)
+        chances = [chance * clumsiness for chance in team]
+        chances[answer] = max(1 - (1 - team[answer]) * clumsiness, 1 / len(team))
+        return chances

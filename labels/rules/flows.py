@@ -1,18 +1,21 @@
 """The flows: given an item's reviews, ask for another, ask for an expert or set the label."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from labels.rules.gate import Gate
-from labels.rules.words import Source
+from labels.rules.confidence import Belief, Vote
+from labels.rules.gate import DISPUTED, Audit, Gate
+from labels.rules.weighing import CONFIDENT, weigh
+from labels.rules.words import Source, State
 
 
 class Flow(StrEnum):
     TWO_THEN_TIEBREAK = "two_then_tiebreak"
     GATED = "gated"
     SINGLE = "single"
+    ADAPTIVE = "adaptive"
 
 
 class Reason(StrEnum):
@@ -25,6 +28,10 @@ class Reason(StrEnum):
     NO_REVIEWER = "no_reviewer"
     IMPORTED = "imported"
     EXPERT = "expert"
+    # Steps that leave the item where it stands.
+    VOIDED = "voided"
+    GOLD = "gold"
+    NOT_GOLD = "not_gold"
     # The ways of a first answer in the gated flow.
     KEPT = "kept"
     RESTRICTED = "restricted"
@@ -34,11 +41,19 @@ class Reason(StrEnum):
     UNGATED_CHOSEN = "ungated_chosen"
     AUDIT = "audit"
     AUDIT_OF_KEPT = "audit_of_kept"
+    AUDIT_OF_DISPUTED = "audit_disputed"
+    # The adaptive flow. The first is also the route of every item that its budget covers.
+    WEIGHED = "weighed"
+    FURTHER = "further"
+    CONFIDENT = "confident"
+    BUDGET_SPENT = "budget_spent"
+    EXHAUSTED = "exhausted"
 
 
+AUDIT_ROUTES = (Reason.AUDIT, Reason.AUDIT_OF_KEPT, Reason.AUDIT_OF_DISPUTED)
 # Neither the model nor the first answer chose these items for further review, so they are a
 # fair sample. None is an item that never met the gate.
-UNBIASED_ROUTES = (None, Reason.UNGATED, Reason.AUDIT, Reason.AUDIT_OF_KEPT)
+UNBIASED_ROUTES = (None, Reason.UNGATED, *AUDIT_ROUTES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +66,8 @@ class Policy:
     always_second: frozenset[int] = frozenset()
     never_second: frozenset[int] = frozenset()
     further_share: float = 1.0
+    shares: Belief | None = None
+    """The classes' shares, as the run in force found them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,9 +78,15 @@ class Facts:
     """The standing reviews, oldest first."""
     draw: float = 0.5
     """The item's own random number in [0, 1), which picks the audit."""
-    scores: Mapping[int, float] | None = None
+    belief: Belief | None = None
+    """What the run in force makes of the item, with these answers."""
+    is_scored: bool = False
     route: Reason | None = None
     """The way that the gate sent the first answer. It is decided once."""
+    granted: int = 0
+    """The reviews that the adaptive flow's budget has granted the item so far."""
+    closing: Reason | None = None
+    """Why the adaptive flow can give the item no more of them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,10 +99,26 @@ class Outcome:
     route: Reason | None = None
     score: float | None = None
     threshold: float | None = None
+    doubt: float | None = None
+
+    @property
+    def state(self) -> State:
+        if self.label is None:
+            return State.EXPERT if self.reason in _FOR_EXPERTS else State.OPEN
+        return State.PROVISIONAL if self.reason in _PROVISIONAL else State.FINAL
+
+
+_FOR_EXPERTS = (Reason.TIE, Reason.NO_REVIEWER)
+_PROVISIONAL = (Reason.WEIGHED, Reason.FURTHER)
 
 
 def decide(policy: Policy, facts: Facts) -> Outcome:
     return _FLOWS[policy.flow](policy, facts)
+
+
+def audit_of(route: str, first: Vote, outcome: Outcome) -> Audit:
+    was_kept, was_disputed = route == Reason.AUDIT_OF_KEPT, route == Reason.AUDIT_OF_DISPUTED
+    return Audit(first.reviewer, was_kept, was_disputed, outcome.label != first.answer)
 
 
 def _two_then_tiebreak(policy: Policy, facts: Facts) -> Outcome:
@@ -106,7 +145,7 @@ def _gated(policy: Policy, facts: Facts) -> Outcome:
         return _two_then_tiebreak(policy, facts)
 
     (answer,) = facts.answers
-    score = facts.scores.get(answer) if facts.scores else None
+    score = facts.belief[answer] if facts.belief and facts.is_scored else None
     route = _route_first_answer(policy, answer, score, facts.draw)
     threshold = policy.gate.thresholds.get(answer) if policy.gate else None
     outcome = Outcome(route, slots=2, route=route, score=score, threshold=threshold)
@@ -121,6 +160,8 @@ def _route_first_answer(policy: Policy, answer: int, score: float | None, draw: 
     always = answer in policy.always_second
     confident = policy.gate is not None and score is not None and policy.gate.keeps(answer, score)
     if draw < policy.audit_share:
+        if score is not None and score < DISPUTED:
+            return Reason.AUDIT_OF_DISPUTED
         return Reason.AUDIT_OF_KEPT if confident and not always else Reason.AUDIT
 
     # Above the audit's share the draw is still uniform, so it also picks the lead's share.
@@ -135,6 +176,24 @@ def _route_first_answer(policy: Policy, answer: int, score: float | None, draw: 
     return Reason.KEPT if confident else Reason.DOUBTED
 
 
+def _adaptive(policy: Policy, facts: Facts) -> Outcome:
+    count = len(facts.answers)
+    if not count:
+        return Outcome(Reason.NEEDS_REVIEW, slots=1)
+    label, doubt, is_tied = weigh(facts.answers, facts.belief, policy.shares)
+    slots = count if facts.closing else max(count, facts.granted)
+    if slots > count:
+        reason = Reason.FURTHER
+    elif facts.belief and doubt <= CONFIDENT:
+        reason = Reason.CONFIDENT
+    elif facts.closing and is_tied and (facts.closing is Reason.EXHAUSTED or not facts.belief):
+        return Outcome(Reason.TIE, slots, route=Reason.WEIGHED)
+    else:
+        reason = facts.closing or Reason.WEIGHED
+    score = facts.belief[label] if facts.belief else None
+    return Outcome(reason, slots, label, Source.WEIGHTED, Reason.WEIGHED, score, doubt=doubt)
+
+
 def _vote(answers: Sequence[int]) -> Outcome:
     """The commonest answer wins. Imports can bring any number of answers, so any can tie."""
     (leader, votes), *others = Counter(answers).most_common(2)
@@ -147,4 +206,5 @@ _FLOWS: dict[Flow, Callable[[Policy, Facts], Outcome]] = {
     Flow.TWO_THEN_TIEBREAK: _two_then_tiebreak,
     Flow.GATED: _gated,
     Flow.SINGLE: _single,
+    Flow.ADAPTIVE: _adaptive,
 }

@@ -3,9 +3,26 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
+# The fully reviewed items that the gate needs. A young project retrains after as many labels.
+WARM_UP_ITEMS = 50
 # The alarm rings once the recent audits are e**5, about 150, times likelier under a broken gate.
 ALARM_LEVEL = 5.0
+# An answer that scores below this is disputed: the run takes it to be wrong.
+DISPUTED = 0.5
+
+Alarms = dict[str, float]
+"""The running sums of CUSUM tests: for the team, for each first reviewer and for the model."""
+
+
+class Audit(NamedTuple):
+    """What the gate made of a first answer, and what the full flow then did."""
+
+    reviewer: int
+    was_kept: bool
+    was_disputed: bool
+    is_overturned: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,16 +35,35 @@ class Gate:
     overturn_rate: float
     """The share of kept answers that the full flow is expected to overturn."""
 
+    surprise_rate: float
+    """The share of first answers that are expected to be disputed, and yet upheld."""
+
     def keeps(self, answer: int, score: float) -> bool:
         return score >= self.thresholds.get(answer, math.inf)
 
-    def alarm_step(self, *, overturned: bool) -> float:
-        """One audited item's term in a CUSUM test of the expected rate against a clearly worse one.
+    def fails(self, audit: Audit, alarms: Alarms) -> bool:
+        """Add the audit to the alarms. A failure clears them.
 
-        The caller keeps the running sum, never below zero, and compares it with ALARM_LEVEL.
+        In a large team, one careless reviewer hardly moves the team's rate, but soon rings their
+        own alarm. When a class's meaning shifts, the gate keeps only the few answers that follow
+        the old one by mistake, but it disputes all the others.
         """
-        expected = min(max(self.overturn_rate, 0.01), 0.4)
-        broken = max(2 * expected, expected + 0.06)
-        if overturned:
-            return math.log(broken / expected)
-        return math.log((1 - broken) / (1 - expected))
+        steps = {"model": _step(self.surprise_rate, audit.was_disputed and not audit.is_overturned)}
+        if audit.was_kept:
+            steps["team"] = steps[str(audit.reviewer)] = _step(
+                self.overturn_rate, audit.is_overturned
+            )
+        for key, step in steps.items():
+            if (level := alarms.pop(key, 0.0) + step) >= ALARM_LEVEL:
+                alarms.clear()
+                return True
+            if level > 0:
+                alarms[key] = level
+        return False
+
+
+def _step(rate: float, happened: bool) -> float:
+    """The log likelihood ratio of a clearly higher rate against the expected one."""
+    expected = min(max(rate, 0.01), 0.4)
+    broken = max(2 * expected, expected + 0.06)
+    return math.log(broken / expected if happened else (1 - broken) / (1 - expected))

@@ -39,6 +39,7 @@ class Source(StrEnum):
 
 # A label that experts gave is not doubted, and only they can change it.
 SETTLED_SOURCES = (Source.EXPERT, Source.PANEL)
+GOLD_SOURCES = (*SETTLED_SOURCES, Source.IMPORT)
 
 
 def name_key(name: str) -> str:

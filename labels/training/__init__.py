@@ -1,8 +1,21 @@
-"""From a project's items to a fitted model, out-of-sample scores, flags and a gate."""
+"""From a project's items to a fitted model, scores, reviewers' records, flags and a gate."""
 
+from labels.training.inputs import Inputs, read_inputs
 from labels.training.model import Model
 from labels.training.run import NotEnoughLabels, Training, train
-from labels.training.snapshot import FieldSpec, Snapshot
+from labels.training.snapshot import Content, FieldSpec, Reviews, Snapshot
 from labels.training.storage import StaleModel
 
-__all__ = ["FieldSpec", "Model", "NotEnoughLabels", "Snapshot", "StaleModel", "Training", "train"]
+__all__ = [
+    "Content",
+    "FieldSpec",
+    "Inputs",
+    "Model",
+    "NotEnoughLabels",
+    "Reviews",
+    "Snapshot",
+    "StaleModel",
+    "Training",
+    "read_inputs",
+    "train",
+]

@@ -7,59 +7,45 @@ import numpy as np
 
 from labels.training import storage
 from labels.training.answers import Answers
-from labels.training.features import Features
 from labels.training.folds import FOLDS
+from labels.training.inputs import Inputs, Rows
 from pruning import RobustClassifier
-from pruning.arrays import Floats, Ints, Matrix
+from pruning.arrays import Floats, Ints
+from pruning.robust.blending import Blend, fit_blends
 from pruning.robust.classifier import MOST_UNLABELED_ROWS
+from pruning.robust.task import softmax
 
 
 class Model:
-    def __init__(
-        self, features: Features, classifiers: list[RobustClassifier | None], n_classes: int
-    ) -> None:
-        self.features = features
-        self.classifiers = classifiers
-        self.n_classes = n_classes
-
-    @classmethod
-    def fit(
-        cls, features: Features, matrix: Matrix, folds: Ints, answers: Answers, seed: int
-    ) -> Self:
+    def __init__(self, inputs: Inputs, answers: Answers, seed: int) -> None:
         """Settings are chosen anew for each fold, since a shared choice would see every label."""
-        votes = answers.training_votes()
-        classifiers: list[RobustClassifier | None] = []
-        for fold in range(FOLDS):
-            kept = folds[answers.items] != fold
-            if kept.sum() < 2:
-                classifiers.append(None)
-                continue
-            unlabeled = answers.unanswered[folds[answers.unanswered] != fold][:MOST_UNLABELED_ROWS]
-            classifier = RobustClassifier(random_state=seed).fit(
-                matrix[answers.items[kept]],
-                votes[kept].argmax(axis=1),
-                votes[kept],
-                matrix[unlabeled],
-            )
-            classifiers.append(classifier)
-        return cls(features, classifiers, int(votes.shape[1]))
+        self.features = inputs.features
+        self.outside_models = inputs.outside_models
+        self.n_classes = answers.n_classes
+        unanswered = np.setdiff1d(np.arange(len(inputs.fingerprints)), answers.items)
+        unanswered = unanswered[np.argsort(inputs.fingerprints[unanswered])]
+        self.classifiers = [
+            _fit_without(fold, inputs.rows, answers, unanswered, seed) for fold in range(FOLDS)
+        ]
+        self.blend: Blend | None = None
+        """How far the built-in model and each imported one count, where any was imported."""
+        if self.outside_models:
+            sample = answers.sample()
+            parts = [part[:, sample.items] for part in self._parts(inputs.rows)]
+            self.blend = fit_blends(parts, sample.training_votes().T)[0]
 
-    def score(self, rows: Iterable[Mapping[str, object]]) -> Floats:
+    def score(self, items: Iterable[Mapping[str, object]]) -> Floats:
         """Items x classes: each class's probability."""
         parts = [
-            self.score_matrix(self.features.encode([batch]), self.features.folds(batch))
-            for batch in self.features.read(rows)
+            self.score_rows(Rows.encode(self.features, self.outside_models, [batch]))
+            for batch in self.features.read(items)
         ]
         return np.vstack(parts) if parts else np.empty((0, self.n_classes))
 
-    def score_matrix(self, matrix: Matrix, folds: Ints) -> Floats:
-        """A fold whose classifier had nothing to learn from gets even scores."""
-        scores = np.full((len(folds), self.n_classes), 1 / self.n_classes)
-        for fold, classifier in enumerate(self.classifiers):
-            rows = np.flatnonzero(folds == fold)
-            if classifier is not None and len(rows):
-                scores[rows] = classifier.predict_proba(matrix[rows])
-        return scores
+    def score_rows(self, rows: Rows) -> Floats:
+        if self.blend is None:
+            return self._own_scores(rows)
+        return softmax(self.blend.logits(self._parts(rows))).T
 
     def to_bytes(self) -> bytes:
         return storage.dump(self)
@@ -70,3 +56,29 @@ class Model:
         if not isinstance(model, cls):
             raise storage.StaleModel("The stored file is not a model. Retrain the project.")
         return model
+
+    def _parts(self, rows: Rows) -> list[Floats]:
+        return [np.log(self._own_scores(rows).T), *rows.outside_logs]
+
+    def _own_scores(self, rows: Rows) -> Floats:
+        """A fold whose classifier had nothing to learn from gets even scores."""
+        scores = np.full((len(rows.folds), self.n_classes), 1 / self.n_classes)
+        for fold, classifier in enumerate(self.classifiers):
+            held = np.flatnonzero(rows.folds == fold)
+            if classifier is not None and len(held):
+                scores[held] = classifier.predict_proba(rows.matrix[held])
+        return scores
+
+
+def _fit_without(
+    fold: int, rows: Rows, answers: Answers, unanswered: Ints, seed: int
+) -> RobustClassifier | None:
+    kept = answers.of(np.flatnonzero(rows.folds[answers.items] != fold))
+    if len(kept.items) < 2:
+        return None
+    votes = kept.training_votes()
+    unlabeled = unanswered[rows.folds[unanswered] != fold][:MOST_UNLABELED_ROWS]
+    classifier = RobustClassifier(random_state=seed)
+    return classifier.fit(
+        rows.matrix[kept.items], votes.argmax(axis=1), votes, rows.matrix[unlabeled]
+    )

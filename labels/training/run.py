@@ -1,29 +1,30 @@
 """One retraining, from a snapshot to everything that the app stores."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from labels.errors import Refused
-from labels.rules.confidence import Weights
-from labels.rules.gate import Gate
+from labels.rules.confidence import Judge
+from labels.rules.gate import WARM_UP_ITEMS, Gate
 from labels.training.answers import Answers
-from labels.training.features import Features
+from labels.training.findings import Finding, find_suspicious
 from labels.training.folds import FOLDS
+from labels.training.inputs import Inputs, NoInputs
 from labels.training.model import Model
 from labels.training.quality import accuracy_figures, tracks_the_labels
+from labels.training.records import ReviewerRecord, records_of
 from labels.training.snapshot import Snapshot
 from labels.training.storage import library_versions
 from labels.training.thresholds import GateClosed, fit_gate
-from pruning import Noise, Trust, fit_trust, rank_prune
-from pruning.arrays import Floats, Ints, Mask, Matrix
+from labels.training.weights import judge_of, skills_of
+from pruning import rank_prune
+from pruning.arrays import Floats, Ints, Mask
 
 MIN_LABELS = 20
 # Flag all the labels estimated to be wrong, since the order decides which an expert sees.
 ALPHA = 1.0
-# Trust has few parameters, so a sample of this many items x classes fixes them.
-TRUST_CELLS = 200_000
-MIN_TRUST_ITEMS = 5000
 
 
 class NotEnoughLabels(Refused):
@@ -32,13 +33,14 @@ class NotEnoughLabels(Refused):
 
 @dataclass(frozen=True)
 class Training:
-    model: Model
-    scores: Floats
+    """Items, classes and reviewers are positions in the snapshot."""
+
+    model: Model | None
+    scores: Floats | None
     """Items x classes, out of sample for every item."""
-    flagged: Mask
-    proposed: Ints
-    """The model's class where flagged, and -1 elsewhere."""
-    weights: Weights
+    judge: Judge
+    records: dict[int, ReviewerRecord]
+    findings: dict[int, Finding]
     gate: Gate | None
     """None while it is closed."""
     why_closed: str
@@ -48,45 +50,53 @@ class Training:
     """Sentences for the lead."""
 
 
-def train(snapshot: Snapshot, seed: int = 0) -> Training:
+def train(snapshot: Snapshot, read_inputs: Callable[[], Inputs], seed: int = 0) -> Training:
+    """With no field to learn from, the run has no model and weighs the reviews alone."""
     _check_labels(snapshot.labels)
-    features, matrix, fingerprints, folds = _read_items(snapshot)
-    answers = Answers.collect(snapshot, fingerprints)
-    items = answers.items
-    model = Model.fit(features, matrix, folds, answers, seed)
-    scores = model.score_matrix(matrix, folds)
+    try:
+        inputs = read_inputs()
+    except NoInputs as reason:
+        if not len(snapshot.reviews.items):
+            raise NotEnoughLabels(str(reason)) from None
+        model, scores, notes = None, None, [f"{reason} The run weighed the reviews alone."]
+        answers = Answers.collect(
+            snapshot, np.random.default_rng(seed).permutation(len(snapshot.labels))
+        )
+    else:
+        if (n_rows := len(inputs.fingerprints)) != len(snapshot.labels):
+            raise ValueError(f"There are {n_rows} rows for {len(snapshot.labels)} items.")
+        answers = Answers.collect(snapshot, inputs.fingerprints)
+        model = Model(inputs, answers, seed)
+        scores, notes = model.score_rows(inputs.rows), _model_notes(model)
 
-    labeled = items[answers.labels >= 0]
-    labels, labeled_scores = snapshot.labels[labeled], scores[labeled]
-    is_useful = tracks_the_labels(labels, labeled_scores)
-    trust = _fit_trust(answers, scores if is_useful else None)
-    figures = accuracy_figures(labels, labeled_scores) | {"useful": is_useful}
-    notes = _model_notes(model)
+    evidence = _evidence(answers)
+    fit = evidence.fit(scores)
+    skills = skills_of(fit, evidence.reviews.reviewers)
+    judge = judge_of(fit, skills, snapshot, scores)
 
-    proposed = np.full(len(scores), -1)
-    gate, why_closed = None, "The gate stays closed until the model is better than guessing."
-    if is_useful:
-        proposed[labeled], noise = _propose(labels, labeled_scores, trust)
-        proposed[snapshot.settled] = -1
-        figures |= {"noise_rates": noise.flip_rates.tolist()}
+    figures: dict[str, object] = {"labeled": int((snapshot.labels >= 0).sum()), "useful": False}
+    pruned, gate, why_closed = None, None, "The gate stays closed without a model."
+    if scores is not None:
+        pruned = _prune(answers, scores, figures)
+        if pruned is None:
+            notes.append(
+                "The model is not clearly better than always answering the commonest class, "
+                "so it flags nothing."
+            )
         try:
-            gate, figures["gate_kept_share"] = fit_gate(answers, scores[items], trust)
+            gate, figures["gate_kept_share"] = fit_gate(
+                evidence, fit, scores[evidence.items], judge.weights, snapshot.precisions
+            )
             why_closed = ""
         except GateClosed as reason:
             why_closed = str(reason)
-    else:
-        figures |= {"noise_rates": [0.0] * snapshot.n_classes}
-        notes.append(
-            "The model is not clearly better than always answering the commonest class, "
-            "so nothing is flagged."
-        )
 
     return Training(
         model=model,
         scores=scores,
-        flagged=proposed >= 0,
-        proposed=proposed,
-        weights=_as_weights(trust),
+        judge=judge,
+        records=records_of(snapshot, fit, skills),
+        findings=find_suspicious(snapshot, fit, judge, scores, pruned),
         gate=gate,
         why_closed=why_closed,
         parameters=_parameters(model, seed),
@@ -106,60 +116,36 @@ def _check_labels(labels: Ints) -> None:
         raise NotEnoughLabels("All the labels are of one class. Training needs at least two.")
 
 
-def _read_items(snapshot: Snapshot) -> tuple[Features, Matrix, Ints, Ints]:
-    """The fitted features, and the items' matrix, fingerprints and folds."""
-    if not snapshot.fields:
-        raise NotEnoughLabels("The model has no field to learn from. Let it use at least one.")
-    features = Features(snapshot.fields)
-    batches = list(features.read(snapshot.rows))
-    n_rows = sum(len(batch.fingerprints) for batch in batches)
-    if n_rows != len(snapshot.labels):
-        raise ValueError(f"The snapshot has {n_rows} rows for {len(snapshot.labels)} items.")
-    features.fit(batches, snapshot.n_classes)
-    if not features.useful:
-        raise NotEnoughLabels(
-            "The model has no field to learn from: each one that it may use is empty, "
-            "the same for all items, or has nothing that two items share."
-        )
-    fingerprints = np.concatenate([batch.fingerprints for batch in batches])
-    folds = np.concatenate([features.folds(batch) for batch in batches])
-    return features, features.encode(batches), fingerprints, folds
+def _evidence(answers: Answers) -> Answers:
+    """A failed audit shows that reviewers or classes have changed, so newer reviews take over."""
+    if answers.reviews.is_outdated.any() and answers.fully_reviewed.sum() >= WARM_UP_ITEMS:
+        answers = answers.since_failed_audit()
+    return answers.sample()
 
 
-def _fit_trust(answers: Answers, scores: Floats | None) -> Trust:
-    sample = slice(max(TRUST_CELLS // answers.votes.shape[1], MIN_TRUST_ITEMS))
-    return fit_trust(
-        None if scores is None else scores[answers.items[sample]],
-        answers.votes[sample],
-        answers.given[sample],
-        answers.known[sample],
-    )
+def _prune(answers: Answers, scores: Floats, figures: dict[str, object]) -> Mask | None:
+    """The labels that rank pruning suspects, if the model is useful. Its figures are added."""
+    items, labels = answers.items[answers.labels >= 0], answers.labels[answers.labels >= 0]
+    is_useful = tracks_the_labels(labels, scores[items])
+    figures |= accuracy_figures(labels, scores[items])
+    figures |= {"useful": is_useful, "noise_rates": [0.0] * answers.n_classes}
+    if not is_useful:
+        return None
+    found = rank_prune(labels, scores[items], alpha=ALPHA)
+    figures["noise_rates"] = found.noise.flip_rates.tolist()
+    pruned = np.zeros(len(scores), dtype=bool)
+    pruned[items] = found.suspicious
+    return pruned
 
 
-def _propose(labels: Ints, scores: Floats, trust: Trust) -> tuple[Ints, Noise]:
-    """The model's class for the suspicious labels that it disagrees with, and -1 for the rest."""
-    pruned = rank_prune(labels, scores, alpha=ALPHA)
-    favourites = trust.calibrate(scores).argmax(axis=1)
-    return np.where(pruned.suspicious & (favourites != labels), favourites, -1), pruned.noise
-
-
-def _as_weights(trust: Trust) -> Weights:
-    return Weights(
-        prior=trust.prior.tolist(),
-        score_weight=trust.score_weight,
-        score_offsets=trust.score_offsets.tolist(),
-        review_confusion=trust.vote_confusion.tolist(),
-        import_confusion=trust.given_confusion.tolist(),
-    )
-
-
-def _parameters(model: Model, seed: int) -> dict[str, object]:
+def _parameters(model: Model | None, seed: int) -> dict[str, object]:
+    classifiers = model.classifiers if model else []
     return {
         "seed": seed,
         "folds": FOLDS,
         "alpha": ALPHA,
-        "fields": list(model.features.useful),
-        "chosen": [classifier.chosen_ if classifier else [] for classifier in model.classifiers],
+        "fields": list(model.features.useful) if model else [],
+        "chosen": [classifier.chosen_ if classifier else [] for classifier in classifiers],
         "versions": library_versions(),
     }
 
@@ -170,4 +156,10 @@ def _model_notes(model: Model) -> list[str]:
         notes.append(f"The model found nothing to learn from in: {', '.join(idle)}.")
     if any(classifier.unavailable_ for classifier in model.classifiers if classifier):
         notes.append("XGBoost could not be loaded, so the run went without its trees.")
+    if model.blend:
+        for names, weight in zip(model.outside_models, model.blend.weights[1:], strict=True):
+            notes.append(
+                f"The imported probabilities in {names[0]} and its like got the weight "
+                f"{weight:.2f}, where 1 takes them as they are and 0 ignores them."
+            )
     return notes

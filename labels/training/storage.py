@@ -11,7 +11,7 @@ from labels.errors import Refused
 from pruning.estimators import xgboost_error
 
 # Raise this when the features, the folds or a stored class's attributes change.
-FORMAT = 1
+FORMAT = 2
 TRUSTED_TYPES = [
     "labels.training.encoders.CategoryEncoder",
     "labels.training.encoders.EmbeddingEncoder",

@@ -1,131 +1,178 @@
-"""Setting the gate so that no true class fares worse than under two then tie-break.
+"""Setting the gate so that the labels fare no worse than under two then tie-break.
 
 Keeping a right first answer spares an item the chance of being outvoted. Keeping a wrong one
-costs it the chance of being corrected. Thresholds rise until, for every true class, the first
-effect outweighs a cautious estimate of the second.
+costs it the chance of being corrected. First answers are simulated on the reviewed items, from
+the reviewers' records, and thresholds rise until the first effect outweighs the second.
 """
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+
 import numpy as np
+from scipy.special import expit, logit
 
-from labels.rules.gate import Gate
+from labels.rules.confidence import Weights
+from labels.rules.gate import DISPUTED, WARM_UP_ITEMS, Gate
 from labels.training.answers import Answers
-from pruning import Trust
-from pruning.arrays import Floats, Ints, Mask
+from labels.training.first_answers import FirstAnswers, first_reviews, simulate_first_answers
+from labels.training.quality import tracks_the_labels
+from pruning import Aggregate
+from pruning.arrays import Floats, Ints, Mask, pick
 
-MIN_ITEMS = 200
-MIN_CLASS_ITEMS = 15
-MIN_KEPT_SHARE = 0.05
-LEVELS = 100
-STANDARD_ERRORS = 1.0
-POOLED_ITEMS = 100
+MIN_KEPT_SHARE = 0.03
+LEVELS = np.append(expit(logit(DISPUTED) + np.arange(0, 12, 0.125)), np.inf)
+NEVER = len(LEVELS) - 1
+# The sums take mistakes to be independent, which flatters the full flow: a wrong first answer
+# marks a hard item, where the next reviewers err more too. With a useful model, the labels as a
+# whole may therefore seem to lose this part of the full flow's errors, up to the cap.
+LEEWAY = 0.04
+LEEWAY_CAP = 0.004
+# Errors may move between common classes, by this part of a class's own.
+SHIFT = 0.3
+# A class is rare below this part of an even share. No errors may move to it, and since few items
+# show how it fares, only a part of what it gains is set against what it loses.
+RARE = 0.7
+RARE_GAIN = 0.6
+# Less than this much of one error among all the items is no harm. Otherwise a class that hardly
+# occurs would hold the gate shut.
+NEGLIGIBLE = 0.3
+# A predicted rate counts for this many audited answers.
+PREDICTION_WORTH = 20
 
 
 class GateClosed(Exception):
     """The message tells the lead why."""
 
 
-def fit_gate(answers: Answers, scores: Floats, trust: Trust) -> tuple[Gate, float]:
-    """The gate, and the share of first answers that it is expected to keep."""
-    fair = answers.fully_reviewed & (answers.labels >= 0) & (answers.votes.sum(axis=1) >= 2)
-    if fair.sum() < MIN_ITEMS:
+@dataclass(frozen=True)
+class Stakes:
+    """By true class, what keeping a first answer does to the chance of a wrong label."""
+
+    harms: Floats
+    """Indexed [true class][answer]. The diagonal, a right answer's, is negative."""
+    overturns: Floats
+    """The chance that the full flow ends with another label, indexed likewise."""
+    errors: Floats
+    """The full flow's error rate."""
+
+    @classmethod
+    def of(cls, confusion: Floats) -> "Stakes":
+        """An item with three different answers counts as wrong or right as its first one is."""
+        is_right = np.eye(len(confusion), dtype=bool)
+        right = confusion.diagonal()
+        twice = np.square(confusion).sum(axis=1, keepdims=True)
+        outvoted = twice[:, 0] - right**2
+        harms = np.where(is_right, -outvoted[:, None], np.square(right)[:, None])
+        differing = np.square(1 - confusion)
+        return cls(harms, differing, 1 - right - (confusion * harms).sum(axis=1))
+
+
+def fit_gate(
+    answers: Answers, fit: Aggregate, scores: Floats, weights: Weights, named: Mapping[int, float]
+) -> tuple[Gate, float]:
+    """The gate, and the share of first answers that it is expected to keep.
+
+    `fit` was fitted to `answers`, `scores` follows their order, and `named` has the lead's
+    precisions by class.
+    """
+    if (fair := int(answers.fully_reviewed.sum())) < WARM_UP_ITEMS:
         raise GateClosed(
-            f"The gate stays closed until {MIN_ITEMS} items have had the full review. "
-            f"So far {fair.sum()} have."
+            f"The gate stays closed until {WARM_UP_ITEMS} items have had the full review. "
+            f"So far {fair} have."
         )
-    scores, votes = scores[fair], answers.votes[fair]
-    # Many of a rare class's labels are mistakes, so items count toward a class by probability.
-    membership = trust.posterior(scores, votes, answers.given[fair], answers.known[fair])
-    thresholds = _lowest_safe_thresholds(scores, membership, trust)
+    priors = fit.calibrate(scores)
+    first = simulate_first_answers(answers, fit, priors, LEVELS)
+    stakes = Stakes.of(fit.team_confusion)
+    # However little harm it would do, an answer with half the usual odds never stands.
+    lowest = weights.team_accuracy / (2 - weights.team_accuracy)
+    steps: Ints = np.full(answers.n_classes, np.searchsorted(LEVELS, lowest))
+    for answer, precision in named.items():
+        steps[answer] = _lowest_precise_step(first, answer, precision, weights)
+    is_free = ~np.isin(np.arange(len(steps)), list(named))
+    labeled = answers.labels >= 0
+    is_useful = tracks_the_labels(answers.labels[labeled], scores[labeled])
+    steps = _lowest_safe_steps(first, stakes, steps, is_free, LEEWAY if is_useful else 0)
 
-    first_answers = _first_answer_chances(votes)
-    kept = first_answers * (scores >= thresholds)
-    if kept.sum() < MIN_KEPT_SHARE * len(votes):
-        raise GateClosed(_why_unsafe(membership.sum(axis=0)))
-    overturned = kept.sum() - kept[np.arange(len(kept)), answers.labels[fair]].sum()
-    gate = Gate(
-        thresholds={int(c): float(thresholds[c]) for c in np.flatnonzero(np.isfinite(thresholds))},
-        # Too low a rate would ring the alarm on a sound gate.
-        overturn_rate=min(float((overturned + np.sqrt(max(overturned, 0)) + 1) / kept.sum()), 1.0),
+    kept = first.kept(steps)
+    if kept.sum() < MIN_KEPT_SHARE * first.sizes.sum():
+        aim = "at the named precision" if min(named.values(), default=1) < 1 else "without harm"
+        raise GateClosed(
+            f"The gate stays closed: the evidence does not show that first reviews can stand {aim}."
+        )
+    thresholds = LEVELS[steps]
+    disputed = first.kept(np.full_like(steps, -1)) - first.kept(np.zeros_like(steps))
+    predicted = Gate(
+        {int(at): float(thresholds[at]) for at in np.flatnonzero(steps < NEVER)},
+        overturn_rate=float((kept * stakes.overturns).sum() / kept.sum()),
+        surprise_rate=float((disputed * (1 - stakes.overturns)).sum() / first.sizes.sum()),
     )
-    return gate, float(kept.sum() / len(votes))
+    gate = _tried_on_fair_items(predicted, answers, fit, priors)
+    return gate, float(kept.sum() / first.sizes.sum())
 
 
-def _lowest_safe_thresholds(scores: Floats, membership: Floats, trust: Trust) -> Floats:
-    """A threshold for each answer, infinite where it may never stand."""
-    sizes = membership.sum(axis=0)
-    classes = np.arange(len(sizes))
-    levels = _candidate_levels(scores, trust.calibrate(scores).argmax(axis=1), sizes)
-    # [answer][level][true class]: the items on which that answer would be kept.
-    reached = np.array([(scores[:, c] >= levels[c, :, None]) @ membership for c in classes])
-    gains, costs = stakes(_steadied(trust.vote_confusion, sizes))
+def _lowest_precise_step(
+    first: FirstAnswers, answer: int, precision: float, weights: Weights
+) -> int:
+    for step in range(NEVER):
+        kept = first.masses[(first.answers == answer) & (first.steps >= step)].sum()
+        right = first.masses[first.is_right & (first.answers == answer) & (first.steps >= step)]
+        wrong = max(kept - right.sum(), 0)
+        # Half an error more, which matters where few were kept.
+        if kept and 1 - weights.cautious(min((wrong + 0.5) / kept, 1)) >= precision:
+            return step
+    return NEVER
 
-    steps = np.zeros(len(sizes), dtype=int)
+
+def _lowest_safe_steps(
+    first: FirstAnswers, stakes: Stakes, steps: Ints, is_free: Mask, leeway: float
+) -> Ints:
+    """Raise the free answers' thresholds: first all together, and then those that harm a class."""
+    sizes = first.sizes
+    is_rare = sizes < RARE * sizes.mean()
+    harms = np.where(is_rare[:, None] & (stakes.harms < 0), RARE_GAIN, 1) * stakes.harms
+    # The lead answers for what a named precision costs, but its right answers still count.
+    harms = np.where(is_free, harms, np.minimum(harms, 0))
+
+    steps = steps.copy()
+    overall = min(leeway * float(stakes.errors @ sizes), LEEWAY_CAP * sizes.sum())
+    while (first.kept(steps) * harms).sum() > overall:
+        steps[is_free] += 1
+    allowed = np.where(is_rare, 0, SHIFT * stakes.errors * sizes) + NEGLIGIBLE
     while True:
-        kept = reached[classes, steps].T
-        is_open = np.isfinite(levels[classes, steps])
-        harms = costs * kept
-        # The imagined half item keeps a class with few examples from looking safe by luck.
-        variance = (costs * harms).sum(axis=1) + np.square(costs * is_open).max(axis=1) / 2
-        harm = harms.sum(axis=1) + STANDARD_ERRORS * np.sqrt(variance)
-        harmed = (harm > gains * kept.diagonal()) & _occurs(sizes)
-        if not harmed.any():
-            return levels[classes, steps]
-        culprits = np.where(is_open & (costs > 0), harms, -1)[harmed].argmax(axis=1)
-        steps[np.unique(culprits)] += 1
+        by_answer = first.kept(steps) * harms
+        is_harmed = by_answer.sum(axis=1) > allowed
+        if not is_harmed.any():
+            return steps
+        steps[np.unique(by_answer[is_harmed].argmax(axis=1))] += 1
 
 
-def stakes(confusion: Floats) -> tuple[Floats, Floats]:
-    """The errors that the gate saves or adds, for each item on which it would keep an answer.
+def _tried_on_fair_items(gate: Gate, answers: Answers, fit: Aggregate, priors: Floats) -> Gate:
+    """The gate with the rates that the audit should expect, unless those items speak against it."""
+    first = first_reviews(answers)
+    first = first.where(answers.fully_reviewed[first.items])
+    scores = np.zeros(len(first.items))
+    for reviewer in np.unique(first.reviewers):
+        own = np.flatnonzero(first.reviewers == reviewer)
+        odds = priors[first.items[own]] * fit.confusion_of(reviewer).T[first.answers[own]]
+        scores[own] = pick(odds, first.answers[own]) / odds.sum(axis=1)
+    is_kept = np.array(list(map(gate.keeps, first.answers.tolist(), scores)), dtype=bool)
+    is_upheld = answers.labels[first.items] == first.answers
 
-    The gains are by true class, for the right answer. The costs are indexed [true class][wrong
-    answer]. Three different answers go to an expert, who is taken to be right.
-    """
-    mistakes = confusion * (1 - np.eye(len(confusion)))
-    same_mistake_twice = np.square(mistakes).sum(axis=1)
-    corrected = (1 - mistakes) ** 2 - (same_mistake_twice[:, None] - mistakes**2)
-    return confusion.diagonal() * same_mistake_twice, mistakes * corrected
-
-
-def _steadied(confusion: Floats, sizes: Floats) -> Floats:
-    """Each class's error rate, pulled toward the overall one.
-
-    The break-even point moves with that rate, and a rare class has few answers to measure it by.
-    """
-    own = 1 - confusion.diagonal()
-    rates = (sizes * own + POOLED_ITEMS * np.average(own, weights=sizes)) / (sizes + POOLED_ITEMS)
-    steadied: Floats = confusion * (rates / own)[:, None]
-    np.fill_diagonal(steadied, 1 - rates)
-    return steadied
-
-
-def _candidate_levels(scores: Floats, favourites: Ints, sizes: Floats) -> Floats:
-    """Classes x rising thresholds, among the scores of items that the model puts in the class."""
-    levels = np.full((len(sizes), LEVELS + 1), np.inf)
-    for answer in np.flatnonzero(sizes >= MIN_CLASS_ITEMS):
-        if len(favoured := scores[favourites == answer, answer]):
-            levels[answer, :LEVELS] = np.quantile(favoured, np.arange(LEVELS) / LEVELS)
-    return levels
-
-
-def _first_answer_chances(votes: Ints) -> Floats:
-    """Items x classes. In two then tie-break, each answer given is as likely to have come first."""
-    counts = np.where(votes.sum(axis=1, keepdims=True) <= 3, votes > 0, votes)
-    return np.asarray(counts / counts.sum(axis=1, keepdims=True))
-
-
-def _occurs(sizes: Floats) -> Mask:
-    """A class that nobody uses needs no protection."""
-    return sizes >= 0.5
-
-
-def _why_unsafe(sizes: Floats) -> str:
-    rarest = float(sizes[_occurs(sizes)].min())
-    if rarest < MIN_CLASS_ITEMS:
-        return (
-            f"The gate stays closed until every class in use has {MIN_CLASS_ITEMS} fully reviewed "
-            f"items. The rarest has about {max(int(rarest), 1)}."
+    kept, overturned = int(is_kept.sum()), int((is_kept & ~is_upheld).sum())
+    if overturned > 1.25 * gate.overturn_rate * kept + 3 * np.sqrt(gate.overturn_rate * kept + 1):
+        raise GateClosed(
+            f"The gate stays closed: the full flow overturned {overturned} of the {kept} first "
+            "answers that it would have kept, which is more than the reviewers' records explain."
         )
-    return (
-        "The gate stays closed: the evidence does not yet show that first reviews can stand "
-        "without adding errors to some class."
+    surprises = int(((scores < DISPUTED) & is_upheld).sum())
+    return Gate(
+        gate.thresholds,
+        _upper_rate(overturned, kept, gate.overturn_rate),
+        _upper_rate(surprises, len(scores), gate.surprise_rate),
     )
+
+
+def _upper_rate(events: int, cases: int, predicted: float) -> float:
+    """Too low a rate would ring the alarm on a sound gate."""
+    expected = events + PREDICTION_WORTH * max(predicted, 0)
+    return min(float((expected + np.sqrt(expected) + 1) / (cases + PREDICTION_WORTH)), 1.0)

@@ -2,6 +2,11 @@ from django import forms
 
 from labels.formats import FileOptions
 from labels.models import Import
+from labels.rules.budget import MAX_BUDGET
+
+
+class BudgetForm(forms.Form):
+    budget = forms.FloatField(min_value=1, max_value=MAX_BUDGET)
 
 
 class UploadForm(forms.Form):
@@ -10,7 +15,9 @@ class UploadForm(forms.Form):
     id_column = forms.CharField(required=False, widget=forms.TextInput({"placeholder": "id"}))
     label_column = forms.CharField(required=False, widget=forms.TextInput({"placeholder": "none"}))
     encoding = forms.CharField(required=False, widget=forms.TextInput({"placeholder": "automatic"}))
+    gold = forms.BooleanField(required=False, label="The labels are gold")
 
     def file_options(self) -> FileOptions:
         names = ("id_column", "label_column", "encoding")
-        return FileOptions(**{name: self.cleaned_data[name] or None for name in names})
+        texts = {name: self.cleaned_data[name] or None for name in names}
+        return FileOptions(**texts, gold=self.cleaned_data["gold"])

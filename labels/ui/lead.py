@@ -8,20 +8,25 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from labels.actions.answering import set_label
 from labels.actions.exporting import export_labels
+from labels.actions.gold import set_gold
 from labels.actions.importing import queue_upload
-from labels.actions.projects import request_retraining, update_fields
+from labels.actions.projects import request_retraining, update_fields, update_project
 from labels.errors import Invalid, NotFound
 from labels.formats import decode_data, export_format
 from labels.models import Import, Member, Role
 from labels.queries import overview as figures
 from labels.queries.access import item_for
 from labels.queries.blind import ShownField
+from labels.queries.budget import ledger_of
 from labels.queries.history import history_of, label_row_of
+from labels.queries.records import audit_of
 from labels.queries.workers import worker_is_running
-from labels.rules.words import FieldKind
+from labels.rules.budget import MAX_BUDGET
+from labels.rules.flows import Flow
+from labels.rules.words import GOLD_SOURCES, FieldKind
 from labels.ui.access import for_members
 from labels.ui.fields import arrange
-from labels.ui.forms import UploadForm
+from labels.ui.forms import BudgetForm, UploadForm
 
 _MEDIA_TYPES = {"csv": "text/csv; charset=utf-8", "jsonl": "application/x-ndjson"}
 
@@ -31,12 +36,14 @@ _MEDIA_TYPES = {"csv": "text/csv; charset=utf-8", "jsonl": "application/x-ndjson
 def overview(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     context = {
-        **_background(member, "overview"),
+        **background(member, "overview"),
         "totals": figures.totals_of(project),
         "team": figures.team_of(project),
         "runs": figures.recent_runs(project),
         "shows_nothing": not (project.show_ids or any(each.shown for each in project.fields)),
         "gate": figures.gate_status(project),
+        "audit": audit_of(project) if project.flow == Flow.GATED else None,
+        "ledger": ledger_of(project) if project.flow == Flow.ADAPTIVE else None,
     }
     return render(request, "overview.html", context)
 
@@ -45,6 +52,18 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
 @require_POST
 def retrain(request: HttpRequest, member: Member) -> HttpResponse:
     request_retraining(member.project)
+    return redirect("overview", member.project.slug)
+
+
+@for_members(Role.LEAD)
+@require_POST
+def budget(request: HttpRequest, member: Member) -> HttpResponse:
+    form = BudgetForm(request.POST)
+    if form.is_valid():
+        update_project(member.project, budget=form.cleaned_data["budget"])
+        messages.success(request, "The budget is saved.")
+    else:
+        messages.error(request, f"The budget counts reviews an item, from 1 to {MAX_BUDGET}.")
     return redirect("overview", member.project.slug)
 
 
@@ -58,7 +77,7 @@ def data(request: HttpRequest, member: Member) -> HttpResponse:
         queue_upload(project, kind, form.cleaned_data["file"], form.file_options())
         return redirect("data", project.slug)
     context = {
-        **_background(member, "data"),
+        **background(member, "data"),
         "form": form,
         "imports": project.imports.order_by("-id")[:10],
         "kinds": [kind.value for kind in FieldKind],
@@ -112,15 +131,19 @@ def item(request: HttpRequest, member: Member) -> HttpResponse:
     except NotFound as refusal:
         return render(request, "item.html", {**context, "missing": str(refusal)}, status=404)
     if request.method == "POST":
-        set_label(member, found, request.POST.get("label", ""))
+        if "gold" in request.POST:
+            set_gold(member, found, request.POST["gold"] == "yes")
+        else:
+            set_label(member, found, request.POST.get("label", ""))
         return redirect(request.get_full_path())
     values = decode_data(found.data)
     shown = [ShownField(each.name, each.kind, values.get(each.name)) for each in project.fields]
     context |= {"row": label_row_of(project, found), "history": history_of(found), **arrange(shown)}
+    context |= {"is_gold": found.is_gold, "can_be_gold": found.source in GOLD_SOURCES}
     return render(request, "item.html", context)
 
 
-def _background(member: Member, tab: str) -> dict[str, object]:
+def background(member: Member, tab: str) -> dict[str, object]:
     return {
         "member": member,
         "tab": tab,

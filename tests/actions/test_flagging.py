@@ -14,7 +14,7 @@ WRONG = {f"i{n}" for n in range(12)}
 
 @pytest.fixture
 def team(new_team):
-    team = new_team(flag_cap=4)
+    team = new_team(flag_cap=4, check_size=0)
     team.import_labeled(separable(200, flipped=12))
     team.retrain()
     return team

@@ -9,7 +9,7 @@ from labels.rules.gate import Gate
 
 OK, SCAM, SPAM = 1, 2, 3
 FULL = Policy(Flow.TWO_THEN_TIEBREAK)
-GATE = Gate({OK: 0.8, SCAM: 0.95}, overturn_rate=0.02)
+GATE = Gate({OK: 0.8, SCAM: 0.95}, overturn_rate=0.02, surprise_rate=0.02)
 SURE_OK = {OK: 0.9, SCAM: 0.1}
 
 
@@ -46,24 +46,27 @@ def test_worked_cases(flow, answers, slots, label, reason):
         ({}, SPAM, {SPAM: 1.0}, 0.5, "doubted", False),
         ({}, OK, None, 0.5, "ungated", False),
         ({}, OK, SURE_OK, 0.01, "audit_of_kept", False),
-        ({}, SCAM, SURE_OK, 0.01, "audit", False),
+        ({}, SCAM, SURE_OK, 0.01, "audit_disputed", False),
+        ({}, SCAM, {OK: 0.4, SCAM: 0.6}, 0.01, "audit", False),
         ({"always_second": {OK}}, OK, SURE_OK, 0.5, "always_second", False),
         ({"always_second": {OK}, "further_share": 0}, OK, SURE_OK, 0.5, "always_second", False),
         ({"never_second": {SCAM}}, SCAM, SURE_OK, 0.5, "restricted", True),
         ({"never_second": {SCAM}}, SCAM, None, 0.5, "restricted", True),
-        ({"never_second": {SCAM}}, SCAM, SURE_OK, 0.01, "audit", False),
+        ({"never_second": {SCAM}}, SCAM, SURE_OK, 0.01, "audit_disputed", False),
         ({"never_second": {SCAM}}, OK, None, 0.5, "ungated_chosen", False),
         ({"further_share": 0.5}, SCAM, SURE_OK, 0.52, "doubted", False),
         ({"further_share": 0.5}, SCAM, SURE_OK, 0.53, "restricted", True),
     ],
 )
 def test_the_ways_of_a_first_answer(options, answer, scores, draw, route, stands):
-    outcome = decide(Policy(Flow.GATED, GATE, **options), Facts([answer], draw, scores))
+    outcome = decide(
+        Policy(Flow.GATED, GATE, **options), Facts([answer], draw, scores, bool(scores))
+    )
     assert (outcome.route, outcome.label) == (route, answer if stands else None)
 
 
 def test_an_answer_that_was_sent_on_is_not_kept_by_a_later_gate():
-    facts = Facts([OK], scores=SURE_OK, route=Reason.AUDIT)
+    facts = Facts([OK], belief=SURE_OK, is_scored=True, route=Reason.AUDIT)
     assert decide(Policy(Flow.GATED, GATE), facts).slots == 2
 
 
@@ -75,7 +78,8 @@ def test_an_answer_that_was_sent_on_is_not_kept_by_a_later_gate():
     st.floats(0, 1),
 )
 def test_every_item_gets_exactly_one_of_a_label_a_review_and_an_expert(flow, answers, draw, score):
-    outcome = decide(Policy(flow, GATE), Facts(answers, draw, {OK: score, SCAM: 1 - score}))
+    belief = {OK: score, SCAM: 1 - score, SPAM: 0}
+    outcome = decide(Policy(flow, GATE), Facts(answers, draw, belief, is_scored=True))
     ways = [outcome.label in answers, outcome.slots > len(answers), outcome.reason is Reason.TIE]
     assert sum(ways) == 1
     assert len(answers) <= outcome.slots <= max(3, len(answers))

@@ -5,13 +5,11 @@ import pytest
 from labels.actions.answering import set_label
 from labels.actions.jobs import run_job
 from labels.models import Item, Job
-from labels.queries.policy import scores_of
 from tests.samples import separable
 
 
 def scores(team, *item_ids):
-    found = scores_of(team.project, [team.item(each).pk for each in item_ids])
-    return [list(found[team.item(each).pk].values()) for each in item_ids]
+    return [team.scores(each) for each in item_ids]
 
 
 def test_an_items_score_ignores_its_label_and_its_copies_labels(team):

@@ -1,6 +1,6 @@
 import pytest
 
-from labels.actions.projects import set_second_review
+from labels.actions.projects import update_class
 from labels.models import Item
 from labels.queries.overview import gate_status
 from labels.queries.policy import open_gate
@@ -48,7 +48,7 @@ def test_in_the_audit(team):
     assert team.standing() == WAITING
 
 
-@pytest.mark.parametrize(("reviewed", "is_open"), [(60, False), (400, True)])
+@pytest.mark.parametrize(("reviewed", "is_open"), [(40, False), (400, True)])
 def test_with_too_little_evidence_however_good_the_model(new_team, reviewed, is_open):
     team = new_team("gated")
     rows = separable(reviewed)
@@ -90,7 +90,7 @@ def test_audits_that_agree_keep_the_gate_open(team):
     ("draw", "standing"), [(0.5, ("final", "ok", "review", 1)), (0.01, WAITING)]
 )
 def test_a_leads_restriction_still_applies_except_to_audits(team, draw, standing):
-    set_second_review(team.project.classes[0], "never")
+    update_class(team.project.classes[0], second_review="never")
     team.set_draw(draw)
     team.answer("ann", "ok")
     assert team.standing() == standing

@@ -5,12 +5,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from labels.actions import retraining, staging
+from labels.actions import results, retraining, staging
 from labels.actions.jobs import request_job, run_job
 from labels.actions.leases import Lease, LeaseLost
 from labels.actions.projects import request_retraining
 from labels.models import Flag, Heartbeat, Item, Job, Run, Score
-from labels.queries.policy import scores_of
 from tests.samples import separable, write_csv
 from tests.services import wait_for
 from tests.teams import together
@@ -46,21 +45,22 @@ def test_a_failed_run_leaves_the_last_good_one_in_force(team, monkeypatch):
 
 def test_a_runs_scores_are_invisible_and_reviewing_goes_on_until_it_is_published(team, monkeypatch):
     team.import_labeled(separable(60) + [row | {"label": ""} for row in separable(9, start=60)])
-    monkeypatch.setattr(retraining, "SCORES_PER_STEP", 20)
-    score_row, seen = retraining._score_row, []
+    monkeypatch.setattr(results, "SCORES_PER_STEP", 20)
+    score_rows, seen = results._score_rows, []
 
     def meanwhile():
         team.answer("ann", "ok")
-        return Score.objects.count(), scores_of(team.project, [team.item().pk])
+        return Score.objects.count(), team.scores()
 
-    def look_between_steps(snapshot, training, assessor, at):
-        if at in (20, 60):
-            seen.extend(together(meanwhile))
-        return score_row(snapshot, training, assessor, at)
+    def look_between_steps(*arguments):
+        for at, row in enumerate(score_rows(*arguments)):
+            if at in (20, 60):
+                seen.extend(together(meanwhile))
+            yield row
 
-    monkeypatch.setattr(retraining, "_score_row", look_between_steps)
+    monkeypatch.setattr(results, "_score_rows", look_between_steps)
     assert team.retrain().state == "done"
-    assert seen == [(20, {}), (60, {})]
+    assert seen == [(20, None), (60, None)]
 
 
 def test_an_import_is_invisible_until_it_is_published(team, monkeypatch):

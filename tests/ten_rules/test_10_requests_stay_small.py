@@ -10,11 +10,12 @@ from django.test.utils import CaptureQueriesContext
 from labels.actions import assigning
 from labels.actions.sweeping import rewind_searches, sweep
 from labels.models import Item, Member
+from labels.queries.beliefs import weights_of
 from labels.queries.queues import started_items
 from reviewflow.celery import app
 from tests.samples import separable
 
-LARGE_TABLES = "labels_(item|review|assignment|score|flag|decision)"
+LARGE_TABLES = "labels_(item|review|assignment|score|flag|decision|check|record)"
 
 
 def one_cycle(client, query=""):
@@ -37,14 +38,15 @@ def grow(team, count, start):
 
 
 @pytest.mark.parametrize(
-    ("flow", "most"), [("two_then_tiebreak", 31), ("gated", 31), ("single", 29)]
+    ("flow", "most"), [("two_then_tiebreak", 31), ("gated", 31), ("single", 29), ("adaptive", 36)]
 )
 def test_the_number_of_queries_does_not_grow_with_the_project(new_team, flow, most):
-    team = new_team(flow)
+    team = new_team(flow, gold_share=0)
     counts = []
     for count, start in [(9, 0), (3000, 9)]:
         grow(team, count, start)
         team.open_gate({})
+        weights_of(team.project.run)
         Member.objects.update(seen_until=None)
         counts.append([len(one_cycle(team.api(name))) for name in ("ann", "bob")])
     assert counts[0] == counts[1]

@@ -7,22 +7,35 @@ from collections import defaultdict
 import numpy as np
 from PIL import Image
 
+from labels.rules.confidence import Vote
 from labels.rules.words import FieldKind
-from labels.training import FieldSpec, Snapshot
+from labels.training import Content, FieldSpec, Reviews, Snapshot, read_inputs, train
 from tests.shared import read_rows, read_truth, shared_path
 
 
-def snapshot(rows, kinds, labels, n_classes=2, **arrays):
-    """Without votes, the labels count as imported."""
+def run_on(rows, kinds, labels, n_classes=2, votes=None, classes=None, **arrays):
+    """Without votes, the labels count as imported. Votes are counts, from a team of one kind."""
     labels, size = np.array(labels, dtype=int), len(rows)
     defaults = {
-        "votes": np.zeros((size, n_classes), dtype=int),
-        "given": np.full(size, -1) if "votes" in arrays else labels,
+        "reviews": reviews_from(np.zeros((size, n_classes), dtype=int) if votes is None else votes),
+        "given": labels if votes is None and "reviews" not in arrays else np.full(size, -1),
         "settled": np.zeros(size, dtype=bool),
         "fully_reviewed": np.zeros(size, dtype=bool),
     }
     fields = [FieldSpec(name, FieldKind(kind)) for name, kind in kinds.items()]
-    return Snapshot(fields, n_classes, iter(rows), labels, **defaults | arrays)
+    content = Content(fields, classes or [str(at) for at in range(n_classes)], iter(rows))
+    return train(Snapshot(n_classes, labels, **defaults | arrays), lambda: read_inputs(content))
+
+
+def reviews_from(votes):
+    """The counted votes in random order, all under one reviewer's number."""
+    cells = np.random.default_rng(0).permutation(np.repeat(np.arange(votes.size), votes.ravel()))
+    items, answers = np.divmod(cells, votes.shape[1])
+    return Reviews(items, np.zeros_like(items), answers, np.zeros(len(items), dtype=bool))
+
+
+def flags_of(training):
+    return np.isin(np.arange(len(training.scores)), list(training.findings))
 
 
 def clusters(size, distance=6.0, shares=(0.5, 0.5)):
@@ -50,7 +63,9 @@ def suspicions(training, labels, votes=None):
     for item, label in enumerate(labels):
         answers = [] if votes is None else np.repeat(range(votes.shape[1]), votes[item])
         given = label if votes is None else None
-        values.append(1 - training.weights.posterior(training.scores[item], answers, given)[label])
+        own = [Vote(0, answer) for answer in answers]
+        belief = training.judge.belief(training.scores[item].tolist(), own, given)
+        values.append(training.judge.suspicion(belief, label))
     return np.array(values)
 
 

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from sklearn.datasets import load_digits
 
 from labels.rules.words import FieldKind
-from labels.training import Model, features, train
+from labels.training import Model, features
 from labels.training.images import read_thumbnail
 from labels.training.values import read_number
-from tests.training.snapshots import image_uri, snapshot
+from tests.training.snapshots import image_uri, run_on
 
 ODD_VALUES = [None, True, 10**400, 1e308, -math.inf, math.nan, "", "\ud83d\0", [], [[1]], {"a": 1}]
 JSON = st.recursive(
@@ -41,7 +41,7 @@ def telling_value(kind, label, random):
 def model_of_every_kind():
     random = np.random.default_rng(0)
     rows = [{kind: telling_value(kind, label, random) for kind in FieldKind} for label in TRUTH]
-    return train(snapshot(rows, {kind: kind for kind in FieldKind}, TRUTH)).model
+    return run_on(rows, {kind: kind for kind in FieldKind}, TRUTH).model
 
 
 @pytest.mark.filterwarnings("error")
@@ -51,7 +51,7 @@ def test_each_kind_is_learned_despite_odd_values(kind, monkeypatch):
     random = np.random.default_rng(0)
     values = ODD_VALUES + [telling_value(kind, label, random) for label in TRUTH[len(ODD_VALUES) :]]
     rows = [{"value": value, "noise": random.normal()} for value in values]
-    training = train(snapshot(rows, {"value": kind, "noise": "number"}, TRUTH))
+    training = run_on(rows, {"value": kind, "noise": "number"}, TRUTH)
     assert training.figures["accuracy"] > 0.88
 
 
@@ -83,13 +83,13 @@ def test_only_sound_images_in_the_web_formats_are_decoded():
 def test_handwritten_digits_get_a_strong_model():
     digits = load_digits()
     rows = [{"image": image_uri(255 - 15 * image)} for image in digits.images[:600]]
-    training = train(snapshot(rows, {"image": "image"}, digits.target[:600], n_classes=10))
+    training = run_on(rows, {"image": "image"}, digits.target[:600], n_classes=10)
     assert training.figures["accuracy"] > 0.96
 
 
 def test_a_category_with_thousands_of_values_stays_small():
     rows = [{"user": item // 2, "x": item % 2, "empty": None} for item in range(6000)]
     labels = np.where(np.arange(6000) < 100, np.arange(6000) % 2, -1)
-    training = train(snapshot(rows, {"user": "category", "x": "number", "empty": "text"}, labels))
+    training = run_on(rows, {"user": "category", "x": "number", "empty": "text"}, labels)
     assert training.model.classifiers[0].n_features_in_ == features.MAX_CATEGORIES + 1
     assert "The model found nothing to learn from in: empty." in training.notes

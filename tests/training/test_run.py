@@ -5,14 +5,15 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from labels.training import NotEnoughLabels, train
+from labels.training import NotEnoughLabels
 from tests.shared import read_rows, shared_path
 from tests.training.snapshots import (
     clusters,
+    flags_of,
     public_items,
     real_answers,
+    run_on,
     simulated_answers,
-    snapshot,
     suspicions,
     two_then_tiebreak,
 )
@@ -31,74 +32,79 @@ KINDS = {"x": "number"}
 )
 def test_with_nothing_to_learn_from_the_run_says_why(kinds, labels, reason):
     with pytest.raises(NotEnoughLabels, match=reason):
-        train(snapshot(clusters(30)[0], kinds, labels))
+        run_on(clusters(30)[0], kinds, labels)
 
 
 def test_wrong_labels_are_flagged_unless_an_expert_settled_them():
     rows, truth = clusters(300, distance=10)
     labels = truth ^ (np.arange(300) < 20)
     labels[-50:] = -1
-    training = train(snapshot(rows, KINDS, labels, settled=np.arange(300) < 5))
-    assert np.flatnonzero(training.flagged).tolist() == list(range(5, 20))
-    assert (training.proposed == np.where(training.flagged, truth, -1)).all()
+    training = run_on(rows, KINDS, labels, settled=np.arange(300) < 5)
+    assert np.flatnonzero(flags_of(training)).tolist() == list(range(5, 20))
+    assert all(found.proposed == truth[item] for item, found in training.findings.items())
     assert training.figures["labeled"] == 250
     assert training.figures["accuracy"] == pytest.approx(230 / 250, abs=0.01)
-    json.dumps([training.figures, training.parameters, asdict(training.weights)], allow_nan=False)
+    json.dumps(
+        [training.figures, training.parameters, asdict(training.judge.weights)], allow_nan=False
+    )
 
 
 def test_an_experts_label_replaces_the_votes():
     rows, truth = clusters(60)
     votes = 3 * np.eye(2, dtype=int)[1 - truth]
-    training = train(snapshot(rows, KINDS, truth, votes=votes, settled=np.ones(60, dtype=bool)))
+    training = run_on(rows, KINDS, truth, votes=votes, settled=np.ones(60, dtype=bool))
     assert training.figures["accuracy"] > 0.95
 
 
 def test_votes_on_items_without_a_label_are_learned_from():
     rows, truth = clusters(200, shares=(0.3, 0.3, 0.4))
     labels = np.where(truth == 2, -1, truth)
-    training = train(snapshot(rows, KINDS, labels, 3, votes=np.eye(3, dtype=int)[truth]))
+    training = run_on(rows, KINDS, labels, 3, votes=np.eye(3, dtype=int)[truth])
     assert (training.scores.argmax(axis=1) == truth).mean() > 0.95
 
 
 def test_a_useless_model_flags_nothing_and_counts_for_nothing():
     rows, truth = clusters(400, distance=0, shares=(0.8, 0.2))
-    training = train(snapshot(rows, KINDS, truth))
-    assert not training.flagged.any()
-    assert training.weights.score_weight == 0
+    training = run_on(rows, KINDS, truth)
+    assert not flags_of(training).any()
+    assert np.ptp(suspicions(training, truth)[truth == 0]) < 0.05
     assert suspicions(training, truth).max() < 0.3
-    assert "nothing is flagged" in training.notes[0]
+    assert "flags nothing" in training.notes[0]
 
 
 def test_a_model_that_never_puts_a_noisy_rare_class_first_can_still_flag():
     rows, truth = clusters(2000, shares=(0.9, 0.1))
     labels = truth * (np.arange(2000) % 5 < 2)
-    training = train(snapshot(rows, KINDS, labels))
+    training = run_on(rows, KINDS, labels)
     assert training.figures["accuracy"] < training.figures["baseline_accuracy"] + 0.005
-    assert training.flagged[labels != truth].mean() > 0.45
-    assert training.flagged[labels == truth].mean() < 0.01
+    assert flags_of(training)[labels != truth].mean() > 0.45
+    assert flags_of(training)[labels == truth].mean() < 0.01
 
 
 def test_the_only_example_of_a_class_is_not_flagged():
     rows = read_rows(shared_path("inputs/rare-class.csv"))
     labels = [["ok", "scam", "rare", "unused"].index(row["label"]) for row in rows]
-    training = train(snapshot(rows, {"x": "number", "y": "number"}, labels, n_classes=4))
+    training = run_on(rows, {"x": "number", "y": "number"}, labels, n_classes=4)
     assert training.figures["useful"]
-    assert not training.flagged[labels.index(2)]
-    assert np.min([training.weights.review_confusion, training.weights.import_confusion]) > 0
+    assert not flags_of(training)[labels.index(2)]
+    assert (
+        np.min([training.judge.weights.review_confusion, training.judge.weights.import_confusion])
+        > 0
+    )
 
 
 def test_the_worst_flags_on_real_votes_are_often_wrong_labels():
     rows, truth = public_items("sentiment_polarity")
     votes, labels = two_then_tiebreak(real_answers("sentiment_polarity", rows))
-    training = train(snapshot(rows, {"text": "text"}, labels, votes=votes))
-    worst = np.argsort(-suspicions(training, labels, votes) * training.flagged)[:100]
+    training = run_on(rows, {"text": "text"}, labels, votes=votes)
+    worst = np.argsort(-suspicions(training, labels, votes) * flags_of(training))[:100]
     assert (labels != truth)[worst].sum() >= 50
 
 
 def test_flipped_imported_labels_rank_first():
     rows, truth = public_items("sms_spam")
     labels = simulated_answers(truth)[:, 0]
-    training = train(snapshot(rows, {"text": "text"}, labels))
+    training = run_on(rows, {"text": "text"}, labels)
     assert roc_auc_score(labels != truth, suspicions(training, labels)) > 0.99
-    assert (labels != truth)[training.flagged].mean() > 0.85
-    assert training.flagged[labels != truth].mean() > 0.85
+    assert (labels != truth)[flags_of(training)].mean() > 0.85
+    assert flags_of(training)[labels != truth].mean() > 0.85

@@ -4,8 +4,8 @@ from fractions import Fraction
 import pytest
 import sklearn
 
-from labels.training import Model, StaleModel, storage, train
-from tests.training.snapshots import clusters, snapshot
+from labels.training import Model, StaleModel, storage
+from tests.training.snapshots import clusters, run_on
 
 ROWS, _ = clusters(200)
 
@@ -13,7 +13,7 @@ ROWS, _ = clusters(200)
 @pytest.fixture(scope="module")
 def model():
     labels = [1 < row["x"] < 5.5 for row in ROWS]
-    return train(snapshot(ROWS, {"x": "number"}, labels)).model
+    return run_on(ROWS, {"x": "number"}, labels).model
 
 
 def test_stored_trees_score_as_before(model):
@@ -35,7 +35,13 @@ def test_damage_makes_a_model_stale(model):
             Model.from_bytes(damaged)
 
 
-@pytest.mark.parametrize("content", [[1, 2], Model(Fraction(1), [], 2)])
+def untrusted_model():
+    model = Model.__new__(Model)
+    model.features = Fraction(1)
+    return model
+
+
+@pytest.mark.parametrize("content", [[1, 2], untrusted_model()])
 def test_only_a_model_made_of_trusted_types_loads(content):
     with pytest.raises(StaleModel):
         Model.from_bytes(storage.dump(content))
@@ -43,6 +49,6 @@ def test_only_a_model_made_of_trusted_types_loads(content):
 
 def test_without_xgboost_a_run_says_so_and_its_model_loads(monkeypatch):
     monkeypatch.setitem(sys.modules, "xgboost", None)
-    training = train(snapshot(ROWS, {"x": "number"}, [row["x"] > 3 for row in ROWS]))
+    training = run_on(ROWS, {"x": "number"}, [row["x"] > 3 for row in ROWS])
     assert any("XGBoost" in note for note in training.notes)
     assert Model.from_bytes(training.model.to_bytes()).score([{"x": 6}])[0, 1] > 0.9

@@ -96,3 +96,28 @@ def test_the_keys_fit_the_classes(new_team, classes, keys):
     team.add_items()
     reply = team.browser("ann").post("/p/p/review/")
     assert reply.context["choices"] == list(zip(keys, classes, strict=True))
+
+
+def test_a_lead_reads_a_reviewers_record_and_voids_their_reviews(team):
+    team.add_items(30)
+    team.work(lambda name, key: "scam" if name == "cat" or int(key[1:]) % 2 else "ok")
+    team.retrain()
+    lead, address = team.browser("lea"), f"/p/p/reviewers/{team.member('cat').pk}/"
+    rows = lead.get("/p/p/reviewers/").context["rows"]
+    assert rows[0].member.name == "cat"
+    assert rows[0].accuracy.high < rows[1].accuracy.value
+    assert rows[0].mistakes[0][:2] == ("ok", "scam")
+    assert rows[0].record.seconds < 5
+    assert team.browser("eve").post(address, {"action": "suspend"}).status_code == 403
+    assert lead.post(address, {"action": "void"}).status_code == 400
+    page = lead.post(address, {"action": "void", "sure": "on"}, follow=True)
+    assert (page.context["row"].reviews, page.context["row"].voided) == (0, rows[0].reviews)
+
+
+def test_a_lead_raises_the_budget_on_the_overview(new_team):
+    team = new_team("adaptive")
+    lead = team.browser("lea")
+    assert b"from 1 to 20" in lead.post("/p/p/budget/", {"budget": "0.5"}, follow=True).content
+    assert (
+        lead.post("/p/p/budget/", {"budget": "2.25"}, follow=True).context["ledger"].budget == 2.25
+    )

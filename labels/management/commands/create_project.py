@@ -18,7 +18,9 @@ class Command(base.Command):
         parser.add_argument(
             "--flow", choices=[flow.value for flow in Flow], default=Flow.TWO_THEN_TIEBREAK.value
         )
+        self.add_budget_option(parser)
 
     def handle(self, *, slug: str, classes: str | None, flow: str, **options: Any) -> None:
-        create_project(slug, classes.split(",") if classes else [], flow)
+        budget = self.budget_for(flow, options["budget"])
+        create_project(slug, classes.split(",") if classes else [], flow, budget=budget)
         self.stdout.write(f"Created the project {slug}, with the flow {flow}.")

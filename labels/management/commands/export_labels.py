@@ -1,13 +1,12 @@
-import os
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
 from labels.actions.exporting import export_labels
-from labels.errors import Invalid
 from labels.formats import export_format
 from labels.management import base
+from labels.management.output import write_file
 from labels.queries.access import project_named
 
 
@@ -22,15 +21,5 @@ class Command(base.Command):
 
     def handle(self, *, slug: str, output: Path, **options: Any) -> None:
         blocks = export_labels(project_named(slug), export_format(output.name), self.progress)
-        # An export that fails must not replace a good one with half a file.
-        draft = output.with_name(f".{output.name}.{os.getpid()}.part")
-        try:
-            with draft.open("wb") as stream:
-                stream.writelines(blocks)
-            draft.replace(output)
-        except OSError as error:
-            raise Invalid(f"Cannot write {output}: {error.strerror}.") from error
-        finally:
-            if draft.exists():
-                draft.unlink()
+        write_file(output, blocks)
         self.stdout.write(f"Wrote {output}.")

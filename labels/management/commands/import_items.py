@@ -15,3 +15,6 @@ class Command(base.ImportCommand):
         self.add_file_option(
             parser, "--probabilities", "PREFIX", "take the columns named PREFIX plus a class"
         )
+        parser.add_argument(
+            "--gold", action="store_true", help="the labels are certain, and test the reviewers"
+        )

@@ -1,0 +1,48 @@
+"""The gated flow where the model is strong, with simulated reviewers who are wrong 10% of the time.
+
+python -m benchmarks.strong_gate [--seeds 40]
+"""
+
+import argparse
+from dataclasses import replace
+
+import numpy as np
+
+from benchmarks.data import over_seeds, without_votes
+from labels.replay import run_flow
+from labels.rules.confidence import Vote
+from labels.rules.flows import Flow
+
+REVIEWERS = 8
+ERROR_RATE = 0.1
+
+
+def trial(seed: int, name: str) -> dict:
+    silent, truth = without_votes(name)
+    random = np.random.default_rng(seed)
+    reviewers = np.argsort(random.random((len(truth), REVIEWERS)))[:, :3]
+    answers = truth[:, None] ^ (random.random(reviewers.shape) < ERROR_RATE)
+    rows = zip(reviewers.tolist(), answers.tolist(), strict=True)
+    recording = replace(silent, votes=[list(map(Vote, *row)) for row in rows])
+    figures = {}
+    for flow in (Flow.TWO_THEN_TIEBREAK, Flow.GATED):
+        desk = run_flow(recording, flow, seed=seed)
+        is_wrong = np.array([each.label for each in desk.entries]) != truth
+        figures[f"{flow} reviews"] = desk.reviews / len(truth)
+        for at, label in enumerate(recording.content.classes):
+            figures[f"{flow} errors on {label}"] = (is_wrong & (truth == at)).sum()
+    return figures | {"failed audits": desk.failed_audits}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--seeds", type=int, default=40)
+    parser.add_argument("--sets", nargs="+", default=("htru2", "sms_spam"))
+    options = parser.parse_args()
+    for name in options.sets:
+        trials = over_seeds(trial, options.seeds, name)
+        print(name, trials.agg(["mean", "sem"]).T.round(3), sep="\n", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,32 @@
+"""Counting finished audits, and closing the gate if they go against it."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from labels.actions.locks import lock_project
+from labels.models import Project
+from labels.queries.cases import Case
+from labels.queries.policy import open_gate
+from labels.rules.flows import AUDIT_ROUTES, Outcome, Reason, audit_of
+from labels.rules.gate import Audit
+from labels.rules.words import State
+
+
+def completed_audit(case: Case, outcome: Outcome) -> Audit | None:
+    """Call this before the item moves on to the outcome."""
+    item = case.item
+    in_progress = item.state == State.OPEN or item.reason == Reason.NO_REVIEWER
+    decided = outcome.reason in (Reason.MAJORITY, Reason.TIE, Reason.EXPERT)
+    if item.route in AUDIT_ROUTES and in_progress and decided:
+        return audit_of(item.route, case.votes[0], outcome)
+    return None
+
+
+def record_audits(project: Project, audits: Iterable[Audit], now: datetime) -> None:
+    locked = lock_project(project.pk)
+    gate = open_gate(locked)
+    if gate is None:
+        return
+    if any(gate.fails(audit, locked.audit_alarms) for audit in audits):
+        locked.audit_failed_at = now
+    locked.save(update_fields=["audit_alarms", "audit_failed_at"])

@@ -1,0 +1,93 @@
+"""Suspending a reviewer, and voiding their reviews. Nothing is deleted."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from labels.actions.flagging import refresh_flags
+from labels.actions.jobs import request_job, request_job_now
+from labels.actions.leases import Lease
+from labels.actions.locks import lock_cases
+from labels.actions.people import change_member
+from labels.actions.purse import withdraw_credit
+from labels.actions.resettling import CASES_PER_STEP, request_resettling
+from labels.actions.settling import note, settle
+from labels.errors import Conflict
+from labels.models import Assignment, Job, Member, Project, Review, Role
+from labels.models.bulk import update_all
+from labels.models.reviews import COUNTED
+from labels.queries.access import require_role
+from labels.rules.flows import AUDIT_ROUTES, Reason
+
+# More than this many are left to a worker, so that the lead's request does not wait for them.
+MOST_VOIDED_AT_ONCE = 2000
+
+
+def suspend(lead: Member, member: Member) -> None:
+    """They get no more work, and their holds are freed. Their reviews stand."""
+    require_role(lead, Role.LEAD)
+    with transaction.atomic():
+        change_member(member, {"is_suspended": True})
+        request_resettling(member.project_id)
+
+
+def reinstate(lead: Member, member: Member) -> None:
+    """Voided reviews stay void, and their items never come back to this member."""
+    require_role(lead, Role.LEAD)
+    with transaction.atomic():
+        if change_member(member, {"is_suspended": False}).voiding_by_id:
+            raise Conflict(f"{member}'s reviews are still being voided. Try again in a moment.")
+        request_resettling(member.project_id)
+
+
+def void_reviews(lead: Member, member: Member) -> int:
+    """Suspend the member, and decide their items again without them. Returns how many there are."""
+    require_role(lead, Role.LEAD)
+    with transaction.atomic():
+        change_member(member, {"is_suspended": True, "voiding_by": lead})
+        count = Review.objects.filter(COUNTED, member=member).count()
+        request_resettling(member.project_id)
+        request = request_job_now if count <= MOST_VOIDED_AT_ONCE else request_job
+        request(member.project_id, Job.Kind.VOID)
+    return count
+
+
+def finish_voiding(lease: Lease) -> None:
+    members = Member.objects.filter(project=lease.project_id, voiding_by__isnull=False)
+    for member in members.select_related("voiding_by"):
+        remaining = Review.objects.filter(COUNTED, member=member).values_list("item", flat=True)
+        while item_ids := list(remaining[:CASES_PER_STEP]):
+            with lease.step():
+                _void(member, item_ids)
+        refresh_flags(lease.project_id)
+        with lease.step():
+            members.filter(pk=member.pk).update(voiding_by=None)
+            withdraw_credit(lease.project_id)
+            if Project.objects.get(pk=lease.project_id).run_id:
+                # The model and the other reviewers' records were learned from those reviews too.
+                request_job(lease.project_id, Job.Kind.RETRAIN, "reviews voided")
+
+
+def _void(member: Member, item_ids: list[int]) -> None:
+    cases, now = lock_cases(item_ids), timezone.now()
+    reviews, assignments, affected = [], [], []
+    for case in cases:
+        for review in case.reviews:
+            if review.member_id == member.pk and review.is_counted:
+                affected += [case] * review.is_standing
+                review.counts, review.voided_at = False, now
+                reviews.append(review)
+                assignments += [
+                    each for each in case.assignments if each.pk == review.assignment_id
+                ]
+    for assignment in assignments:
+        assignment.state = Assignment.State.VOIDED
+    for case in affected:
+        # A new first answer meets the gate anew, and no audit is counted twice.
+        if not case.answers:
+            case.item.route = ""
+        elif case.item.route in AUDIT_ROUTES:
+            case.item.route = Reason.AUDIT
+    update_all(reviews, ["counts", "voided_at"])
+    update_all(assignments, ["state"])
+    note([case.item for case in affected], Reason.VOIDED, member.voiding_by)
+    settle(Project.objects.get(pk=member.project_id), affected)

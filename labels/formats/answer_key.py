@@ -1,0 +1,23 @@
+"""A file that gives one label for each item id."""
+
+from pathlib import Path
+
+from labels.formats.classes import ClassMatcher
+from labels.formats.faults import quote
+from labels.formats.options import FileOptions
+from labels.formats.registry import open_table
+
+
+def labels_by_id(path: Path, options: FileOptions) -> dict[str, str]:
+    """Rows with no label are left out."""
+    table = open_table(path, options)
+    classes = ClassMatcher(table, [])
+    labels: dict[str, str] = {}
+    for block in table.blocks():
+        id_key = table.require(table.find("item_id", "item id", "id") or "item_id")
+        ids, names = table.checked_ids(block, id_key), classes.labels(block, table.require("label"))
+        for row, item_id, name in zip(block.rows, ids, names, strict=True):
+            if name and labels.setdefault(item_id, name) != name:
+                table.faults.add(row, f"the item {quote(item_id)} has another label further up.")
+    table.faults.check()
+    return labels

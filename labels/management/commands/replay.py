@@ -1,0 +1,66 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from labels.errors import Invalid
+from labels.formats import FileOptions, export_format, write_rows
+from labels.management import base
+from labels.management.output import write_file
+from labels.replay import read_recording, read_truth, run_flow
+from labels.replay.report import ReplayRow, cost_lines, error_lines, rows_of
+from labels.rules.flows import Flow
+
+
+class Command(base.Command):
+    help = "Run a flow over recorded votes, to see what it would cost and how often it would err."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "folder",
+            type=Path,
+            metavar="DIR",
+            help="holds items.csv, votes.csv and maybe truth.csv",
+        )
+        parser.add_argument("--flow", required=True, choices=[flow.value for flow in Flow])
+        self.add_budget_option(parser)
+        parser.add_argument("--seed", type=int, default=0, metavar="S", help="of the random orders")
+        parser.add_argument(
+            "--probabilities", metavar="PREFIX", help="take the columns named PREFIX plus a class"
+        )
+        parser.add_argument(
+            "--encoding", metavar="NAME", help="if not UTF-8, UTF-16 or Windows-1252"
+        )
+        parser.add_argument("-o", "--output", type=Path, metavar="FILE", help=".csv or .jsonl")
+
+    def handle(self, *, folder: Path, flow: str, output: Path | None, **options: Any) -> None:
+        budget = self.budget_for(flow, options["budget"])
+        format = export_format(output.name) if output else ""
+        reading = FileOptions(probabilities=options["probabilities"], encoding=options["encoding"])
+        recording, truth = read_recording(folder, reading), read_truth(folder, reading)
+        lines = list(recording.notes)
+
+        def replay() -> list[ReplayRow]:
+            desk = run_flow(
+                recording, Flow(flow), budget=budget, seed=options["seed"], progress=self.progress
+            )
+            rows = rows_of(recording, desk)
+            lines.extend(cost_lines(desk) + (error_lines(rows, truth) if truth else []))
+            return rows
+
+        def blocks() -> Iterator[bytes]:
+            # The file is opened first, so a path that cannot be written wastes no replay.
+            yield from write_rows(format, ReplayRow._fields, replay())
+
+        if output is None:
+            replay()
+        elif output.resolve().parent == folder.resolve() and output.name.lower() in _INPUTS:
+            raise Invalid(f"{output} is one of the replay's own files. Choose another name.")
+        else:
+            write_file(output, blocks())
+            lines.append(f"Wrote {output}.")
+        self.stdout.write("\n".join(lines))
+
+
+_INPUTS = ("items.csv", "votes.csv", "truth.csv")

@@ -1,0 +1,76 @@
+"""What the run in force makes of items: its stored numbers, combined with the reviews."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
+from functools import lru_cache
+from typing import NamedTuple
+
+from labels.models import Record, Review, Run, Score
+from labels.models.reviews import STANDING
+from labels.rules.confidence import Belief, Judge, Skill, Vote, Weights
+
+
+class Opinion(NamedTuple):
+    belief: Belief | None = None
+    is_scored: bool = False
+    doubted_id: int | None = None
+    proposed_id: int | None = None
+
+
+class Opinions:
+    """Two queries a call at most, whatever the size of the project or the team."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._skills: dict[int, Skill] = {}
+        self._looked_up: set[int] = set()
+        self.judge = Judge(weights_of(run), run.class_ids, self._skills)
+
+    def on(
+        self, votes: Mapping[int, Sequence[Vote]], given: Mapping[int, int | None]
+    ) -> dict[int, Opinion]:
+        """Both arguments are by item, and `given` has the imported labels."""
+        if not votes:
+            return {}
+        self._load_skills({vote.reviewer for each in votes.values() for vote in each})
+        stored = Score.objects.filter(run=self._run.pk, item__in=list(votes))
+        rows = stored.values_list("item", "probabilities", "doubted", "proposed")
+        scores = {row[0]: row[1:] for row in rows}
+        opinions = {}
+        for item_id, own in votes.items():
+            packed, doubted_id, proposed_id = scores.get(item_id, (b"", None, None))
+            belief = self.judge.belief(Score.unpack(packed), own, given.get(item_id))
+            opinions[item_id] = Opinion(belief, bool(packed), doubted_id, proposed_id)
+        return opinions
+
+    def _load_skills(self, member_ids: set[int]) -> None:
+        if missing := member_ids - self._looked_up:
+            records = Record.objects.filter(run=self._run.pk, member__in=missing)
+            for member_id, accuracy, packed in records.values_list(
+                "member", "accuracy", "confusion"
+            ):
+                self._skills[member_id] = Skill(accuracy, Score.unpack(packed))
+            self._looked_up |= missing
+
+
+def weights_of(run: Run) -> Weights:
+    return _stored_weights(run.pk, run.started_at)
+
+
+# A published run never changes, and with many classes its weights take long to read. The time
+# tells it from a run that had the same id before a restore.
+@lru_cache(maxsize=16)
+def _stored_weights(run_id: int, started_at: datetime) -> Weights:
+    return Weights(**Run.objects.values_list("weights", flat=True).get(pk=run_id))
+
+
+def votes_of(item_ids: Collection[int]) -> dict[int, list[Vote]]:
+    """Each item's standing reviews, oldest first."""
+    votes = defaultdict(list)
+    reviews = Review.objects.filter(STANDING, item__in=item_ids).values_list(
+        "id", "item", "member", "label"
+    )
+    for _, item_id, member_id, label_id in sorted(reviews):
+        votes[item_id].append(Vote(member_id, label_id))
+    return {item_id: votes[item_id] for item_id in item_ids}

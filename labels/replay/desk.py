@@ -1,0 +1,128 @@
+"""What the database would hold during a replay. A vote is hidden until it is asked for."""
+
+import random
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from labels.replay.recording import Recording
+from labels.rules.confidence import Belief, Vote
+from labels.rules.flows import (
+    UNBIASED_ROUTES,
+    Facts,
+    Flow,
+    Outcome,
+    Policy,
+    Reason,
+    audit_of,
+    decide,
+)
+from labels.rules.gate import Alarms, Gate
+from labels.rules.weighing import weigh
+from labels.training import NotEnoughLabels, Reviews, Snapshot, Training, train
+
+
+@dataclass
+class Entry:
+    position: int
+    draw: float
+    votes: list[Vote] = field(default_factory=list)
+    outcome: Outcome = field(default_factory=lambda: Outcome(Reason.NEEDS_REVIEW, slots=0))
+    route: Reason | None = None
+    is_outdated: bool = False
+
+    @property
+    def answers(self) -> list[int]:
+        return [vote.answer for vote in self.votes]
+
+    @property
+    def label(self) -> int | None:
+        """No expert answers, so an undecided item keeps its commonest answer, or else its first."""
+        if self.outcome.label is None and self.votes:
+            return weigh(self.answers, None, None).label
+        return self.outcome.label
+
+
+class Desk:
+    def __init__(
+        self, recording: Recording, flow: Flow, seed: int, progress: Callable[[str], None]
+    ) -> None:
+        chance = random.Random(seed)
+        self._recording, self._flow, self._progress = recording, flow, progress
+        self._hidden = [chance.sample(each, len(each)) for each in recording.votes]
+        self.entries = [Entry(at, chance.random()) for at in range(len(recording.ids))]
+        self.arrivals = chance.sample(self.entries, len(self.entries))
+        self.training: Training | None = None
+        self.policy = Policy(flow)
+        self.reviews = self.reviews_at_last_run = self.runs = self.failed_audits = 0
+        self._alarms: Alarms = {}
+
+    def ask(self, entry: Entry) -> bool:
+        """Pay for one more review. False if the item's votes have run out."""
+        hidden = self._hidden[entry.position]
+        if not hidden:
+            return False
+        entry.votes.append(hidden.pop())
+        self.reviews += 1
+        return True
+
+    def belief(self, entry: Entry) -> Belief | None:
+        if self.training is None:
+            return None
+        scores = self.training.scores
+        own = None if scores is None else scores[entry.position].tolist()
+        return self.training.judge.belief(own, entry.votes)
+
+    def consider(self, entry: Entry, closing: Reason | None = None) -> Outcome:
+        is_scored = self.training is not None and self.training.scores is not None
+        facts = Facts(
+            entry.answers, entry.draw, self.belief(entry), is_scored, entry.route, 0, closing
+        )
+        return decide(self.policy, facts)
+
+    def settle(self, entry: Entry, closing: Reason | None = None) -> Outcome:
+        entry.outcome = self.consider(entry, closing)
+        entry.route = entry.outcome.route or entry.route
+        return entry.outcome
+
+    def record_audit(self, entry: Entry) -> None:
+        audit, gate = audit_of(entry.route or "", entry.votes[0], entry.outcome), self.policy.gate
+        if gate and gate.fails(audit, self._alarms):
+            self.failed_audits += 1
+            self._set_gate(None)
+            for each in self.entries:
+                each.is_outdated = bool(each.votes)
+
+    def retrain(self) -> None:
+        self._progress(f"Retraining after {self.reviews:,} reviews.")
+        self.reviews_at_last_run = self.reviews
+        with suppress(NotEnoughLabels):
+            self.training = train(self._snapshot(), lambda: self._recording.inputs)
+            self.runs += 1
+            self._set_gate(self.training.gate)
+
+    def _set_gate(self, gate: Gate | None) -> None:
+        shares = self.training.judge.shares if self.training else None
+        self.policy = Policy(self._flow, gate=gate, shares=shares)
+
+    def _snapshot(self) -> Snapshot:
+        entries = self.entries
+        rows = [(each.position, *vote, each.is_outdated) for each in entries for vote in each.votes]
+        items, reviewers, answers, is_outdated = np.array(rows, dtype=int).reshape(-1, 4).T
+        labels = [-1 if each.outcome.label is None else each.outcome.label for each in entries]
+        fair = [
+            len(each.votes) == each.outcome.slots >= 2
+            and each.route in UNBIASED_ROUTES
+            and not each.is_outdated
+            for each in entries
+        ]
+        return Snapshot(
+            n_classes=len(self._recording.content.classes),
+            labels=np.array(labels),
+            reviews=Reviews(items, reviewers, answers, is_outdated.astype(bool)),
+            given=np.full(len(entries), -1),
+            settled=np.zeros(len(entries), dtype=bool),
+            fully_reviewed=np.array(fair),
+        )

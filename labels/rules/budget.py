@@ -1,0 +1,110 @@
+"""Spending the adaptive flow's budget, in waves, on the labels that are most in doubt.
+
+A wave asks for one more review of the worst labels, and sets as many reviews aside as credit. An
+item that is still as doubtful after its review takes another from that credit at once.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NamedTuple
+
+from labels.errors import Invalid
+from labels.rules.weighing import CONFIDENT
+
+DEFAULT_BUDGET = 1.5
+MAX_BUDGET = 20
+WAVES = 6
+SMALLEST_WAVE = 20
+# Ranking many labels at once saves more than judging them as they come. So while new items
+# wait, this many labels stay provisional, and their part of the budget is held back.
+POOL = 5000
+# A label that was confident is reviewed again only if a later run doubts it this much.
+REOPENING_DOUBT = 10 * CONFIDENT
+# A wave waits for a new run once this share of the reviews is newer than the last one.
+STALE_SHARE = 0.1
+
+
+def check_budget(budget: float) -> float:
+    if not 1 <= budget <= MAX_BUDGET:
+        raise Invalid(
+            f"The budget counts reviews an item, from 1 to {MAX_BUDGET}. {budget:g} is not that."
+        )
+    return budget
+
+
+@dataclass(frozen=True, slots=True)
+class Ledger:
+    budget: float
+    items: int
+    """Those with a first review. An item earns its part of the budget only then."""
+    committed: int
+    """Their reviews, given or asked for, and the answers on gold items."""
+    has_backlog: bool
+
+    @property
+    def earned(self) -> int:
+        # In binary, 1.15 * 100 is a little under 115.
+        return math.floor(Fraction(str(self.budget)) * self.items)
+
+    @property
+    def spare(self) -> int:
+        return self.earned - self.committed
+
+    @property
+    def wave_size(self) -> int:
+        return max(math.ceil((self.budget - 1) * self.items / WAVES), SMALLEST_WAVE)
+
+    @property
+    def spendable(self) -> int:
+        held_back = math.ceil((self.budget - 1) * POOL) if self.has_backlog else 0
+        return max(0, min(self.spare - held_back, self.wave_size))
+
+    @property
+    def is_gathering(self) -> bool:
+        """Whether a wave would have nothing to do yet."""
+        return self.has_backlog and self.items <= POOL
+
+    def outdates_run(self, changes: int) -> bool:
+        return changes >= max(STALE_SHARE * self.items, SMALLEST_WAVE)
+
+
+class Candidate(NamedTuple):
+    """An item with no open slot, which somebody could still review."""
+
+    key: int
+    doubt: float
+    is_provisional: bool
+    was_confident: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Wave:
+    further: list[int] = field(default_factory=list)
+    closing: list[int] = field(default_factory=list)
+    """The provisional labels that no budget is left for."""
+    credit: int = 0
+    level: float = math.inf
+    """The doubt at which a review earns its item another one."""
+
+
+def plan_wave(ledger: Ledger, candidates: Iterable[Candidate]) -> Wave:
+    """Equal doubts keep the candidates' order, which should be a random one."""
+    ranked = sorted(
+        (
+            each
+            for each in candidates
+            if each.doubt > (REOPENING_DOUBT if each.was_confident else CONFIDENT)
+        ),
+        key=lambda each: -each.doubt,
+    )
+    size = ledger.spendable
+    # The last few go out together, or ever smaller waves would follow.
+    is_last = size <= max(SMALLEST_WAVE // 2, ledger.wave_size // 5)
+    chosen = ranked[: size if is_last else size // 2]
+    waiting = [each.key for each in ranked[len(chosen) :] if each.is_provisional]
+    closing = waiting[POOL:] if ledger.has_backlog else [] if ledger.spare > 0 else waiting
+    if not chosen:
+        return Wave(closing=closing)
+    return Wave([each.key for each in chosen], closing, size - len(chosen), chosen[-1].doubt)

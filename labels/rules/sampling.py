@@ -1,0 +1,35 @@
+"""The experts' random sample of final labels, and what a share measured on a sample is worth."""
+
+import math
+from typing import NamedTuple
+
+# The normal quantile of a 95% interval.
+Z = 1.96
+
+
+class Share(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+def share_with_interval(value: float, cases: float) -> Share:
+    """Wilson's 95% interval, which stays sound for few cases and for shares near 0 or 1."""
+    total = cases + Z**2
+    centre = (value * cases + Z**2 / 2) / total
+    reach = Z * math.sqrt(cases * value * (1 - value) + Z**2 / 4) / total
+    return Share(value, max(centre - reach, 0.0), min(centre + reach, 1.0))
+
+
+def sample_size(labels: int, most: int) -> int:
+    """How many of a class's labels the experts check."""
+    return min(math.ceil(math.sqrt(labels)), most)
+
+
+def sample_key(draw: float) -> float:
+    """An item's place in the sample, which holds the lowest keys of each class.
+
+    As labels arrive, that stays a fair sample of all of them, and changes ever more slowly. The
+    key is made of the draw's later digits, because its first ones chose the audit.
+    """
+    return draw * 2**20 % 1

@@ -1,0 +1,47 @@
+"""The labels that a run finds suspicious."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from labels.rules.confidence import Judge
+from labels.training.snapshot import Snapshot
+from labels.training.weights import beliefs_of
+from pruning import Aggregate
+from pruning.arrays import Floats, Mask
+
+# With fewer labels, the model disputes a class only because it has not learned it.
+FEWEST_EXAMPLES = 20
+
+
+class Finding(NamedTuple):
+    proposed: int
+    suspicion: float
+
+
+def find_suspicious(
+    snapshot: Snapshot, fit: Aggregate, judge: Judge, scores: Floats | None, pruned: Mask | None
+) -> dict[int, Finding]:
+    """By item: the pruned labels that the model disputes, and those that are likelier wrong.
+
+    `pruned` is None where there is no useful model. Then only split votes raise a doubt.
+    """
+    labels, votes = snapshot.labels, snapshot.votes
+    is_disputed = votes.sum(axis=1) > votes[np.arange(len(labels)), labels]
+    favourites = labels
+    if scores is not None and pruned is not None:
+        favourites = fit.calibrate(scores).argmax(axis=1)
+        is_learned = np.bincount(labels + 1, minlength=snapshot.n_classes + 1) >= FEWEST_EXAMPLES
+        is_disputed |= (favourites != labels) & (pruned | is_learned[labels + 1])
+    items = np.flatnonzero(is_disputed & (labels >= 0) & ~snapshot.settled)
+
+    findings = {}
+    for item, belief in zip(
+        items.tolist(), beliefs_of(judge, snapshot, scores, items), strict=True
+    ):
+        label, proposed = int(labels[item]), max(belief, key=belief.__getitem__)
+        if proposed == label and pruned is not None and pruned[item]:
+            proposed = int(favourites[item])
+        if proposed != label:
+            findings[item] = Finding(proposed, judge.suspicion(belief, label) or 0.0)
+    return findings

@@ -1,0 +1,80 @@
+"""The items as numbers. A replay reads them once for all of its runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import log_expit
+
+from labels.rules.words import FieldKind, name_key
+from labels.training.features import Batch, Features
+from labels.training.snapshot import Content
+from pruning.arrays import Floats, Ints, Matrix
+
+
+@dataclass(frozen=True)
+class Rows:
+    matrix: Matrix
+    folds: Ints
+    outside_logs: list[Floats]
+    """For each model whose probabilities were imported, their logs as classes x items."""
+
+    @classmethod
+    def encode(
+        cls, features: Features, outside_models: Sequence[Sequence[str]], batches: Sequence[Batch]
+    ) -> Self:
+        folds = np.concatenate([features.folds(batch) for batch in batches])
+        logs = [_logs_of(names, batches) for names in outside_models]
+        return cls(features.encode(batches), folds, logs)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    features: Features
+    outside_models: list[list[str]]
+    """For each imported model, the fields that hold its probabilities, in the classes' order."""
+    fingerprints: Ints
+    rows: Rows
+
+
+class NoInputs(Exception):
+    """The message tells the lead why there can be no model."""
+
+
+def read_inputs(content: Content) -> Inputs:
+    if not content.fields:
+        raise NoInputs("The model has no field to learn from. Let it use at least one.")
+    features = Features(content.fields)
+    batches = list(features.read(content.rows))
+    features.fit(batches, len(content.classes))
+    if not features.useful:
+        raise NoInputs(
+            "The model has no field to learn from: each one that it may use is empty, "
+            "the same for all items, or has nothing that two items share."
+        )
+    outside = _outside_models(content)
+    fingerprints = np.concatenate([batch.fingerprints for batch in batches])
+    return Inputs(features, outside, fingerprints, Rows.encode(features, outside, batches))
+
+
+def _outside_models(content: Content) -> list[list[str]]:
+    """The probability fields that have one prefix and, after it, the name of each class."""
+    fields = {
+        name_key(each.name): each.name
+        for each in content.fields
+        if each.kind == FieldKind.PROBABILITY
+    }
+    endings = [name_key(name) for name in content.classes]
+    prefixes = sorted(key.removesuffix(endings[0]) for key in fields if key.endswith(endings[0]))
+    return [
+        [fields[prefix + ending] for ending in endings]
+        for prefix in prefixes
+        if all(prefix + ending in fields for ending in endings)
+    ]
+
+
+def _logs_of(names: Sequence[str], batches: Sequence[Batch]) -> Floats:
+    logits = np.array([np.concatenate([each.columns[name] for each in batches]) for name in names])
+    # An item with a gap gets no opinion from this model.
+    return np.where(np.isnan(logits).any(axis=0), 0, log_expit(np.nan_to_num(logits)))

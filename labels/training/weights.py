@@ -1,0 +1,90 @@
+"""A fit of the answers, as the plain numbers that a request combines."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from labels.rules.confidence import Belief, Judge, Skill, Vote, Weights
+from labels.training.snapshot import Snapshot
+from pruning import Aggregate
+from pruning.arrays import Floats, Ints
+
+# Beyond this many classes, a reviewer's accuracy stands in for their confusion matrix.
+MOST_CLASSES_FOR_CONFUSIONS = 50
+# How much people err together cannot be seen in their own answers. It is taken to grow with how
+# often they err at all, and these multiples of that are tried on the experts' labels.
+CAUTIONS = (0.0, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0)
+CAUTION_SPREAD = 0.5
+MOST_ANCHORS = 2000
+
+
+def skills_of(fit: Aggregate, reviewers: Ints) -> dict[int, Skill]:
+    is_stored = len(fit.prior) <= MOST_CLASSES_FOR_CONFUSIONS
+    return {
+        reviewer: Skill(
+            float(fit.accuracy[reviewer]),
+            fit.confusion_of(reviewer).ravel().tolist() if is_stored else [],
+        )
+        for reviewer in np.unique(reviewers).tolist()
+    }
+
+
+def judge_of(
+    fit: Aggregate, skills: dict[int, Skill], snapshot: Snapshot, scores: Floats | None
+) -> Judge:
+    weights = Weights(
+        prior=fit.prior.tolist(),
+        score_weight=fit.score_weight,
+        score_offsets=fit.score_offsets.tolist(),
+        review_confusion=fit.team_confusion.tolist(),
+        import_confusion=fit.given_confusion.tolist(),
+    )
+    classes = range(snapshot.n_classes)
+    if skills:
+        checks = _checks(Judge(weights, classes, skills), snapshot, scores)
+        caution = min(CAUTIONS, key=lambda each: _loss(weights, each, checks))
+        weights = _with_caution(weights, caution)
+    return Judge(weights, classes, skills)
+
+
+def beliefs_of(
+    judge: Judge, snapshot: Snapshot, scores: Floats | None, items: Ints
+) -> Iterator[Belief]:
+    """What a request would make of these items, whatever an expert said of them."""
+    reviews = snapshot.reviews.where(np.isin(snapshot.reviews.items, items))
+    votes: dict[int, list[Vote]] = {item: [] for item in items.tolist()}
+    columns = (reviews.items.tolist(), reviews.reviewers.tolist(), reviews.answers.tolist())
+    for item, reviewer, answer in zip(*columns, strict=True):
+        votes[item].append(Vote(reviewer, answer))
+    for item, given in zip(items.tolist(), snapshot.given[items].tolist(), strict=True):
+        own = None if scores is None else scores[item].tolist()
+        belief = judge.belief(own, votes[item], given if given >= 0 else None)
+        assert belief is not None
+        yield belief
+
+
+def _checks(judge: Judge, snapshot: Snapshot, scores: Floats | None) -> list[tuple[float, bool]]:
+    """On items of known class: the doubt about the likeliest class, and whether it was right."""
+    # An imported gold label would vouch for itself.
+    is_check = snapshot.settled & snapshot.votes.any(axis=1) & (snapshot.given < 0)
+    items = np.flatnonzero(is_check)[-MOST_ANCHORS:]
+    beliefs = beliefs_of(judge, snapshot, scores, items)
+    return [
+        (1 - max(belief.values()), belief[known] == max(belief.values()))
+        for belief, known in zip(beliefs, snapshot.labels[items].tolist(), strict=True)
+    ]
+
+
+def _loss(weights: Weights, caution: float, checks: list[tuple[float, bool]]) -> float:
+    cautious = _with_caution(weights, caution).cautious
+    chances = (1 - cautious(doubt) if is_right else cautious(doubt) for doubt, is_right in checks)
+    surprise = -sum(math.log(max(chance, 1e-4)) for chance in chances)
+    return surprise + ((caution - 1) / CAUTION_SPREAD) ** 2 / 2
+
+
+def _with_caution(weights: Weights, caution: float) -> Weights:
+    error = 1 - weights.team_accuracy
+    shared = min(caution * min(5 * error**3, 0.4 * error), 0.3)
+    return replace(weights, damping=1 / (1 + caution * error), shared_error=shared)
