@@ -7,7 +7,6 @@ import numpy as np
 from cleanlab.multiannotator import (
     get_active_learning_scores,
     get_label_quality_multiannotator,
-    get_majority_vote_label,
 )
 from sklearn.linear_model import LogisticRegression
 
@@ -53,7 +52,7 @@ def replay_activelab(recording, budget: float, seed: int) -> tuple[np.ndarray, i
     votes = [[each.pop()] for each in hidden]
     left = int(budget * len(votes)) - len(votes)
     np.random.seed(seed)  # cleanlab breaks ties with the global generator.
-    labels = np.asarray(get_majority_vote_label(as_table(votes)))
+    labels = np.array([own[0].answer for own in votes])
     for rounds_left in range(ROUNDS, 0, -1):
         scores = out_of_sample(recording, labels)
         with warnings.catch_warnings(action="ignore"):

@@ -57,7 +57,7 @@ def recorded(name: str):
     """The recording, and each item's true class as a position among the recording's classes."""
     recording, truth = (
         read_recording(DATA / name, FileOptions()),
-        read_truth(DATA / name, FileOptions()),
+        read_truth(DATA / name, FileOptions(), classes_of(name)),
     )
     return recording, np.array(
         [recording.content.classes.index(truth[each]) for each in recording.ids]
@@ -73,7 +73,7 @@ def without_votes(name: str):
     )
     ids, rows = zip(*((each.id, decode_floats(each.data)) for each in items), strict=True)
     content = Content([FieldSpec(each.name, each.kind) for each in items.new_fields], classes, rows)
-    truth = read_truth(DATA / name, FileOptions())
+    truth = read_truth(DATA / name, FileOptions(), classes_of(name))
     return Recording(list(ids), content, [], []), np.array(
         [classes.index(truth[each]) for each in ids]
     )

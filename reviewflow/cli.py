@@ -16,7 +16,7 @@ from reviewflow.database import prepare_database
 USAGE = """\
 usage: reviewflow COMMAND [options]      (add --help to any command)
 
-  demo             serve two example projects, and print sign-ins
+  demo             serve three example projects, and print sign-ins
   serve            run the web app, the workers and the scheduler
   create_project   start a labeling job
   add_user         add a person to a project, and print their link or API token
@@ -26,12 +26,21 @@ usage: reviewflow COMMAND [options]      (add --help to any command)
   set_field        list the fields, or change one's kind or use
   retrain          train, score and flag now
   export_labels    write the labels, with their provenance
+  predict          score new rows with a downloaded model
   replay           try a flow on recorded votes, to see its cost and error
 
 `reviewflow help` also lists Django's own commands."""
 
-# A replay needs no database. The others are about the schema, and must see it as it is.
-_WITHOUT_SETUP = {"replay", "check", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}
+# The first two need no database. The others are about the schema, and must see it as it is.
+_WITHOUT_SETUP = {
+    "predict",
+    "replay",
+    "check",
+    "makemigrations",
+    "migrate",
+    "showmigrations",
+    "sqlmigrate",
+}
 
 
 def main() -> None:

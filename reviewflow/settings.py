@@ -120,7 +120,10 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
+            "libraries": {
+                name: f"labels.ui.tags.{name}" for name in ("content", "figures", "navigation")
+            },
         },
     }
 ]

@@ -1,10 +1,11 @@
 import shutil
 from contextlib import contextmanager
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.shared import missing
 
+PASSWORD = "a long enough phrase"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
@@ -15,3 +16,13 @@ def chromium():
         missing("Chromium on the PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+def press_and_wait(page, *keys):
+    """Press the keys on the review page, and wait for another item or for none."""
+    expect(page.locator("#task .item")).to_be_visible()
+    before = page.locator("#task").get_attribute("data-assignment")
+    for key in keys:
+        page.keyboard.press(key)
+    expect(page.locator("#task")).not_to_have_attribute("data-assignment", before)
+    return int(before)

@@ -43,6 +43,11 @@ def together(*calls):
     return results
 
 
+def sync(browser, queue="review", **body):
+    """The request that the review page's script makes."""
+    return browser.post(f"/p/p/{queue}/", body, "application/json").json()
+
+
 class Team:
     def __init__(
         self,

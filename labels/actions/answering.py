@@ -1,4 +1,4 @@
-"""Reviews, experts' answers and skips."""
+"""Reviews, panel votes, experts' answers, skips and requests for an expert."""
 
 from dataclasses import dataclass
 
@@ -8,16 +8,18 @@ from django.utils import timezone
 from labels.actions.assigning import take_slot
 from labels.actions.checking import close_check_by_expert
 from labels.actions.flagging import close_flag_by_expert
+from labels.actions.gold import mark_gold
 from labels.actions.locks import lock_cases, lock_member
 from labels.actions.settling import settle
-from labels.errors import Conflict
-from labels.models import Assignment, Item, LabelClass, Member, Queue, Review, Role
+from labels.actions.validation import check_note
+from labels.errors import Conflict, Invalid
+from labels.models import Assignment, Item, Member, Queue, Review, Role
 from labels.models.bulk import insert_all, update_all
 from labels.queries.access import require_role, require_unsuspended
 from labels.queries.cases import Case
 from labels.queries.policy import class_named
 from labels.rules.flows import Outcome, Reason
-from labels.rules.words import Source
+from labels.rules.words import Choice, Source, State
 
 # One text for every cause, because the cause would tell a reviewer what others did.
 _GONE = "This item no longer needs your answer, so it was not stored. Ask for the next one."
@@ -25,56 +27,103 @@ _GONE = "This item no longer needs your answer, so it was not stored. Ask for th
 
 @dataclass(frozen=True, slots=True)
 class Receipt:
-    label: str
+    label: str | None
     is_new: bool
 
 
-def submit_answer(assignment: Assignment, label_name: str) -> Receipt:
-    """Store the answer once. Sending it again changes nothing, and says so."""
+def submit_answer(
+    assignment: Assignment,
+    label_name: str | None,
+    *,
+    verdict: Choice | None = None,
+    note: str = "",
+    gold: bool = False,
+) -> Receipt:
+    """Store the answer once. Sending it again changes nothing, and says so.
+
+    A panel may give a verdict in place of a label, and an expert a note, and make the item gold.
+    """
+    if label_name is None and verdict is None:
+        raise Invalid("label: This field is required. A panel may give a verdict instead.")
+    if label_name is not None and verdict:
+        raise Invalid("Give a label or a verdict, not both.")
     with transaction.atomic():
         member, case, assignment = _lock(assignment)
-        label = class_named(member.project, label_name)
+        label = None if label_name is None else class_named(member.project, label_name)
+        answer = Review(item=case.item, member=member, label=label, assignment=assignment)
+        name = label.name if label else None
         if assignment.is_answered:
             earlier = next(each for each in case.reviews if each.assignment_id == assignment.pk)
-            if earlier.label_id != label.pk:
-                raise Conflict(f"You have already answered {earlier.label.name!r} for this item.")
-            return Receipt(label.name, is_new=False)
+            if earlier.label_id != answer.label_id or (verdict and verdict != earlier.choice):
+                said = earlier.label.name if earlier.label else earlier.choice
+                raise Conflict(f"You have already answered {said!r} for this item.")
+            return Receipt(name, is_new=False)
         if assignment.state == Assignment.State.SKIPPED:
             raise Conflict("You skipped this item, so the answer was not stored.")
 
         require_unsuspended(member)
+        if verdict and not assignment.is_panel:
+            raise Invalid("Only a panel gives a verdict. Answer with one of the choices.")
         if assignment.queue == Queue.EXPERT:
-            _answer_as_expert(member, case, assignment, label)
+            answer.note = check_note(note)
+            _answer_as_expert(case, answer, assignment)
+            if gold:
+                mark_gold([case], True, by=member)
+        elif note or gold:
+            raise Invalid("Only an answer in the expert queue takes a note, or makes gold.")
         elif assignment.is_gold:
             if member.pk in case.seen_by:
                 raise Conflict(_GONE)
-            _store(member, case, label, assignment, Review.Kind.GOLD)
+            _store(case, answer, Review.Kind.GOLD)
         else:
-            _answer_as_reviewer(member, case, assignment, label)
-    return Receipt(label.name, is_new=True)
+            _answer_as_reviewer(case, answer, assignment, verdict)
+    return Receipt(name, is_new=True)
 
 
-def skip(assignment: Assignment) -> None:
-    """Give the item back. A reviewer never gets it again."""
+def skip(assignment: Assignment, reason: str = "", *, asks_expert: bool = False) -> None:
+    """Give the item back, or pass it to the experts. A reviewer never gets it again."""
+    reason = check_note(reason)
+    if asks_expert and (assignment.queue == Queue.EXPERT or assignment.is_panel):
+        raise Invalid("This item cannot be passed to an expert. Skip it instead.")
     with transaction.atomic():
         member, case, assignment = _lock(assignment)
         if assignment.is_answered:
             raise Conflict("You have already answered this item.")
-        if assignment.state != Assignment.State.SKIPPED:
-            assignment.state = Assignment.State.SKIPPED
-            assignment.skipped_at = timezone.now()
-            update_all([assignment], ["state", "skipped_at"])
-            settle(member.project, [case])
+        if assignment.state == Assignment.State.SKIPPED:
+            return
+        assignment.state, assignment.skipped_at = Assignment.State.SKIPPED, timezone.now()
+        assignment.note, assignment.asks_expert = reason, asks_expert
+        update_all([assignment], ["state", "skipped_at", "note", "asks_expert"])
+        if asks_expert and not assignment.is_gold:
+            refer(case)
+        settle(member.project, [case], by=member if asks_expert else None)
 
 
-def set_label(expert: Member, item: Item, label_name: str) -> None:
+def refer(case: Case) -> None:
+    """Put a locked item before the experts, and settle it next. A final label stands meanwhile."""
+    if case.item.state in (State.OPEN, State.PROVISIONAL):
+        slots = case.count + len(case.live_holds(timezone.now()))
+        case.ruling = Outcome(Reason.REQUESTED, slots)
+    else:
+        case.item.is_referred = True
+
+
+def note_first_thought(assignment: Assignment, label_name: str) -> None:
+    """Keep an expert's blind answer, before they are shown what the reviewers said."""
+    label = class_named(assignment.member.project, label_name)
+    unanswered = Assignment.objects.filter(pk=assignment.pk, queue=Queue.EXPERT, blind_label=None)
+    unanswered.update(blind_label=label)
+
+
+def set_label(expert: Member, item: Item, label_name: str, note: str = "") -> None:
     """Settle any item as an expert, outside the queue."""
     with transaction.atomic():
         expert = lock_member(expert)
         label = class_named(expert.project, label_name)
         (case,) = lock_cases([item.pk])
-        if (case.item.source, case.item.label_id) != (Source.EXPERT, label.pk):
-            _rule(expert, case, label, assignment=None)
+        is_new = (case.item.source, case.item.label_id) != (Source.EXPERT, label.pk)
+        if is_new or note or case.item.is_referred:
+            _rule(case, Review(item=case.item, member=expert, label=label, note=check_note(note)))
 
 
 def _lock(assignment: Assignment) -> tuple[Member, Case, Assignment]:
@@ -84,52 +133,49 @@ def _lock(assignment: Assignment) -> tuple[Member, Case, Assignment]:
 
 
 def _answer_as_reviewer(
-    member: Member, case: Case, assignment: Assignment, label: LabelClass
+    case: Case, answer: Review, assignment: Assignment, verdict: Choice | None
 ) -> None:
+    item, project = case.item, answer.member.project
     if assignment.state == Assignment.State.LAPSED:
         # This frees any slot whose later holder has run out of time too.
-        settle(member.project, [case])
-        if not case.item.free_slots or member.pk in case.seen_by:
+        settle(project, [case])
+        is_same_question = assignment.is_panel == (item.reason == Reason.WITH_PANEL)
+        if not (item.free_slots and is_same_question) or answer.member_id in case.seen_by:
             raise Conflict(_GONE)
         take_slot(case, assignment)
-    _store(member, case, label, assignment, Review.Kind.REVIEW)
-    settle(member.project, [case])
+    if assignment.is_panel:
+        choices = {item.given_id: Choice.GIVEN, item.proposed_id: Choice.PROPOSED}
+        if not verdict and answer.label_id not in choices:
+            raise Invalid('That is not one of the two choices. If neither fits, say "neither".')
+        answer.choice = verdict or choices[answer.label_id]
+    _store(case, answer, Review.Kind.PANEL if assignment.is_panel else Review.Kind.REVIEW)
+    settle(project, [case])
 
 
-def _answer_as_expert(
-    expert: Member, case: Case, assignment: Assignment, label: LabelClass
-) -> None:
+def _answer_as_expert(case: Case, answer: Review, assignment: Assignment) -> None:
     # A flag that was withdrawn meanwhile is no reason to waste an expert's answer, but another
     # expert's answer is not overwritten unseen.
     rulings = [each for each in case.reviews if each.kind == Review.Kind.EXPERT]
     if any(each.created_at >= assignment.handed_at for each in rulings):
         raise Conflict(_GONE)
-    _rule(expert, case, label, assignment)
+    _rule(case, answer)
 
 
-def _rule(expert: Member, case: Case, label: LabelClass, assignment: Assignment | None) -> None:
+def _rule(case: Case, answer: Review) -> None:
+    expert = answer.member
     require_role(expert, Role.EXPERT)
     require_unsuspended(expert)
-    _store(expert, case, label, assignment, Review.Kind.EXPERT)
-    case.ruling = Outcome(Reason.EXPERT, len(case.answers), label.pk, Source.EXPERT)
+    _store(case, answer, Review.Kind.EXPERT)
+    case.ruling = Outcome(Reason.EXPERT, case.count, answer.label_id, Source.EXPERT)
     settle(expert.project, [case], by=expert)
     close_flag_by_expert(case.item)
     close_check_by_expert(case.item)
 
 
-def _store(
-    member: Member, case: Case, label: LabelClass, assignment: Assignment | None, kind: Review.Kind
-) -> None:
-    if assignment:
+def _store(case: Case, answer: Review, kind: Review.Kind) -> None:
+    if assignment := answer.assignment:
         assignment.state = Assignment.State.ANSWERED
         update_all([assignment], ["state", "slot"])
-    review = Review(
-        item=case.item,
-        member=member,
-        label=label,
-        kind=kind,
-        assignment=assignment,
-        created_at=timezone.now(),
-    )
-    insert_all([review])
-    case.reviews.append(review)
+    answer.kind, answer.created_at = kind, timezone.now()
+    insert_all([answer])
+    case.reviews.append(answer)

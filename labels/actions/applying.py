@@ -7,12 +7,14 @@ from django.utils import timezone
 
 from labels.actions.flagging import refresh_flags
 from labels.actions.gold import mark_gold
+from labels.actions.jobs import request_job
 from labels.actions.leases import Lease
 from labels.actions.locks import lock_cases
 from labels.actions.resettling import CASES_PER_STEP
 from labels.actions.settling import settle
-from labels.models import Import, Member, Project, Review, StagedAnswer
-from labels.models.bulk import insert_all
+from labels.formats import with_fields
+from labels.models import Import, Item, Job, Member, Project, Review, StagedAnswer
+from labels.models.bulk import insert_all, update_all
 from labels.queries.cases import Case
 from labels.rules.flows import Outcome, Reason
 from labels.rules.words import GOLD_SOURCES, Source, name_key
@@ -32,14 +34,19 @@ def apply_staged_answers(lease: Lease, entry: Import) -> None:
     member_ids = _members_named(lease, set(staged.values_list("reviewer", flat=True).distinct()))
     waiting = staged.order_by("item_id").values_list("item", flat=True).distinct()
     tally: Counter[str] = Counter()
+    has_outputs = staged.filter(label=None).exists()
     while item_ids := list(waiting[:CASES_PER_STEP]):
         # An item's answers all go in one step, so the flow sees them together.
         step = staged.filter(item__gte=item_ids[0], item__lte=item_ids[-1])
         answers = defaultdict(list)
-        for item_id, name, label_id in step.order_by("id").values_list("item", "reviewer", "label"):
+        outputs = dict(step.filter(label=None).values_list("item", "outputs"))
+        labeled = step.exclude(label=None).order_by("id")
+        for item_id, name, label_id in labeled.values_list("item", "reviewer", "label"):
             answers[item_id].append((member_ids.get(name), label_id))
         with lease.step():
             cases = lock_cases(item_ids)
+            _add_outputs(outputs)
+            cases = [case for case in cases if case.item.pk in answers]
             added = {case.item.pk: _add(case, answers[case.item.pk], tally) for case in cases}
             insert_all([review for reviews in added.values() for review in reviews])
             changed = [case for case in cases if added[case.item.pk] or case.ruling]
@@ -51,6 +58,8 @@ def apply_staged_answers(lease: Lease, entry: Import) -> None:
                 tally.update(gold=len(gold), not_gold=len(cases) - len(gold))
             step.delete()
     refresh_flags(entry.project_id)
+    if has_outputs and Project.objects.get(pk=entry.project_id).run_id:
+        request_job(entry.project_id, Job.Kind.RETRAIN, "fields changed")
     entry.notes += [note.format(count=tally[key]) for key, note in _NOTES.items() if tally[key]]
 
 
@@ -68,6 +77,8 @@ def _add(case: Case, answers: list[tuple[int | None, int]], tally: Counter[str])
             # People may have labeled the item since it was staged, and their label stands.
             if not item.source or (item.source == Source.IMPORT and item.label_id != label_id):
                 item.given_id = label_id
+                if item.route == Reason.WITH_PANEL:
+                    item.route, item.proposed_id = "", None
                 case.ruling = Outcome(Reason.IMPORTED, len(reviewers), label_id, Source.IMPORT)
         elif known[member_id, label_id]:
             known[member_id, label_id] -= 1
@@ -88,6 +99,13 @@ def _add(case: Case, answers: list[tuple[int | None, int]], tally: Counter[str])
             )
     case.reviews += added
     return added
+
+
+def _add_outputs(outputs: dict[int, str]) -> None:
+    items = list(Item.objects.filter(pk__in=outputs).only("data"))
+    for item in items:
+        item.data = with_fields(item.data, outputs[item.pk])
+    update_all(items, ["data"])
 
 
 def _can_be_gold(case: Case, label_id: int) -> bool:

@@ -1,5 +1,6 @@
 """Handing out work, and taking back holds that have run out."""
 
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from itertools import count
 
@@ -17,6 +18,7 @@ from labels.queries import queues
 from labels.queries.access import require_role, require_unsuspended
 from labels.queries.blind import Task, task_of
 from labels.queries.cases import Case, load_cases
+from labels.rules.flows import Reason
 
 MAX_AHEAD = 5
 # A request frees a bounded number of expired holds. The sweep frees the rest.
@@ -56,6 +58,19 @@ def release_expired(project: Project, limit: int) -> None:
     )
     if item_ids := list(expired.values_list("item", flat=True)[:limit]):
         settle(project, lock_cases(item_ids, skip_locked=True))
+
+
+def release_holds(member: Member, assignment_ids: Collection[int]) -> None:
+    """Let others have these items at once. A late answer still counts while its slot is free."""
+    with transaction.atomic():
+        member = lock_member(member)
+        holds = Assignment.objects.filter(
+            member=member, pk__in=assignment_ids, state=Assignment.State.HELD
+        )
+        item_ids = list(holds.values_list("item", flat=True))
+        lock_cases(item_ids)
+        holds.update(expires_at=timezone.now())
+        settle(member.project, lock_cases(item_ids))
 
 
 def take_slot(case: Case, assignment: Assignment) -> None:
@@ -121,6 +136,7 @@ def _hold_slot(member: Member, case: Case, now: datetime) -> Assignment:
     if hold is None:
         hold = Assignment(project=member.project, member=member, queue=Queue.REVIEW, state="")
         case.assignments.append(hold)
+    hold.is_panel = case.item.reason == Reason.WITH_PANEL
     take_slot(case, hold)
     _hand_over(hold, case.item, member.project, now)
     settle(member.project, [case])

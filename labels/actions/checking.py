@@ -85,6 +85,7 @@ def _labels_before_experts(project: Project) -> Iterator[_Label]:
         for item_id, label_id, source, draw, is_gold in chunk:
             if source in SETTLED_SOURCES:
                 if before := earlier.get(item_id):
+                    before = project.successors.get(before, before)
                     yield _Label(-sample_key(draw), item_id, before, before == label_id)
             elif not (is_gold and source == Source.IMPORT):
                 yield _Label(-sample_key(draw), item_id, label_id, None)

@@ -8,6 +8,7 @@ from labels.actions.locks import lock_project
 from labels.models import Flag, Item, Project, Score
 from labels.models.bulk import insert_all, update_all
 from labels.queries.flags import standing_findings
+from labels.rules.flows import Flow
 
 
 def refresh_flags(project_id: int) -> None:
@@ -34,7 +35,10 @@ def _refresh(project: Project) -> None:
     if project.run is None:
         return
     now = timezone.now()
+    # The verify flow's findings go to its panel.
     findings = standing_findings(project)
+    if project.flow == Flow.VERIFY:
+        findings = findings.none()
     worst = {
         (item_id, label_id): (suspicion or 0.0, proposed_id, packed)
         for item_id, label_id, suspicion, proposed_id, packed in findings.values_list(

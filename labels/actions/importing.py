@@ -5,29 +5,32 @@ by the next process that takes the job.
 """
 
 import logging
-import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
-from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from labels.actions.applying import apply_staged_answers
 from labels.actions.jobs import Progress, doing_job, request_job, silent
 from labels.actions.leases import MAX_ATTEMPTS, Lease, LeaseLost, describe
 from labels.actions.locks import lock_project
+from labels.actions.predictions import discard_predictions, stage_predictions
 from labels.actions.projects import update_fields
 from labels.actions.staging import Staged, discard_staged, stage_items, stage_reviews
+from labels.actions.uploads import local_copy, storable
 from labels.errors import Invalid, Refused
 from labels.formats import FileOptions
 from labels.models import Field, Import, Job, LabelClass, Project, StagedAnswer
+from labels.rules.flows import Flow
 
 logger = logging.getLogger(__name__)
 
 _UNFINISHED = (Import.State.QUEUED, Import.State.STAGING, Import.State.APPLYING)
+_STAGERS = {
+    Import.Kind.ITEMS: stage_items,
+    Import.Kind.REVIEWS: stage_reviews,
+    Import.Kind.PREDICTIONS: stage_predictions,
+}
 _INTERRUPTED = "The import was interrupted, and nothing was stored. Import the file again."
 
 
@@ -46,24 +49,11 @@ def import_file(
         entry = Import.objects.create(
             project=project,
             kind=kind,
-            file_name=_storable(path.name),
+            file_name=storable(path.name),
             options=asdict(options),
             state=Import.State.STAGING,
         )
         _import(lease, entry, path, progress)
-    return entry
-
-
-def queue_upload(
-    project: Project, kind: Import.Kind, upload: "UploadedFile[bytes]", options: FileOptions
-) -> Import:
-    """Keep an uploaded file for a worker to import."""
-    name = _storable(upload.name or "upload")
-    entry = Import(project=project, kind=kind, file_name=name, options=asdict(options))
-    entry.upload.save("upload", upload, save=False)
-    with transaction.atomic():
-        entry.save()
-        request_job(project.pk, Job.Kind.IMPORT)
     return entry
 
 
@@ -85,10 +75,10 @@ def finish_imports(lease: Lease) -> None:
         ):
             _fail(lease, entry, _INTERRUPTED)
         else:
-            discard_staged(lease, entry)
+            _discard(lease, entry)
             try:
-                with _local_copy(entry) as path:
-                    _import(lease, entry, path, silent)
+                with local_copy(entry) as path:
+                    _import(lease, entry, path, lease.report)
             except FileNotFoundError:
                 _fail(lease, entry, "The uploaded file is gone. Upload it again.")
             except Invalid:
@@ -96,7 +86,7 @@ def finish_imports(lease: Lease) -> None:
 
 
 def _import(lease: Lease, entry: Import, path: Path, progress: Progress) -> None:
-    stage = stage_items if entry.kind == Import.Kind.ITEMS else stage_reviews
+    stage = _STAGERS[Import.Kind(entry.kind)]
     try:
         with lease.step():
             entry.state = Import.State.STAGING
@@ -136,33 +126,28 @@ def _apply(lease: Lease, entry: Import) -> None:
     with lease.step():
         Project.objects.filter(pk=entry.project_id).update(applying_import=False)
         _close(entry, Import.State.DONE)
+        is_verified = Project.objects.get(pk=entry.project_id).flow == Flow.VERIFY
+        if is_verified and entry.kind == Import.Kind.ITEMS:
+            # The panel has nothing to do until a run has flagged something.
+            request_job(entry.project_id, Job.Kind.RETRAIN, "import")
 
 
 def _fail(lease: Lease, entry: Import, message: str) -> None:
-    discard_staged(lease, entry)
+    _discard(lease, entry)
     entry.message = message
     with lease.step():
         _close(entry, Import.State.FAILED)
 
 
+def _discard(lease: Lease, entry: Import) -> None:
+    discard_staged(lease, entry)
+    discard_predictions(lease, entry)
+
+
 def _close(entry: Import, state: Import.State) -> None:
     upload_name, storage = entry.upload.name, entry.upload.storage
     entry.state, entry.upload = state, ""
-    entry.message = _storable(entry.message, limit=10_000)
+    entry.message = storable(entry.message, limit=10_000)
     entry.save()
     if upload_name:
         transaction.on_commit(lambda: storage.delete(upload_name))
-
-
-@contextmanager
-def _local_copy(entry: Import) -> Iterator[Path]:
-    """The reader goes by the file's ending and reads twice, and the storage may be remote."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / Path(entry.file_name).name[-60:]
-        with entry.upload.open("rb") as upload, path.open("wb") as copy:
-            shutil.copyfileobj(upload, copy)
-        yield path
-
-
-def _storable(text: str, limit: int = 255) -> str:
-    return text.encode(errors="replace").decode().replace("\0", "")[-limit:]

@@ -14,6 +14,7 @@ from django.utils.module_loading import import_string
 from labels.actions.leases import Lease, describe
 from labels.models import Job
 from labels.queries.workers import worker_is_running
+from labels.rules.flows import Flow
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +32,13 @@ _WORK = {
     Job.Kind.RESETTLE: "labels.actions.resettling.resettle",
     Job.Kind.SPEND: "labels.actions.spending.spend",
     Job.Kind.VOID: "labels.actions.voiding.finish_voiding",
+    Job.Kind.CONVENE: "labels.actions.convening.convene",
+    Job.Kind.MERGE: "labels.actions.classes.finish_merges",
+    Job.Kind.COMPARE: "labels.actions.comparing.compare_trainings",
 }
+_LONG_WORK = (Job.Kind.RETRAIN, Job.Kind.COMPARE)
+# The jobs that turn a run's findings into work for the reviewers.
+FOLLOW_UPS = {Flow.ADAPTIVE: Job.Kind.SPEND, Flow.VERIFY: Job.Kind.CONVENE}
 
 
 def silent(message: str) -> None:
@@ -66,7 +73,7 @@ def wake_worker(project_id: int, kind: str) -> None:
         import_string(settings.TASK_APP).send_task(
             "labels.run_job",
             args=[project_id, str(kind)],
-            queue=TRAINING_QUEUE if kind == Job.Kind.RETRAIN else QUICK_QUEUE,
+            queue=TRAINING_QUEUE if kind in _LONG_WORK else QUICK_QUEUE,
             # The sweep repeats the call for as long as the job waits.
             expires=60,
             retry=False,

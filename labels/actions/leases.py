@@ -43,6 +43,7 @@ class Lease:
         self.attempts = job.attempts
         self._job = job
         self._next_step = 0.0
+        self._progress = ""
 
     @classmethod
     def take(cls, project_id: int, kind: Job.Kind, *, cause: str | None = None) -> "Lease | None":
@@ -81,7 +82,7 @@ class Lease:
         finally:
             stop.set()
             renewer.join()
-            self._mine().update(lease_until=None, **ending)
+            self._mine().update(lease_until=None, progress="", **ending)
 
     @contextmanager
     def step(self) -> Iterator[None]:
@@ -96,11 +97,17 @@ class Lease:
         ended = time.monotonic()
         self._next_step = ended + min(ended - started, SQLITE_PAUSE_SECONDS)
 
+    def report(self, progress: str) -> None:
+        """For the lead's pages. It is stored with the next step or renewal."""
+        self._progress = progress[:200]
+
     def _mine(self) -> QuerySet[Job]:
         return Job.objects.filter(pk=self._job.pk, lease_number=self._job.lease_number)
 
     def _renew(self) -> bool:
-        return bool(self._mine().update(lease_until=timezone.now() + LEASE))
+        return bool(
+            self._mine().update(lease_until=timezone.now() + LEASE, progress=self._progress)
+        )
 
     def _renew_until(self, stop: threading.Event) -> None:
         while not stop.wait(RENEW_SECONDS):

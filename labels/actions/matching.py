@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from labels.formats import ItemRecord, LabelEchoes, agrees_with
+from labels.formats import ItemRecord, LabelEchoes, agrees_with, split_fields
 from labels.models import Project
 from labels.queries.access import items_of
 from labels.rules.words import FieldKind, Source
@@ -12,9 +12,18 @@ EXAMPLES = 5
 _NOTES = {
     "same": "Already in the project, and left as they are",
     "other content": "Not changed, because the project has these ids with other content",
+    "outputs": "Existing items that took the file's probabilities or embeddings",
     "relabeled": "Existing items that took the file's label",
     "outranked": "The file's label was not taken, because reviewers or an expert gave another",
 }
+
+
+class Sorted(NamedTuple):
+    new: list[ItemRecord]
+    labels: list[tuple[int, int]]
+    """(item, class) for existing items."""
+    outputs: list[tuple[int, str]]
+    """(item, JSON) for existing items."""
 
 
 class _Existing(NamedTuple):
@@ -26,7 +35,10 @@ class _Existing(NamedTuple):
 
 
 class Matcher:
-    def __init__(self, project: Project, class_ids: dict[str | None, int]) -> None:
+    def __init__(
+        self, project: Project, class_ids: dict[str | None, int], output_fields: list[str]
+    ) -> None:
+        self._output_fields = output_fields
         self._project = project
         self._class_ids = class_ids
         self._examples: defaultdict[str, list[str]] = defaultdict(list)
@@ -39,20 +51,30 @@ class Matcher:
             ]
         )
 
-    def sort_out(self, records: list[ItemRecord]) -> tuple[list[ItemRecord], list[tuple[int, int]]]:
-        """The records that are new, and the (item, label) pairs to give to existing items."""
+    def sort_out(self, records: list[ItemRecord]) -> Sorted:
         existing = self._existing(records)
-        new, labels = [], []
+        new, labels, outputs = Sorted([], [], [])
         for record in records:
             item = existing.get(record.id)
             if item is None:
                 new.append(record)
                 continue
             label_id = self._class_ids.get(record.label)
-            if not agrees_with(record.data, item.data):
+            # Nobody has reviewed a model's output, so it may be added or replaced.
+            own_outputs, content = (
+                split_fields(record.data, self._output_fields)
+                if self._output_fields
+                else ("{}", record.data)
+            )
+            if not agrees_with(content, item.data):
                 self._count("other content", record)
-            elif label_id is None or label_id in (item.label_id, item.given_id):
-                self._count("same", record)
+                continue
+            if has_outputs := own_outputs != "{}" and not agrees_with(own_outputs, item.data):
+                self._count("outputs", record)
+                outputs.append((item.pk, own_outputs))
+            if label_id is None or label_id in (item.label_id, item.given_id):
+                if not has_outputs:
+                    self._count("same", record)
             elif item.source in ("", Source.IMPORT):
                 self._count("relabeled", record)
                 self.echoes.add(item.data, str(label_id))
@@ -60,7 +82,7 @@ class Matcher:
             else:
                 self._count("outranked", record)
         self.counts.update(new=len(new), labeled=sum(each.label is not None for each in new))
-        return new, labels
+        return Sorted(new, labels, outputs)
 
     def notes(self) -> list[str]:
         return [

@@ -1,4 +1,4 @@
-"""Creating a project, and changing its settings, classes, fields and schedule."""
+"""Creating a project, and changing its settings, fields and schedule."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -6,23 +6,25 @@ from collections.abc import Mapping, Sequence
 from django.db import transaction
 from django_celery_beat.models import CrontabSchedule, PeriodicTask
 
+from labels.actions.classes import add_classes
 from labels.actions.flagging import refresh_flags
-from labels.actions.jobs import QUICK_QUEUE, request_job, request_job_now
+from labels.actions.jobs import FOLLOW_UPS, QUICK_QUEUE, request_job, request_job_now
+from labels.actions.journal import record, record_guidelines
 from labels.actions.locks import lock_project
 from labels.actions.purse import withdraw_credit
 from labels.actions.resettling import request_resettling
 from labels.actions.validation import change, check
 from labels.errors import Conflict, Invalid
-from labels.models import Field, Job, LabelClass, Project, Schedule
+from labels.models import Change, Field, Job, Member, Project, Run, Schedule
 from labels.rules.budget import check_budget
 from labels.rules.flows import Flow
-from labels.rules.words import MAX_CLASSES, NEVER_SHOWN, name_key
+from labels.rules.words import NEVER_SHOWN
 
 SETTINGS = (
     *("name", "description", "guidelines", "flow", "audit_share", "further_share"),
     *("budget", "gold_share", "check_size", "flag_cap", "hold_minutes", "show_ids"),
+    *("blur_images", "panel_size", "panel_cap", "panel_sample"),
 )
-CLASS_SETTINGS = ("second_review", "precision")
 FIELD_SETTINGS = ("kind", "shown", "used")
 SCHEDULE_SETTINGS = ("enabled", "after_changes", "nightly_at", "time_zone")
 
@@ -40,12 +42,14 @@ def create_project(
         check(project)
         project.save()
         change(project, settings, SETTINGS)
+        if project.guidelines:
+            record_guidelines(project, by=None)
         add_classes(project, classes)
         _sync_nightly_task(Schedule.objects.create(project=project))
     return project
 
 
-def update_project(project: Project, **changes: object) -> None:
+def update_project(project: Project, by: Member | None = None, **changes: object) -> None:
     if isinstance(budget := changes.get("budget"), float):
         check_budget(budget)
     with transaction.atomic():
@@ -53,46 +57,27 @@ def update_project(project: Project, **changes: object) -> None:
             withdraw_credit(project.pk)
         locked = lock_project(project.pk)
         changed = change(locked, changes, SETTINGS)
-        if "flag_cap" in changed:
+        for name in sorted(changed - {"guidelines"}):
+            record(
+                locked,
+                Change.Topic.SETTINGS,
+                f"Set {name.replace('_', ' ')} to {changes[name]}.",
+                by,
+            )
+        if "guidelines" in changed:
+            record_guidelines(locked, by)
+        if changed & {"flag_cap", "flow"}:
             refresh_flags(project.pk)
-        if "flow" in changed:
+        if changed & {"flow", "panel_size"}:
             request_resettling(project.pk)
-        if locked.flow == Flow.ADAPTIVE and changes.keys() & {"flow", "budget"}:
-            request_job_now(project.pk, Job.Kind.SPEND)
-
-
-def add_classes(
-    project: Project, names: Sequence[str], *, published: bool = True
-) -> list[LabelClass]:
-    with transaction.atomic():
-        lock_project(project.pk)
-        existing = LabelClass.objects.filter(project=project).values_list("name", flat=True)
-        taken = set(map(name_key, existing))
-        if len(taken) + len(names) > MAX_CLASSES:
-            raise Invalid(f"A project can have at most {MAX_CLASSES:,} classes.")
-        added = []
-        for name in names:
-            if not name.strip():
-                raise Invalid("A class needs a name.")
-            if name_key(name) in taken:
-                raise Invalid(f"There are two classes {name!r}. Letter case does not count.")
-            taken.add(name_key(name))
-            label_class = LabelClass(project=project, name=name.strip(), published=published)
-            check(label_class)
-            label_class.save()
-            added.append(label_class)
-    return added
-
-
-def update_class(label_class: LabelClass, **changes: object) -> None:
-    """Applies to first answers from now on. A new precision needs a run to set its threshold."""
-    with transaction.atomic():
-        project = lock_project(label_class.project_id)
-        current = LabelClass.objects.get(pk=label_class.pk)
-        bar = current.bar
-        change(current, changes, CLASS_SETTINGS)
-        if current.bar != bar and project.run_id and project.flow == Flow.GATED:
-            request_job(project.pk, Job.Kind.RETRAIN, "gate changed")
+        if "flow" in changed and (
+            locked.run_id or (locked.flow == Flow.VERIFY and locked.published_batch)
+        ):
+            # The verify flow flags by a rule of its own, and the gate needs its thresholds.
+            request_job(project.pk, Job.Kind.RETRAIN, "flow changed")
+        follow_up = FOLLOW_UPS.get(Flow(locked.flow))
+        if follow_up and changes.keys() & {"flow", "budget", "panel_cap", "panel_sample"}:
+            request_job_now(project.pk, follow_up)
 
 
 def update_fields(project: Project, changes: Mapping[str, Mapping[str, object]]) -> None:
@@ -122,6 +107,12 @@ def update_schedule(project: Project, **changes: object) -> None:
 
 def request_retraining(project: Project) -> None:
     request_job(project.pk, Job.Kind.RETRAIN, "requested")
+
+
+def request_comparison(run: Run) -> None:
+    with transaction.atomic():
+        if Run.objects.filter(pk=run.pk, comparison={}).update(comparison={"is_wanted": True}):
+            request_job(run.project_id, Job.Kind.COMPARE)
 
 
 def _sync_nightly_task(schedule: Schedule) -> None:

@@ -31,6 +31,16 @@ def store_results(
     run.class_ids = snapshot.class_ids
     run.scored_batch = project.published_batch
     run.parameters, run.figures, run.notes = training.parameters, training.figures, training.notes
+    run.figures["confused"] = [
+        [
+            snapshot.class_ids[one],
+            snapshot.class_ids[other],
+            count,
+            [snapshot.item_ids[at] for at in examples],
+        ]
+        for one, other, count, examples in training.confused
+    ]
+    run.figures |= {"reviewed": bool(training.records), "why_closed": training.why_closed}
     if training.why_closed and project.flow == Flow.GATED:
         run.notes.append(training.why_closed)
     run.weights = asdict(training.judge.weights)

@@ -8,7 +8,14 @@ from django.utils import timezone
 
 from labels.actions.checking import draw_checks
 from labels.actions.flagging import refresh_flags
-from labels.actions.jobs import Progress, doing_job, request_job, request_job_now, silent
+from labels.actions.jobs import (
+    FOLLOW_UPS,
+    Progress,
+    doing_job,
+    request_job,
+    request_job_now,
+    silent,
+)
 from labels.actions.leases import MAX_ATTEMPTS, Lease, LeaseLost, describe
 from labels.actions.locks import lock_project
 from labels.actions.results import store_results
@@ -28,8 +35,9 @@ def retrain_now(project: Project, progress: Progress = silent) -> Run:
         return retrain(lease, progress)
 
 
-def retrain(lease: Lease, progress: Progress = silent) -> Run:
+def retrain(lease: Lease, progress: Progress | None = None) -> Run:
     """However it ends, the last good run stays in force until a new one is published."""
+    progress = progress or lease.report
     project = Project.objects.get(pk=lease.project_id)
     with lease.step():
         project.runs.filter(state=Run.State.RUNNING).update(
@@ -59,10 +67,10 @@ def retrain(lease: Lease, progress: Progress = silent) -> Run:
     except Exception as error:
         logger.exception("Run %s failed", run.pk)
         _end(lease, run, Run.State.FAILED, f"The run failed. {describe(error)}")
-    draw_checks(lease)
-    if Project.objects.get(pk=project.pk).flow == Flow.ADAPTIVE:
+    if follow_up := FOLLOW_UPS.get(Flow(Project.objects.get(pk=project.pk).flow)):
         with lease.step():
-            request_job_now(project.pk, Job.Kind.SPEND, AFTER_A_RUN)
+            request_job_now(project.pk, follow_up, AFTER_A_RUN)
+    draw_checks(lease)
     _drop_outdated_runs(lease)
     return Run.objects.get(pk=run.pk)
 

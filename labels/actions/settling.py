@@ -1,25 +1,24 @@
 """The one place where an item's state, label, slots and history change."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
 
 from django.utils import timezone
 
 from labels.actions.auditing import completed_audit, record_audits
-from labels.actions.purse import pay_for_review
-from labels.models import Assignment, Decision, Import, Item, Member, Project, Queue
+from labels.actions.outcomes import Outcomes
+from labels.actions.slots import fit_slots
+from labels.models import Decision, Import, Item, Member, Project
 from labels.models.bulk import insert_all, update_all
-from labels.queries.beliefs import Opinion, Opinions
 from labels.queries.cases import Case
-from labels.queries.policy import policy_of
 from labels.queries.queues import with_no_reviewer_left
-from labels.rules.flows import Facts, Flow, Outcome, Policy, Reason, decide
+from labels.rules.flows import Outcome, Reason
 from labels.rules.gate import Audit
-from labels.rules.words import SETTLED_SOURCES, Source, State
+from labels.rules.words import Source, State
 
 _MOVING_PARTS = (
     *("state", "reason", "route", "label", "source", "given", "doubt"),
+    *("proposed", "verdict", "is_referred", "least_reviews"),
     *("slots", "review_count", "hold_count", "queued_at", "escalated_at"),
 )
 
@@ -33,21 +32,22 @@ def settle(
 ) -> None:
     """Bring locked items in line with their reviews and holds, and record what changed."""
     now = timezone.now()
-    policy = policy_of(project)
-    reviewed = {case.item.pk for case in cases if len(case.answers) != case.item.review_count}
-    facts = _facts(project, policy, [case for case in cases if not _stays(case)])
-    outcomes = {case.item.pk: _outcome(project, policy, case, facts) for case in cases}
+    rules = Outcomes(project, cases, now)
+    outcomes = {case.item.pk: rules.of(case) for case in cases}
+    reviewed = {case.item.pk for case in cases if case.count != case.item.review_count}
 
-    lapsed = [hold for case in cases for hold in _fit_slots(case, outcomes[case.item.pk], now)]
+    lapsed = []
+    for case in cases:
+        _end_requests(case)
+        lapsed += fit_slots(case, max(outcomes[case.item.pk].slots, case.item.least_reviews), now)
     waiting = [case for case in cases if case.item.free_slots and not case.item.hold_count]
     stranded = with_no_reviewer_left(project, waiting)
     for case in waiting:
         key = case.item.pk
-        if key in stranded and outcomes[key].reason is Reason.FURTHER:
-            # That review was optional, so the flow can do without it.
+        if key in stranded and (without := rules.with_nobody_left(case, outcomes[key])):
             stranded.remove(key)
-            outcomes[key] = decide(policy, replace(facts[key], closing=Reason.EXHAUSTED))
-            _fit_slots(case, outcomes[key], now)
+            outcomes[key], case.item.least_reviews = without, 0
+            fit_slots(case, case.count, now)
 
     decisions: list[Decision] = []
     audits: list[Audit] = []
@@ -67,121 +67,50 @@ def settle(
     update_all(lapsed, ["state"])
     update_all([case.item for case in cases], _MOVING_PARTS)
     insert_all(decisions)
-    if audits and policy.gate:
+    if audits and rules.policy.gate:
         record_audits(project, audits, now)
 
 
-def note(items: Sequence[Item], reason: Reason, by: Member | None) -> None:
+def note(items: Sequence[Item], reason: Reason, by: Member | None, text: str = "") -> None:
     """Add a step to the history of locked items that leaves them where they stand."""
-    now = timezone.now()
-    insert_all(
-        [
-            Decision(
-                project_id=item.project_id,
-                item_id=item.pk,
-                created_at=now,
-                reason=reason,
-                state=item.state,
-                label_id=item.label_id,
-                source=item.source,
-                previous_label_id=item.label_id,
-                changes_label=False,
-                review_count=item.review_count,
-                by=by,
-            )
-            for item in items
-        ]
+    insert_all([_aside(item, reason, by, text) for item in items])
+
+
+def rename_labels(items: Sequence[Item], label_id: int, by: Member | None, text: str) -> None:
+    """Give locked items the class that theirs was merged into. Settle them afterwards."""
+    steps = [_aside(item, Reason.MERGED, by, text) for item in items]
+    for item, step in zip(items, steps, strict=True):
+        item.label_id = step.label_id = label_id
+        step.changes_label = True
+    insert_all(steps)
+
+
+def _aside(item: Item, reason: Reason, by: Member | None, text: str) -> Decision:
+    return Decision(
+        project_id=item.project_id,
+        item_id=item.pk,
+        created_at=timezone.now(),
+        reason=reason,
+        state=item.state,
+        label_id=item.label_id,
+        source=item.source,
+        previous_label_id=item.label_id,
+        changes_label=False,
+        review_count=item.review_count,
+        by=by,
+        note=text,
     )
 
 
-def _stays(case: Case) -> bool:
-    """Whether the item is beyond the flow, or the flow has had its last word on these reviews."""
+def _end_requests(case: Case) -> None:
+    """A lead's wish for an expert or for another review lasts until it is met."""
     item = case.item
-    if case.ruling or item.source == Source.IMPORT or item.source in SETTLED_SOURCES:
-        return True
-    is_unchanged = len(case.answers) == item.review_count and not case.is_granted
-    return item.state == State.FINAL and is_unchanged
-
-
-def _facts(project: Project, policy: Policy, cases: Sequence[Case]) -> dict[int, Facts]:
-    """The stored numbers are read only for the items whose next step depends on them."""
-    if policy.flow is Flow.ADAPTIVE:
-        judged = [case for case in cases if case.answers]
-    else:
-        judged = [
-            case for case in cases if policy.gate and len(case.answers) == 1 and not case.item.route
-        ]
-    opinions: dict[int, Opinion] = {}
-    if judged and project.run:
-        votes = {case.item.pk: case.votes for case in judged}
-        opinions = Opinions(project.run).on(
-            votes, {case.item.pk: case.item.given_id for case in judged}
-        )
-
-    facts = {}
-    for case in cases:
-        item, answers = case.item, case.answers
-        opinion = opinions.get(item.pk, Opinion())
-        is_tied = item.reason == Reason.TIE and len(answers) == item.review_count
-        facts[item.pk] = Facts(
-            answers,
-            item.draw,
-            opinion.belief,
-            opinion.is_scored,
-            route=Reason(item.route) if item.route else None,
-            granted=item.slots + case.is_granted if item.route == Reason.WEIGHED else 0,
-            closing=Reason.EXHAUSTED if is_tied else case.closing,
-        )
-    return facts
-
-
-def _outcome(project: Project, policy: Policy, case: Case, facts: dict[int, Facts]) -> Outcome:
-    item, count = case.item, len(case.answers)
-    if item.pk not in facts:
-        source = Source(item.source) if item.source else None
-        return case.ruling or Outcome(
-            Reason(item.reason), count, item.label_id, source, doubt=item.doubt
-        )
-    outcome = decide(policy, facts[item.pk])
-    got_further_review = item.reason == Reason.FURTHER and outcome.reason is Reason.WEIGHED
-    if got_further_review and pay_for_review(project, outcome.doubt or 0.0):
-        return decide(policy, replace(facts[item.pk], granted=count + 1))
-    return outcome
-
-
-def _fit_slots(case: Case, outcome: Outcome, now: datetime) -> list[Assignment]:
-    """Update the item's counts, and return the holds that it can no longer honour."""
-    item, reviewers = case.item, case.reviewer_ids
-    held = case.assignments_in(Queue.REVIEW, Assignment.State.HELD)
-    on_slots = [hold for hold in held if not hold.is_gold]
-    kept = [hold for hold in on_slots if hold.expires_at > now and hold.member_id not in reviewers][
-        : outcome.slots - len(reviewers)
-    ]
-    lapsed = [hold for hold in on_slots if hold not in kept]
-    lapsed += [hold for hold in held if hold.is_gold and hold.expires_at <= now]
-    lapsed += [
-        hold
-        for hold in case.assignments_in(Queue.EXPERT, Assignment.State.HELD)
-        if hold.expires_at <= now or case.ruling or _has_reviewed_since(case, hold)
-    ]
-    for hold in lapsed:
-        hold.state = Assignment.State.LAPSED
-
-    item.slots, item.review_count, item.hold_count = outcome.slots, len(reviewers), len(kept)
-    if not item.free_slots:
-        item.queued_at = None
-    elif item.queued_at is None or lapsed:
-        # A lapsed hold makes the item new to its holder, who only looks past `seen_until`.
-        item.queued_at = now
-    return lapsed
-
-
-def _has_reviewed_since(case: Case, hold: Assignment) -> bool:
-    """Such an expert must give way to one who has not seen the item."""
-    return any(
-        each.member_id == hold.member_id and each.created_at >= hold.handed_at
-        for each in case.reviews
-    )
+    if case.is_ruled:
+        item.is_referred, item.least_reviews = False, 0
+    elif 0 < item.least_reviews <= case.count:
+        item.least_reviews = 0
+        # No review changes an imported label, so one that disputes it needs an expert.
+        item.is_referred |= item.source == Source.IMPORT and case.answers[-1:] != [item.label_id]
 
 
 def _move(
@@ -191,6 +120,8 @@ def _move(
     is_routed = outcome.route not in (None, item.route)
     is_reweighed = is_reviewed and outcome.doubt is not None
     item.route, item.doubt = outcome.route or item.route, outcome.doubt
+    if outcome.reason is not Reason.EXPERT:
+        item.verdict = outcome.verdict or ""
     steps = []
     if is_routed or is_reweighed or case.ruling or not (is_stranded or _is_at(item, outcome)):
         steps.append(_step(item, outcome, now))
@@ -198,7 +129,8 @@ def _move(
     if is_stranded and item.reason != Reason.NO_REVIEWER:
         # Its slots stay open, so an expert or a new member may still review it instead.
         steps.append(_step(item, Outcome(Reason.NO_REVIEWER, item.slots), now))
-    item.escalated_at = (item.escalated_at or now) if item.state == State.EXPERT else None
+    waits_for_expert = item.state == State.EXPERT or item.is_referred
+    item.escalated_at = (item.escalated_at or now) if waits_for_expert else None
     return steps
 
 
@@ -223,6 +155,7 @@ def _step(item: Item, outcome: Outcome, now: datetime) -> Decision:
         review_count=item.review_count,
         score=outcome.score,
         threshold=outcome.threshold,
+        note=outcome.verdict or "",
     )
     item.state, item.reason = outcome.state, outcome.reason
     item.label_id, item.source = outcome.label, source

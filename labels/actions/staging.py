@@ -1,17 +1,17 @@
 """Writing a file's contents where nobody sees them yet, and taking them away again."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from django.db.models import Max
 from django.utils import timezone
 
+from labels.actions.classes import add_classes
 from labels.actions.jobs import Progress
 from labels.actions.leases import Lease
 from labels.actions.matching import EXAMPLES, Matcher
-from labels.actions.projects import add_classes
 from labels.errors import Invalid
 from labels.formats import (
     REPEATS_LABEL,
@@ -20,6 +20,7 @@ from labels.formats import (
     ItemRecord,
     NewField,
     ReviewFile,
+    ReviewRecord,
     agrees_with,
     batched,
     in_blocks,
@@ -29,7 +30,7 @@ from labels.models.bulk import delete_rows, insert_rows
 from labels.queries.access import items_of
 from labels.queries.chunks import rows_in_chunks
 from labels.rules.flows import Reason
-from labels.rules.words import FieldKind, Source, State
+from labels.rules.words import NEVER_SHOWN, FieldKind, Source, State
 
 # A step holds SQLite's write lock, so it is kept to a few tens of milliseconds.
 ROWS_PER_STEP = 2000
@@ -57,18 +58,25 @@ def stage_items(lease: Lease, entry: Import, path: Path, progress: Progress) -> 
         classes=[each.name for each in project.classes],
     )
     class_ids = _stage_classes(lease, project, file.new_classes)
-    matcher = Matcher(project, class_ids)
+    fields: list[Field | NewField] = [*project.fields, *file.new_fields]
+    output_fields = [each.name for each in fields if each.kind in NEVER_SHOWN]
+    matcher = Matcher(project, class_ids, output_fields)
+    content_fields = {each.name for each in project.fields}.difference(output_fields)
+    has_content = bool(set(file.field_names).difference(output_fields if content_fields else ()))
     done = 0
     for records in in_blocks(file, ROWS_PER_STEP):
-        new, labels = matcher.sort_out(records)
-        if new and project.fields and not file.field_names:
-            raise _unknown_items(entry, "labels", [f"row {each.row} ({each.id!r})" for each in new])
+        new, labels, outputs = matcher.sort_out(records)
+        if new and project.published_batch and project.fields and not has_content:
+            what = "probabilities or embeddings" if file.field_names else "labels"
+            raise _unknown_items(entry, what, [f"row {each.row} ({each.id!r})" for each in new])
         with lease.step():
             _insert_items(project, entry, new, class_ids)
             if file_options.gold:
                 labels = _labels_of(project, records, class_ids)
             staged = [(entry.pk, item_id, label_id, "") for item_id, label_id in labels]
             insert_rows(StagedAnswer, ("imported_in", "item", "label", "reviewer"), staged)
+            updates = [(entry.pk, item_id, "", values) for item_id, values in outputs]
+            insert_rows(StagedAnswer, ("imported_in", "item", "reviewer", "outputs"), updates)
         done += len(records)
         progress(f"Importing: {done:,} of {file.count:,} rows.")
 
@@ -81,15 +89,22 @@ def stage_items(lease: Lease, entry: Import, path: Path, progress: Progress) -> 
         for name, reason in leaks.items()
     ]
     new_items, labeled = matcher.counts["new"], matcher.counts["labeled"]
-    fields: list[Field | NewField] = [*project.fields, *file.new_fields]
     shown = {each.name for each in fields if each.shown}
     if new_items > labeled and not project.show_ids and shown.isdisjoint(file.field_names):
         notes.append("No column of this file is shown, so reviewers would get blank items.")
+    if file_options.gold and new_items and (lacking := sorted(shown.difference(file.field_names))):
+        notes.append(f"The gold items lack {', '.join(lacking)}, which reviewers may notice.")
     summary = f"Imported {_plural(new_items, 'item')}, {labeled:,} with a label."
     if not new_items:
         summary = f"No new items. Labeled {_plural(matcher.counts['relabeled'], 'existing item')}."
-    # Items that exist keep their content, so only new ones can bring a field.
-    return Staged(summary, notes, new_items, file.new_fields if new_items else [], list(leaks))
+    # Items that exist keep their content, so only new ones can bring any other field.
+    has_outputs = bool(matcher.counts["outputs"])
+    brought = [
+        each
+        for each in file.new_fields
+        if new_items or (has_outputs and each.name in output_fields)
+    ]
+    return Staged(summary, notes, new_items, brought, list(leaks))
 
 
 def stage_reviews(lease: Lease, entry: Import, path: Path, progress: Progress) -> Staged:
@@ -97,9 +112,25 @@ def stage_reviews(lease: Lease, entry: Import, path: Path, progress: Progress) -
     classes = [each.name for each in project.classes]
     file = ReviewFile(path, FileOptions(**entry.options), classes=classes)
     class_ids = _stage_classes(lease, project, file.new_classes)
-    unknown: list[str] = []
     done = 0
-    for records in batched(file, ROWS_PER_STEP):
+    for pairs in with_item_ids(project, entry, file, "reviews", ROWS_PER_STEP):
+        rows = [
+            (entry.pk, item_id, class_ids[each.label], each.reviewer) for each, item_id in pairs
+        ]
+        with lease.step():
+            insert_rows(StagedAnswer, ("imported_in", "item", "label", "reviewer"), rows)
+        done += len(rows)
+        progress(f"Importing: {done:,} of {file.count:,} reviews.")
+    summary = f"Read {_plural(file.count, 'review')}."
+    return Staged(summary, [*file.notes, *_class_notes(file.new_classes)])
+
+
+def with_item_ids(
+    project: Project, entry: Import, file: ReviewFile, what: str, size: int
+) -> Iterator[list[tuple[ReviewRecord, int]]]:
+    """The file's records in batches, each with its item. Unknown items refuse the whole file."""
+    unknown: list[str] = []
+    for records in batched(file, size):
         known = items_of(project).filter(external_id__in={each.item_id for each in records})
         item_ids = dict(known.values_list("external_id", "id"))
         unknown += [
@@ -108,18 +139,9 @@ def stage_reviews(lease: Lease, entry: Import, path: Path, progress: Progress) -
         if len(unknown) >= EXAMPLES:
             break
         if not unknown:
-            rows = [
-                (entry.pk, item_ids[each.item_id], class_ids[each.label], each.reviewer)
-                for each in records
-            ]
-            with lease.step():
-                insert_rows(StagedAnswer, ("imported_in", "item", "label", "reviewer"), rows)
-        done += len(records)
-        progress(f"Importing: {done:,} of {file.count:,} reviews.")
+            yield [(each, item_ids[each.item_id]) for each in records]
     if unknown:
-        raise _unknown_items(entry, "reviews", unknown)
-    summary = f"Read {_plural(file.count, 'review')}."
-    return Staged(summary, [*file.notes, *_class_notes(file.new_classes)])
+        raise _unknown_items(entry, what, unknown)
 
 
 def discard_staged(lease: Lease, entry: Import) -> None:

@@ -7,6 +7,7 @@ from labels.actions.assigning import release_expired, rewind_search
 from labels.actions.jobs import request_job, wake_worker
 from labels.actions.leases import waiting_for_a_worker
 from labels.actions.resettling import CASES_PER_STEP
+from labels.actions.uploads import discard_old_drafts
 from labels.models import Assignment, Heartbeat, Job, Member, Project, Schedule
 from labels.queries.budget import wave_is_due
 from labels.queries.changes import anything_has_changed, enough_has_changed
@@ -18,6 +19,7 @@ def sweep() -> None:
     now = timezone.now()
     Heartbeat.objects.update_or_create(name=SWEEP, defaults={"seen_at": now})
 
+    discard_old_drafts()
     for job in Job.objects.filter(waiting_for_a_worker(now)):
         wake_worker(job.project_id, job.kind)
 

@@ -4,6 +4,7 @@ from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import models
 
 from labels.errors import Invalid
+from labels.rules.words import MAX_NOTE_LENGTH
 
 
 def check(row: models.Model) -> None:
@@ -29,3 +30,9 @@ def change(row: models.Model, changes: Mapping[str, object], allowed: Collection
         check(row)
         row.save(update_fields=changed)
     return changed
+
+
+def check_note(text: str) -> str:
+    if len(text) > MAX_NOTE_LENGTH:
+        raise Invalid(f"A note may have {MAX_NOTE_LENGTH:,} characters.")
+    return text.replace("\0", "").encode(errors="replace").decode().strip()

@@ -44,6 +44,7 @@ def void_reviews(lead: Member, member: Member) -> int:
     require_role(lead, Role.LEAD)
     with transaction.atomic():
         change_member(member, {"is_suspended": True, "voiding_by": lead})
+        _close_gate(member.project_id)
         count = Review.objects.filter(COUNTED, member=member).count()
         request_resettling(member.project_id)
         request = request_job_now if count <= MOST_VOIDED_AT_ONCE else request_job
@@ -62,9 +63,14 @@ def finish_voiding(lease: Lease) -> None:
         with lease.step():
             members.filter(pk=member.pk).update(voiding_by=None)
             withdraw_credit(lease.project_id)
+            _close_gate(lease.project_id)
             if Project.objects.get(pk=lease.project_id).run_id:
                 # The model and the other reviewers' records were learned from those reviews too.
                 request_job(lease.project_id, Job.Kind.RETRAIN, "reviews voided")
+
+
+def _close_gate(project_id: int) -> None:
+    Project.objects.filter(pk=project_id).update(voided_at=timezone.now())
 
 
 def _void(member: Member, item_ids: list[int]) -> None:
@@ -73,7 +79,7 @@ def _void(member: Member, item_ids: list[int]) -> None:
     for case in cases:
         for review in case.reviews:
             if review.member_id == member.pk and review.is_counted:
-                affected += [case] * review.is_standing
+                affected += [case] * review.fills_slot
                 review.counts, review.voided_at = False, now
                 reviews.append(review)
                 assignments += [
@@ -83,7 +89,7 @@ def _void(member: Member, item_ids: list[int]) -> None:
         assignment.state = Assignment.State.VOIDED
     for case in affected:
         # A new first answer meets the gate anew, and no audit is counted twice.
-        if not case.answers:
+        if not case.answers and case.item.route != Reason.WITH_PANEL:
             case.item.route = ""
         elif case.item.route in AUDIT_ROUTES:
             case.item.route = Reason.AUDIT

@@ -5,7 +5,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from labels.actions import projects
+from labels.actions import classes, projects
 from labels.admin.base import TabularInline, ThroughActions, changes_in
 from labels.errors import Invalid
 from labels.models import Field, LabelClass, Project, Schedule
@@ -15,7 +15,7 @@ from labels.queries.overview import gate_status
 class ClassForm(forms.ModelForm):  # type: ignore[type-arg]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        # Renaming a class would change what past reviews say.
+        # The project's Classes page renames, and keeps the former name.
         if "name" in self.fields:
             self.fields["name"].disabled = self.instance.pk is not None
 
@@ -23,14 +23,14 @@ class ClassForm(forms.ModelForm):  # type: ignore[type-arg]
 class Classes(TabularInline):
     model = LabelClass
     form = ClassForm
-    fields = ("name", *projects.CLASS_SETTINGS)
+    fields = ("name", *classes.CLASS_SETTINGS)
     can_delete = False
 
     def get_extra(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> int:
         return 0 if obj else 2
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[LabelClass]:
-        return super().get_queryset(request).filter(published=True)
+        return super().get_queryset(request).filter(published=True, merged_into=None)
 
 
 class Fields(TabularInline):
@@ -49,9 +49,10 @@ class ProjectAdmin(ThroughActions):
     search_fields = ("slug", "name")
     fieldsets = [
         (None, {"fields": ["slug", "name", "description", "guidelines", "flow"]}),
-        ("Reviewing", {"fields": ["hold_minutes", "show_ids", "gold_share"]}),
+        ("Reviewing", {"fields": ["hold_minutes", "show_ids", "blur_images", "gold_share"]}),
         ("Experts", {"fields": ["flag_cap", "check_size"]}),
         ("The adaptive flow", {"fields": ["budget"]}),
+        ("The verify flow", {"fields": ["panel_size", "panel_cap", "panel_sample"]}),
         ("The gated flow", {"fields": ["gate", "audit_share", "further_share"]}),
     ]
     actions = ["retrain"]
@@ -84,9 +85,9 @@ class ProjectAdmin(ThroughActions):
         for row in changed:
             label_class = row.instance
             if label_class.pk is None:
-                (label_class,) = projects.add_classes(project, [label_class.name])
-            settings = {name: row.cleaned_data[name] for name in projects.CLASS_SETTINGS}
-            projects.update_class(label_class, **settings)
+                (label_class,) = classes.add_classes(project, [label_class.name])
+            settings = {name: row.cleaned_data[name] for name in classes.CLASS_SETTINGS}
+            classes.update_class(label_class, **settings)
 
     @admin.action(description="Retrain now", permissions=["change"])
     def retrain(self, request: HttpRequest, queryset: QuerySet[Project]) -> None:

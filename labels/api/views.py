@@ -14,6 +14,7 @@ from labels.models import Assignment, Queue, User
 from labels.queries.access import assignment_of, item_for, member_of
 from labels.queries.blind import Task
 from labels.queries.history import history_of, label_row_of
+from labels.rules.words import OPEN_VERDICTS
 
 
 @api_view(["POST"])
@@ -32,7 +33,9 @@ def next_assignment(request: Request, slug: str) -> Response:
 def review(request: Request, assignment_id: int) -> Response:
     body = parsed(ReviewBody, request.data)
     assignment = assignment_of(_user(request), assignment_id)
-    receipt = answering.submit_answer(assignment, body["label"])
+    receipt = answering.submit_answer(
+        assignment, body["label"], verdict=body["verdict"], note=body["note"], gold=body["gold"]
+    )
     reply = {"assignment": assignment.pk, "label": receipt.label, **_next(assignment, body)}
     return Response(reply, status.HTTP_201_CREATED if receipt.is_new else status.HTTP_200_OK)
 
@@ -41,7 +44,7 @@ def review(request: Request, assignment_id: int) -> Response:
 def skip(request: Request, assignment_id: int) -> Response:
     body = parsed(SkipBody, request.data)
     assignment = assignment_of(_user(request), assignment_id)
-    answering.skip(assignment)
+    answering.skip(assignment, body["note"], asks_expert=body["ask_expert"])
     return Response({"assignment": assignment.pk, **_next(assignment, body)})
 
 
@@ -67,7 +70,8 @@ def _next(assignment: Assignment, body: dict[str, Any]) -> dict[str, object]:
 
 def _task_reply(task: Task) -> dict[str, object]:
     data = {field.name: field.value for field in task.fields}
-    return {"assignment": task.assignment_id, "data": data, "choices": task.choices}
+    reply = {"assignment": task.assignment_id, "data": data, "choices": task.choices}
+    return {**reply, "verdicts": OPEN_VERDICTS} if task.is_panel else reply
 
 
 def _user(request: Request) -> User:

@@ -26,7 +26,7 @@ def digits() -> Example:
         flow=Flow.TWO_THEN_TIEBREAK,
         classes=[str(digit) for digit in range(10)],
         items=[
-            {"id": key, "picture": _png(pixels)}
+            {"id": key, "picture": png_of(pixels)}
             for key, pixels in zip(truth, data.images, strict=True)
         ],
         truth=truth,
@@ -34,7 +34,7 @@ def digits() -> Example:
     )
 
 
-def _png(pixels: NDArray[np.float64]) -> str:
+def png_of(pixels: NDArray[np.float64]) -> str:
     file = io.BytesIO()
     Image.fromarray((255 - pixels * 255 / 16).astype(np.uint8)).save(file, "PNG")
     return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"

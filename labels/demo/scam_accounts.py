@@ -32,11 +32,14 @@ _UNCLEAR = [
 _GUIDELINES = """\
 Is this account trying to cheat someone?
 
-scam: it asks for a fee, a deposit, a refund, a code or card details before any goods change hands.
+# Classes
+- **scam**: it asks for a fee, a deposit, a refund, a code or card details before any goods \
+change hands.
+- **ok**: ordinary buying and selling, even if rude or hurried.
 
-ok: ordinary buying and selling, even if rude or hurried.
-
-If the message could be either, weigh the account's age, its rate of messages and its reports."""
+# Hard cases
+If the message could be either, weigh the account's age, its rate of messages and its reports. \
+If you still cannot tell, ask an expert."""
 
 
 def scam_accounts() -> Example:

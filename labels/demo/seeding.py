@@ -6,20 +6,23 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import cycle, islice
 from pathlib import Path
+from typing import Any
 
 from labels.actions import people
-from labels.actions.answering import submit_answer
+from labels.actions.answering import skip, submit_answer
 from labels.actions.assigning import take_next
 from labels.actions.importing import import_file
 from labels.actions.jobs import Progress
 from labels.actions.projects import create_project
 from labels.actions.retraining import retrain_now
+from labels.demo import cleaning
 from labels.demo.digits import digits
 from labels.demo.example import Example
 from labels.demo.scam_accounts import scam_accounts
 from labels.formats import FileOptions
-from labels.models import Assignment, Import, Project, Role
-from labels.rules.flows import Facts, Policy, decide
+from labels.models import Assignment, Import, Member, Project, Role
+from labels.rules.flows import Facts, Flow, Policy, decide
+from labels.rules.words import Choice
 
 ADMIN = "demo-admin"
 TEAM = {
@@ -31,6 +34,7 @@ TEAM = {
 # How often each simulated reviewer is wrong.
 ERROR_RATES = {f"simulated-{n}": rate for n, rate in enumerate([0.06, 0.1, 0.12, 0.14, 0.2], 1)}
 REVIEWS_AFTER_THE_RUN = 150
+GOLD_ITEMS = 20
 
 
 def seed_demo(progress: Progress) -> None:
@@ -47,6 +51,7 @@ def seed_demo(progress: Progress) -> None:
         if project.run_id is None:
             progress(f"Preparing the example {example.name!r}.")
             _seed(project, example)
+    _seed_test_set(progress)
 
 
 def fresh_sign_ins() -> list[tuple[str, str, str]]:
@@ -64,6 +69,8 @@ def _seed(project: Project, example: Example) -> None:
     for name, role in TEAM.items():
         people.add_member(project, name, role)
     _import(project, Import.Kind.ITEMS, example.items)
+    gold = [row | {"label": example.truth[str(row["id"])]} for row in example.items[:GOLD_ITEMS]]
+    _import(project, Import.Kind.ITEMS, gold, label_column="label", gold=True)
     _import(project, Import.Kind.REVIEWS, _warm_up_reviews(example, rng))
     retrain_now(project)
 
@@ -73,11 +80,42 @@ def _seed(project: Project, example: Example) -> None:
             assignment = Assignment.objects.get(pk=task.assignment_id)
             answer = _simulated_answer(example, assignment.item.external_id, member.name, rng)
             submit_answer(assignment, answer)
+    for task in take_next(simulated[0]):
+        question = "Simulated question: do the guidelines cover this one?"
+        skip(Assignment.objects.get(pk=task.assignment_id), question, asks_expert=True)
+
+
+def _seed_test_set(progress: Progress) -> None:
+    project = Project.objects.filter(slug=cleaning.SLUG).first() or create_project(
+        cleaning.SLUG, cleaning.CLASSES, Flow.VERIFY, **cleaning.SETTINGS
+    )
+    if project.run_id is not None:
+        return
+    progress(f"Preparing the example {project.name!r}.")
+    items, predictions, truth = cleaning.digits_with_wrong_labels()
+    for name, role in TEAM.items():
+        people.add_member(project, name, role)
+    _import(project, Import.Kind.ITEMS, items, label_column="label", probabilities="p_")
+    _import(project, Import.Kind.PREDICTIONS, predictions)
+    retrain_now(project)
+
+    rng = random.Random(3)
+    panel = Member.objects.bulk_create(Member(project=project, name=name) for name in ERROR_RATES)
+    for member in islice(cycle(panel), cleaning.VOTES):
+        for task in take_next(member):
+            assignment = Assignment.objects.get(pk=task.assignment_id)
+            right = truth[assignment.item.external_id]
+            if rng.random() < ERROR_RATES[member.name]:
+                submit_answer(assignment, rng.choice(task.choices))
+            elif right in task.choices:
+                submit_answer(assignment, right)
+            else:
+                submit_answer(assignment, None, verdict=Choice.NEITHER)
 
 
 def _warm_up_reviews(example: Example, rng: random.Random) -> Iterator[dict[str, str]]:
     policy = Policy(example.flow)
-    for item_id in rng.sample(list(example.truth), example.warm_up):
+    for item_id in rng.sample(list(example.truth)[GOLD_ITEMS:], example.warm_up):
         answers: list[int] = []
         for reviewer in rng.sample(list(ERROR_RATES), len(ERROR_RATES)):
             if decide(policy, Facts(answers)).slots == len(answers):
@@ -96,8 +134,10 @@ def _simulated_answer(example: Example, item_id: str, reviewer: str, rng: random
     return example.classes[at % len(example.classes)]
 
 
-def _import(project: Project, kind: Import.Kind, rows: Iterable[Mapping[str, object]]) -> None:
+def _import(
+    project: Project, kind: Import.Kind, rows: Iterable[Mapping[str, object]], **options: Any
+) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / f"demo-{kind}.jsonl"
         path.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
-        import_file(project, kind, path, FileOptions())
+        import_file(project, kind, path, FileOptions(**options))

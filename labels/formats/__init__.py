@@ -10,9 +10,18 @@ from labels.formats.faults import BadFile
 from labels.formats.items import ItemFile, ItemRecord, NewField
 from labels.formats.leaks import REPEATS_LABEL, LabelEchoes
 from labels.formats.options import FileOptions
+from labels.formats.preview import Preview, preview_of
 from labels.formats.registry import export_format, write_labels, write_rows
 from labels.formats.reviews import ReviewFile, ReviewRecord
-from labels.formats.values import agrees_with, decode_data, decode_floats, display, encode_json
+from labels.formats.values import (
+    agrees_with,
+    decode_data,
+    decode_floats,
+    display,
+    encode_json,
+    split_fields,
+    with_fields,
+)
 
 __all__ = [
     "REPEATS_LABEL",
@@ -23,6 +32,7 @@ __all__ = [
     "LabelEchoes",
     "LabelRow",
     "NewField",
+    "Preview",
     "ReviewFile",
     "ReviewRecord",
     "agrees_with",
@@ -34,6 +44,9 @@ __all__ = [
     "export_format",
     "in_blocks",
     "labels_by_id",
+    "preview_of",
+    "split_fields",
+    "with_fields",
     "write_labels",
     "write_rows",
 ]

@@ -1,5 +1,6 @@
 """A file that gives one label for each item id."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from labels.formats.classes import ClassMatcher
@@ -8,10 +9,10 @@ from labels.formats.options import FileOptions
 from labels.formats.registry import open_table
 
 
-def labels_by_id(path: Path, options: FileOptions) -> dict[str, str]:
-    """Rows with no label are left out."""
+def labels_by_id(path: Path, options: FileOptions, known: Sequence[str]) -> dict[str, str]:
+    """In the known classes' spelling, where it is one of them. Rows with no label are left out."""
     table = open_table(path, options)
-    classes = ClassMatcher(table, [])
+    classes = ClassMatcher(table, known, takes_new=True)
     labels: dict[str, str] = {}
     for block in table.blocks():
         id_key = table.require(table.find("item_id", "item id", "id") or "item_id")

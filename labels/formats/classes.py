@@ -11,9 +11,9 @@ from labels.rules.words import MAX_CLASSES, name_key
 class ClassMatcher:
     """With no classes to begin with, the labels name them."""
 
-    def __init__(self, table: Table, classes: Sequence[str]) -> None:
+    def __init__(self, table: Table, classes: Sequence[str], *, takes_new: bool = False) -> None:
         self._table = table
-        self._is_open = not classes
+        self._is_open = takes_new or not classes
         self.by_key = {name_key(name): name for name in classes}
 
     @property

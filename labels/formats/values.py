@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from decimal import Decimal, InvalidOperation
 from typing import Any, cast
 
@@ -80,6 +80,17 @@ def agrees_with(data: str, stored: str) -> bool:
         return {(name, display(value)) for name, value in decode_literals(json).items()}
 
     return data == stored or texts(data) <= texts(stored)
+
+
+def split_fields(data: str, names: Collection[str]) -> tuple[str, str]:
+    """The named fields and the others, each as JSON."""
+    values = decode_literals(data)
+    named = {name: values.pop(name) for name in names if name in values}
+    return encode_json(named).decode(), encode_json(values).decode()
+
+
+def with_fields(data: str, more: str) -> str:
+    return encode_json(decode_literals(data) | decode_literals(more)).decode()
 
 
 def to_texts(cells: Sequence[object]) -> Sequence[str]:

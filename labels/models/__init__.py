@@ -2,10 +2,11 @@
 
 from labels.models.budgets import Purse
 from labels.models.history import Decision
-from labels.models.imports import Import, StagedAnswer
+from labels.models.imports import Contender, Import, Prediction, StagedAnswer
 from labels.models.items import Item
 from labels.models.jobs import Heartbeat, Job, Schedule
-from labels.models.people import Member, Role, Token, User
+from labels.models.journal import Change, Guidelines
+from labels.models.people import Invitation, Member, Role, Token, User
 from labels.models.projects import Field, LabelClass, Project
 from labels.models.quality import Check, Record
 from labels.models.reviews import Assignment, Queue, Review
@@ -13,16 +14,21 @@ from labels.models.runs import Flag, Run, Score
 
 __all__ = [
     "Assignment",
+    "Change",
     "Check",
+    "Contender",
     "Decision",
     "Field",
     "Flag",
+    "Guidelines",
     "Heartbeat",
     "Import",
+    "Invitation",
     "Item",
     "Job",
     "LabelClass",
     "Member",
+    "Prediction",
     "Project",
     "Purse",
     "Queue",

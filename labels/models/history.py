@@ -35,6 +35,8 @@ class Decision(models.Model):
     run = models.ForeignKey("Run", models.PROTECT, null=True, related_name="+", db_index=False)
     score = models.FloatField(null=True)
     threshold = models.FloatField(null=True)
+    # A verdict, or a sentence of evidence that no other column holds.
+    note = models.TextField(blank=True, default="", db_default="")
     # Set on the step that ends the audit of a first answer which the gate would have kept.
     overturned = models.BooleanField(null=True)
 

@@ -10,8 +10,11 @@ class Import(models.Model):
     class Kind(models.TextChoices):
         ITEMS = "items"
         REVIEWS = "reviews"
+        PREDICTIONS = "predictions"
 
     class State(models.TextChoices):
+        # Uploaded, but the lead has yet to say which column is which.
+        DRAFT = "draft"
         QUEUED = "queued"
         STAGING = "staging"
         APPLYING = "applying"
@@ -19,7 +22,7 @@ class Import(models.Model):
         FAILED = "failed"
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="imports")
-    kind = models.CharField(max_length=7, choices=Kind)
+    kind = models.CharField(max_length=11, choices=Kind)
     file_name = models.CharField(max_length=255)
     # Empty when a command reads the file from its own disk, and once the import has ended.
     upload = models.FileField(upload_to="uploads", blank=True, max_length=255)
@@ -34,14 +37,18 @@ class Import(models.Model):
 
 
 class StagedAnswer(models.Model):
-    """An imported review, or label, for an item that people may be working on.
+    """An imported review, label or model output for an item that people may be working on.
 
     It counts for nothing until its import is published.
     """
 
     imported_in = models.ForeignKey(Import, models.PROTECT, related_name="+", db_index=False)
     item = models.ForeignKey(Item, models.PROTECT, related_name="+")
-    label = models.ForeignKey(LabelClass, models.PROTECT, related_name="+", db_index=False)
+    label = models.ForeignKey(
+        LabelClass, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    # With no label: probabilities or embeddings to put among the item's fields, as JSON.
+    outputs = models.TextField(blank=True, default="", db_default="")
     # Empty for the item's own label.
     reviewer = models.CharField(max_length=150, blank=True)
 
@@ -50,3 +57,27 @@ class StagedAnswer(models.Model):
 
     def __str__(self) -> str:
         return f"staged answer {self.pk}"
+
+
+class Contender(models.Model):
+    """A model whose predictions a lead has uploaded. It counts once its import is published."""
+
+    imported_in = models.ForeignKey(Import, models.PROTECT, related_name="+")
+    name = models.CharField(max_length=150)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Prediction(models.Model):
+    contender = models.ForeignKey(Contender, models.PROTECT, related_name="+", db_index=False)
+    item = models.ForeignKey(Item, models.PROTECT, related_name="+")
+    label = models.ForeignKey(LabelClass, models.PROTECT, related_name="+", db_index=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["contender", "item"], name="prediction_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"prediction {self.pk}"

@@ -4,7 +4,7 @@ from django.db.models import F, Q
 from labels.models.choices import choices_of
 from labels.models.projects import LabelClass, Project
 from labels.rules.flows import Reason
-from labels.rules.words import Source, State
+from labels.rules.words import Source, State, Verdict
 
 LABELED_STATES = [State.PROVISIONAL.value, State.FINAL.value]
 UNSTARTED = Q(state=State.OPEN.value, slots=0)
@@ -40,6 +40,20 @@ class Item(models.Model):
     is_gold = models.BooleanField("gold", db_default=False, default=False)
     # Set while the adaptive flow's label stands: the doubt that its last step left.
     doubt = models.FloatField(null=True, blank=True)
+    # Somebody wants an expert to look at it, although it may have a final label.
+    is_referred = models.BooleanField(db_default=False, default=False)
+    # Set while a review that the lead asked for is outstanding.
+    least_reviews = models.PositiveIntegerField(db_default=0, default=0)
+
+    # Set once the verify flow has put the item before the panel.
+    proposed = models.ForeignKey(
+        LabelClass, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
+    )
+    verdict = models.CharField(
+        max_length=13, choices=choices_of(Verdict), blank=True, db_default="", default=""
+    )
+    # It is there as part of the random sample, and not as one of the worst flags.
+    is_sampled = models.BooleanField(db_default=False, default=False)
 
     # The flow opens the first slots when the item is first handed out, so that a change of
     # flow need not rewrite the backlog.
@@ -88,6 +102,11 @@ class Item(models.Model):
             ),
             models.Index(
                 fields=["project", "shuffle"], condition=Q(is_gold=True), name="item_gold"
+            ),
+            models.Index(
+                fields=["project", "verdict"],
+                condition=Q(proposed__isnull=False),
+                name="item_panel",
             ),
         ]
 

@@ -20,6 +20,9 @@ class Job(models.Model):
         RESETTLE = "resettle"
         SPEND = "spend"
         VOID = "void"
+        CONVENE = "convene"
+        MERGE = "merge"
+        COMPARE = "compare"
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="jobs", db_index=False)
     kind = models.CharField(max_length=8, choices=Kind)
@@ -29,6 +32,7 @@ class Job(models.Model):
     # Raised by each new lease, so that a worker that lost its lease can commit nothing more.
     lease_number = models.PositiveBigIntegerField(default=0)
     attempts = models.PositiveIntegerField(default=0)
+    progress = models.CharField(max_length=200, blank=True)
     error = models.TextField(blank=True)
 
     class Meta:

@@ -76,3 +76,16 @@ class Token(models.Model):
     def digest_of(secret: str) -> str:
         # Tokens are long and random, so a slow password hash would add nothing.
         return hashlib.sha256(secret.encode()).hexdigest()
+
+
+class Invitation(models.Model):
+    """A link that lets one person join. Only its hash is stored."""
+
+    project = models.ForeignKey("Project", models.PROTECT, related_name="invitations")
+    role = models.CharField(max_length=8, choices=Role)
+    digest = models.CharField(max_length=64, unique=True)
+    by = models.ForeignKey(Member, models.PROTECT, related_name="+", db_index=False)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"invitation {self.pk}"

@@ -7,6 +7,7 @@ from django.db.models import Q
 from labels.models.choices import choices_of
 from labels.rules.budget import DEFAULT_BUDGET, MAX_BUDGET
 from labels.rules.flows import Flow
+from labels.rules.sampling import USUAL_CHECKS
 from labels.rules.words import NEVER_SHOWN, FieldKind
 
 SHARE = [MinValueValidator(0.0), MaxValueValidator(1.0)]
@@ -16,7 +17,10 @@ class Project(models.Model):
     slug = models.SlugField(max_length=64, unique=True)
     name = models.CharField(max_length=150)
     description = models.TextField(blank=True)
-    guidelines = models.TextField(blank=True, help_text="Reviewers see this beside every item.")
+    guidelines = models.TextField(
+        blank=True, help_text="Reviewers see this Markdown beside every item."
+    )
+    guidelines_version = models.PositiveIntegerField(default=0, editable=False)
     flow = models.CharField(max_length=20, choices=choices_of(Flow), default=Flow.TWO_THEN_TIEBREAK)
     audit_share = models.FloatField(
         default=0.05,
@@ -41,9 +45,24 @@ class Project(models.Model):
     )
     check_size = models.PositiveIntegerField(
         "checks a class",
-        default=50,
+        default=USUAL_CHECKS,
         validators=[MaxValueValidator(1000)],
         help_text="The most labels of each class in the random sample that experts check.",
+    )
+    panel_size = models.PositiveIntegerField(
+        default=5,
+        validators=[MinValueValidator(1), MaxValueValidator(25)],
+        help_text="In the verify flow, the votes on each flag. A verdict needs more than half.",
+    )
+    panel_cap = models.PositiveIntegerField(
+        default=500,
+        validators=[MaxValueValidator(100_000)],
+        help_text="In the verify flow, the most flags that go to the panel, worst first.",
+    )
+    panel_sample = models.PositiveIntegerField(
+        default=0,
+        validators=[MaxValueValidator(100_000)],
+        help_text="In the verify flow, the panel also checks this many other flags, at random.",
     )
     flag_cap = models.PositiveIntegerField(
         default=200,
@@ -57,6 +76,9 @@ class Project(models.Model):
     )
     show_ids = models.BooleanField(
         default=False, help_text="Show reviewers each item's id. Ids often give the class away."
+    )
+    blur_images = models.BooleanField(
+        default=False, help_text="Blur each image until the reviewer holds a key, or presses on it."
     )
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -72,6 +94,8 @@ class Project(models.Model):
         related_name="+",
         verbose_name="run in force",
     )
+    # Runs that began before this learned from reviews that are now void.
+    voided_at = models.DateTimeField(null=True, editable=False)
     audit_alarms = models.JSONField(default=dict, editable=False)
     audit_failed_at = models.DateTimeField(null=True, editable=False)
 
@@ -80,7 +104,17 @@ class Project(models.Model):
 
     @cached_property
     def classes(self) -> list["LabelClass"]:
+        return [each for each in self.all_classes if each.merged_into_id is None]
+
+    @cached_property
+    def all_classes(self) -> list["LabelClass"]:
+        """With those that were merged into others, which older rows may still name."""
         return list(LabelClass.objects.filter(project=self, published=True))
+
+    @cached_property
+    def successors(self) -> dict[int, int]:
+        """For each class's id, the id of the class that it counts as now."""
+        return {each.pk: each.merged_into_id or each.pk for each in self.all_classes}
 
     @cached_property
     def fields(self) -> list["Field"]:
@@ -110,6 +144,12 @@ class LabelClass(models.Model):
             "If empty, the gate keeps labels no worse than two then tie-break."
         ),
     )
+    former_names = models.JSONField(default=list, editable=False)
+    merged_into = models.ForeignKey(
+        "self", models.PROTECT, null=True, editable=False, related_name="+", db_index=False
+    )
+    # Some items or reviews may still name this merged class.
+    is_merging = models.BooleanField(default=False, editable=False)
     # False while the import that names the class is still in progress.
     published = models.BooleanField(default=True, editable=False)
 

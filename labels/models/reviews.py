@@ -1,9 +1,11 @@
 from django.db import models
 from django.db.models import Q
 
+from labels.models.choices import choices_of
 from labels.models.items import Item
 from labels.models.people import Member
 from labels.models.projects import LabelClass, Project
+from labels.rules.words import Choice
 
 
 class Queue(models.TextChoices):
@@ -28,10 +30,19 @@ class Assignment(models.Model):
     slot = models.PositiveIntegerField(null=True)
     # An answer on a gold item only tests the reviewer, so it takes no slot.
     is_gold = models.BooleanField(default=False)
+    # The choice is between the given label and the proposed one.
+    is_panel = models.BooleanField(default=False)
     state = models.CharField(max_length=8, choices=State, default=State.HELD)
     handed_at = models.DateTimeField()
     expires_at = models.DateTimeField()
     skipped_at = models.DateTimeField(null=True)
+    # The reason for a skip, or the question that goes to the experts with it.
+    note = models.TextField(blank=True)
+    asks_expert = models.BooleanField(default=False)
+    # What an expert answered before the page showed them the reviews.
+    blind_label = models.ForeignKey(
+        LabelClass, models.PROTECT, null=True, related_name="+", db_index=False
+    )
 
     class Meta:
         constraints = [
@@ -60,6 +71,11 @@ class Assignment(models.Model):
         indexes = [
             models.Index(fields=["member"], condition=Q(state="held"), name="hold_by_member"),
             models.Index(
+                fields=["member", "skipped_at"],
+                condition=Q(skipped_at__isnull=False),
+                name="skip_by_member",
+            ),
+            models.Index(
                 fields=["project", "expires_at"], condition=Q(state="held"), name="hold_by_expiry"
             ),
         ]
@@ -80,10 +96,22 @@ class Review(models.Model):
         IMPORT = "import"
         EXPERT = "expert"
         GOLD = "gold"
+        PANEL = "panel"
 
     item = models.ForeignKey(Item, models.PROTECT, related_name="reviews")
-    member = models.ForeignKey(Member, models.PROTECT, related_name="+", verbose_name="by")
-    label = models.ForeignKey(LabelClass, models.PROTECT, related_name="+", db_index=False)
+    member = models.ForeignKey(
+        Member, models.PROTECT, related_name="+", verbose_name="by", db_index=False
+    )
+    # Empty for a panel's "both" or "neither".
+    label = models.ForeignKey(
+        LabelClass, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    # The class as it was answered, if that has since been merged into `label`.
+    answered = models.ForeignKey(
+        LabelClass, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    choice = models.CharField(max_length=8, choices=choices_of(Choice), blank=True)
+    note = models.TextField(blank=True)
     kind = models.CharField(max_length=6, choices=Kind)
     assignment = models.OneToOneField(Assignment, models.PROTECT, null=True, related_name="review")
     # False for a voided answer, and for a reviewer's further imported ones on the same item.
@@ -99,10 +127,15 @@ class Review(models.Model):
                 name="review_once_per_reviewer",
             ),
             models.CheckConstraint(
-                condition=~Q(kind="review") | Q(assignment__isnull=False),
+                condition=~Q(kind__in=["review", "panel"]) | Q(assignment__isnull=False),
                 name="review_needs_a_slot",
             ),
+            models.CheckConstraint(
+                condition=Q(label__isnull=False) | Q(choice__in=["both", "neither"]),
+                name="review_has_an_answer",
+            ),
         ]
+        indexes = [models.Index(fields=["member", "created_at"], name="review_by_day")]
 
     def __str__(self) -> str:
         return f"review {self.pk}"
@@ -112,11 +145,17 @@ class Review(models.Model):
         return self.counts and self.kind != Review.Kind.EXPERT
 
     @property
-    def is_standing(self) -> bool:
+    def fills_slot(self) -> bool:
         return self.is_counted and self.kind != Review.Kind.GOLD
+
+    @property
+    def is_standing(self) -> bool:
+        return self.fills_slot and self.kind != Review.Kind.PANEL
 
 
 # The answers that a reviewer's record counts. Experts settle an item instead of voting on it.
 COUNTED = Q(counts=True) & ~Q(kind=Review.Kind.EXPERT)
-# The reviews that a flow counts.
-STANDING = COUNTED & ~Q(kind=Review.Kind.GOLD)
+# The reviews that an item's count and slots cover.
+IN_SLOTS = COUNTED & ~Q(kind=Review.Kind.GOLD)
+# Those of them that chose freely among all the classes.
+STANDING = IN_SLOTS & ~Q(kind=Review.Kind.PANEL)

@@ -33,6 +33,8 @@ class Run(models.Model):
 
     parameters = models.JSONField(default=dict)
     figures = models.JSONField(default=dict)
+    # Empty until a lead has looked at the run.
+    comparison = models.JSONField(default=dict)
     weights = models.JSONField(default=dict)
     # The gate: a threshold or null for each class, or empty while it stays closed.
     thresholds = models.JSONField(default=list)

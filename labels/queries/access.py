@@ -1,12 +1,13 @@
 """Look-ups that also check access. What a user may not know of is simply not found."""
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from labels.errors import Forbidden, NotFound
-from labels.models import Assignment, Item, Member, Project, Role, Token, User
+from labels.models import Assignment, Invitation, Item, Member, Project, Role, Token, User
 
 # A run's large columns, which a reviewer's request never needs.
-RUN_DETAILS = ("weights", "figures", "parameters", "notes")
+RUN_DETAILS = ("weights", "figures", "parameters", "notes", "comparison")
 
 
 def project_named(slug: str) -> Project:
@@ -25,6 +26,23 @@ def user_with_token(secret: str) -> User | None:
 
 def memberships_of(user: User) -> QuerySet[Member]:
     return Member.objects.filter(user=user, is_active=True).select_related("project")
+
+
+def may_create_projects(user: User) -> bool:
+    return user.is_staff or memberships_of(user).filter(role=Role.LEAD, is_suspended=False).exists()
+
+
+def require_project_rights(user: User) -> None:
+    if not may_create_projects(user):
+        raise Forbidden("Only admins and the leads of other projects can start one.")
+
+
+def invitations_by_secret(secret: str) -> QuerySet[Invitation]:
+    """The one that is still good, if any. It lapses when its lead leaves."""
+    valid = Invitation.objects.filter(
+        expires_at__gt=timezone.now(), by__is_active=True, by__role=Role.LEAD
+    )
+    return valid.filter(digest=Token.digest_of(secret)).select_related("project")
 
 
 def member_of(user: User, slug: str, at_least: Role = Role.REVIEWER) -> Member:

@@ -72,5 +72,6 @@ def votes_of(item_ids: Collection[int]) -> dict[int, list[Vote]]:
         "id", "item", "member", "label"
     )
     for _, item_id, member_id, label_id in sorted(reviews):
+        assert label_id is not None
         votes[item_id].append(Vote(member_id, label_id))
     return {item_id: votes[item_id] for item_id in item_ids}

@@ -1,9 +1,11 @@
 """All that a reviewer, or an expert at work, learns about an item."""
 
+import random
 from dataclasses import dataclass
 
 from labels.formats import decode_data
-from labels.models import Assignment, Project
+from labels.models import Assignment, Item, Project
+from labels.queries.assessment import class_names
 from labels.rules.words import FieldKind
 
 
@@ -19,10 +21,15 @@ class Task:
     assignment_id: int
     fields: list[ShownField]
     choices: list[str]
+    is_panel: bool
 
 
 def task_of(project: Project, assignment: Assignment) -> Task:
-    item = assignment.item
+    fields = fields_shown(project, assignment.item)
+    return Task(assignment.pk, fields, _choices(project, assignment), assignment.is_panel)
+
+
+def fields_shown(project: Project, item: Item) -> list[ShownField]:
     data = decode_data(item.data)
     fields = [
         ShownField(each.name, each.kind, data.get(each.name))
@@ -32,4 +39,14 @@ def task_of(project: Project, assignment: Assignment) -> Task:
     if project.show_ids:
         name = "item id" if any(each.name == "id" for each in fields) else "id"
         fields.insert(0, ShownField(name, FieldKind.CATEGORY, item.external_id))
-    return Task(assignment.pk, fields, [each.name for each in project.classes])
+    return fields
+
+
+def _choices(project: Project, assignment: Assignment) -> list[str]:
+    if not assignment.is_panel:
+        return [each.name for each in project.classes]
+    item, names = assignment.item, class_names(project)
+    pair = [names[item.given_id], names[item.proposed_id]]
+    # The same whenever this assignment is asked for, and unknowable from its number.
+    random.Random(f"{item.draw} {assignment.pk}").shuffle(pair)
+    return pair

@@ -15,7 +15,7 @@ from labels.queries.policy import policy_of
 from labels.queries.queues import active_members, unstarted_items, with_no_reviewer_left
 from labels.rules.budget import Candidate, Ledger
 from labels.rules.flows import Facts, Reason, decide
-from labels.rules.words import State
+from labels.rules.words import Source, State
 
 # A wave also looks at this many final labels, or at a few for each review that it can spend.
 FINAL_CANDIDATES = 10_000
@@ -31,6 +31,7 @@ class Prospect(NamedTuple):
 
 def ledger_of(project: Project) -> Ledger:
     covered = Item.objects.filter(project=project, route=Reason.WEIGHED)
+    covered = covered.exclude(source__in=[Source.REVIEW, Source.MAJORITY])
     totals = covered.aggregate(items=Count("*"), slots=Sum("slots", default=0))
     gold = Purse.objects.filter(project=project).values_list("spent_on_gold", flat=True).first()
     has_backlog = unstarted_items(project).exists()

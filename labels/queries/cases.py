@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from labels.models import Assignment, Item, Queue, Review
 from labels.rules.confidence import Vote
 from labels.rules.flows import Outcome, Reason
+from labels.rules.words import Choice
 
 
 @dataclass
@@ -14,23 +16,45 @@ class Case:
     reviews: list[Review] = field(default_factory=list)
     assignments: list[Assignment] = field(default_factory=list)
     ruling: Outcome | None = None
-    """A label that an expert or an import has just given, which overrides the flow."""
+    """What an expert, an import or a request has just decided, which overrides the flow."""
     is_granted: bool = False
     """The adaptive flow's budget has just paid for one more review."""
+    is_reopened: bool = False
+    """The flow must decide again, although no review was added or voided."""
     closing: Reason | None = None
-    """Why that budget will pay for none."""
+    """Why the budget or the panel will give the item no more reviews."""
 
     @property
     def votes(self) -> list[Vote]:
-        return [Vote(each.member_id, each.label_id) for each in self.reviews if each.is_standing]
+        return [
+            Vote(each.member_id, each.label_id)
+            for each in self.reviews
+            if each.is_standing and each.label_id
+        ]
 
     @property
     def answers(self) -> list[int]:
-        return [review.label_id for review in self.reviews if review.is_standing]
+        return [vote.answer for vote in self.votes]
+
+    @property
+    def ballots(self) -> list[Choice]:
+        return [Choice(each.choice) for each in self.reviews if each.choice and each.counts]
 
     @property
     def reviewer_ids(self) -> set[int]:
-        return {review.member_id for review in self.reviews if review.is_standing}
+        return {review.member_id for review in self.reviews if review.fills_slot}
+
+    @property
+    def count(self) -> int:
+        return len(self.reviewer_ids)
+
+    @property
+    def has_changed(self) -> bool:
+        return self.count != self.item.review_count or self.is_granted or self.is_reopened
+
+    @property
+    def is_ruled(self) -> bool:
+        return self.ruling is not None and self.ruling.label is not None
 
     @property
     def seen_by(self) -> set[int]:
@@ -41,6 +65,15 @@ class Case:
 
     def assignments_in(self, queue: Queue, *states: Assignment.State) -> list[Assignment]:
         return [each for each in self.assignments if each.queue == queue and each.state in states]
+
+    def live_holds(self, now: datetime) -> list[Assignment]:
+        """The reviewers' holds on slots that can still be answered in time."""
+        reviewers = self.reviewer_ids
+        return [
+            hold
+            for hold in self.assignments_in(Queue.REVIEW, Assignment.State.HELD)
+            if not hold.is_gold and hold.expires_at > now and hold.member_id not in reviewers
+        ]
 
 
 def load_cases(items: Sequence[Item]) -> list[Case]:

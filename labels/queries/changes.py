@@ -1,10 +1,11 @@
 """Whether labels have changed enough to retrain."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
 
 from labels.models import Decision, Import, Project, Run, Schedule
+from labels.queries.queues import unstarted_items
 from labels.rules.flows import Flow, Reason
 from labels.rules.gate import WARM_UP_ITEMS
 
@@ -12,6 +13,9 @@ from labels.rules.gate import WARM_UP_ITEMS
 REST_FACTOR = 4
 # With fewer labels than this, each run opens the gate markedly further.
 YOUNG_PROJECT = 250
+# With every item started and no change for this long, fewer changes are worth a run.
+QUIET = timedelta(seconds=30)
+FEWEST_CHANGES = 20
 
 
 def last_visible_change(project: Project) -> int:
@@ -40,7 +44,16 @@ def enough_has_changed(schedule: Schedule, now: datetime) -> bool:
         and (last.figures.get("labeled", 0) if last else 0) < YOUNG_PROJECT
     ):
         needed = min(needed, WARM_UP_ITEMS)
-    return _changes_since(project, last)[:needed].count() == needed
+    changes = _changes_since(project, last)
+    count = changes[:needed].count()
+    return count == needed or (count >= FEWEST_CHANGES and _work_has_ended(project, changes, now))
+
+
+def _work_has_ended(project: Project, changes: QuerySet[Decision], now: datetime) -> bool:
+    """The last labels, too, deserve their flags and their place in the experts' sample."""
+    latest = changes.order_by("-id").values_list("created_at", flat=True).first()
+    is_quiet = latest is not None and now - latest > QUIET
+    return is_quiet and not unstarted_items(project).exists()
 
 
 def reviews_since_last_run(project: Project) -> int:

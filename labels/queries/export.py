@@ -14,19 +14,15 @@ def label_rows(project: Project, items: QuerySet[Item] | None = None) -> Iterato
     names = class_names(project)
     assessor = Assessor(project.run)
     columns = (
-        "label",
-        "source",
-        "given",
-        "is_gold",
-        "state",
-        "external_id",
-        "review_count",
-        "data",
+        *("label", "source", "given", "is_gold", "state"),
+        *("external_id", "review_count", "proposed", "verdict", "data"),
     )
     for chunk in rows_in_chunks(items_of(project) if items is None else items, *columns):
         assessments = assessor.assess([Standing(*row[:6]) for row in chunk])
         for row, assessment in zip(chunk, assessments, strict=True):
-            _, label_id, source, given_id, _, state, external_id, review_count, data = row
+            _, label_id, source, given_id, _, state = row[:6]
+            external_id, review_count, put_to_panel, verdict, data = row[6:]
+            proposed_id = put_to_panel or assessment.proposed_id
             yield LabelRow(
                 id=external_id,
                 label=names.get(label_id),
@@ -34,10 +30,10 @@ def label_rows(project: Project, items: QuerySet[Item] | None = None) -> Iterato
                 source=source or None,
                 reviews=review_count,
                 confidence=assessment.confidence,
-                flagged=assessment.proposed_id is not None,
+                flagged=proposed_id is not None,
                 suspicion=assessment.suspicion,
                 given=names.get(given_id),
-                proposed=names.get(assessment.proposed_id),
-                verdict=None,
+                proposed=names.get(proposed_id),
+                verdict=verdict or None,
                 data=data,
             )

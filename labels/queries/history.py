@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from labels.formats import LabelRow
-from labels.models import Decision, Flag, Item, Project, Review
+from labels.models import Assignment, Decision, Flag, Item, Project, Review
 from labels.queries.export import label_rows
 from labels.rules.flows import Reason
 from labels.rules.words import Source
@@ -31,6 +31,14 @@ _EXPLANATIONS = {
     Reason.CONFIDENT: "The label is {label}: the run is confident of it after {reviews}.",
     Reason.BUDGET_SPENT: "The label is {label}: it weighs most of {reviews}. The budget is spent.",
     Reason.EXHAUSTED: "The label is {label}: it weighs most of {reviews}. No reviewer is left.",
+    Reason.REQUESTED: "Sent to the experts by {by}.",
+    Reason.REFERRED: "Sent to the experts by {by}. It stays as it is meanwhile.",
+    Reason.SENT_BACK: "{by} asked for another review.",
+    Reason.SUSPECTED: "The label {label} is flagged. {note}",
+    Reason.MERGED: "The label is {label}: {note}",
+    Reason.WITH_PANEL: "With the panel. The label {label} stands meanwhile.",
+    Reason.PANEL_CLOSED: "The panel was closed with no verdict, and the label {label} stands.",
+    Reason.VERDICT: "The panel's verdict is {note}, so {result}.",
     Reason.VOIDED: "{by} voided a review, so the item was decided again without it.",
     Reason.GOLD: "Made gold by {by}.",
     Reason.NOT_GOLD: "No longer gold, by {by}'s choice.",
@@ -59,13 +67,15 @@ def label_row_of(project: Project, item: Item) -> LabelRow:
 
 def history_of(item: Item) -> list[Event]:
     """Every review, skip, decision and flag, oldest first."""
-    reviews = item.reviews.select_related("member", "label").order_by("id")
+    reviews = item.reviews.select_related(
+        "member", "label", "answered", "assignment__blind_label"
+    ).order_by("id")
     decisions = item.decisions.select_related("label", "previous_label", "by", "imported_in")
     flags = item.flags.select_related("label", "proposed").order_by("id")
     events = [
         *map(_review_event, reviews),
         *(
-            Event(each.skipped_at, "skip", f"{each.member} skipped it.", each.member.name)
+            _skip_event(each, each.skipped_at)
             for each in item.assignments.select_related("member")
             if each.skipped_at
         ),
@@ -90,6 +100,8 @@ def explain(decision: Decision) -> str:
         reviews=f"{decision.review_count} review{'s' * (decision.review_count != 1)}",
         by=decision.by or "an import",
         file=decision.imported_in,
+        note=decision.note,
+        result=f"the label is {decision.label}" if decision.label else "the item is excluded",
     )
     if decision.score is not None and decision.source == Source.WEIGHTED:
         text += f" Run {decision.run_id} scored it {decision.score:.3f}."
@@ -100,9 +112,14 @@ def explain(decision: Decision) -> str:
 
 
 def _review_event(review: Review) -> Event:
-    text = f"{review.member} answered {review.label}"
+    label = review.answered or review.label
+    text = f"{review.member} answered {label or review.choice}"
     if review.kind == Review.Kind.EXPERT:
         text += " as an expert"
+        if review.assignment and (blind := review.assignment.blind_label):
+            text += ", after seeing the reviews" + (f" (blind: {blind})" if blind != label else "")
+    elif review.kind == Review.Kind.PANEL:
+        text += " on the panel"
     elif review.kind == Review.Kind.GOLD:
         text += " (as a test, since the item is gold)"
     elif review.kind == Review.Kind.IMPORT:
@@ -111,7 +128,13 @@ def _review_event(review: Review) -> Event:
     if review.voided_at:
         text += f". This was voided on {review.voided_at:%Y-%m-%d}"
     event = "expert_answer" if review.kind == Review.Kind.EXPERT else "review"
-    return Event(review.created_at, event, f"{text}.", review.member.name, review.label.name)
+    text += f". Note: {review.note}" if review.note else "."
+    return Event(review.created_at, event, text, review.member.name, label.name if label else None)
+
+
+def _skip_event(skip: Assignment, at: datetime) -> Event:
+    text = f"{skip.member} {'asked for an expert' if skip.asks_expert else 'skipped it'}"
+    return Event(at, "skip", text + (f": {skip.note}" if skip.note else "."), skip.member.name)
 
 
 def _decision_event(decision: Decision) -> Event:

@@ -32,7 +32,9 @@ def open_gate(project: Project) -> Gate | None:
     run = project.run
     if run is None or not run.thresholds:
         return None
-    if project.audit_failed_at and project.audit_failed_at >= run.started_at:
+    if any(at and at >= run.started_at for at in (project.audit_failed_at, project.voided_at)):
+        return None
+    if any(project.successors.get(key) != key for key in run.class_ids):
         return None
     # A threshold does not hold for a precision that the lead has named since.
     bars = {each.pk: each.bar for each in project.classes}
@@ -45,9 +47,11 @@ def open_gate(project: Project) -> Gate | None:
 
 
 def class_named(project: Project, name: str) -> LabelClass:
+    """A former name, or that of a merged class, still stands for its class."""
     key = name_key(name)
-    for each in project.classes:
-        if name_key(each.name) == key:
-            return each
+    named = [each for each in project.all_classes if name_key(each.name) == key]
+    named += [each for each in project.all_classes if key in map(name_key, each.former_names)]
+    if named:
+        return next(each for each in project.classes if each.pk == project.successors[named[0].pk])
     choices = ", ".join(each.name for each in project.classes)
     raise Invalid(f"{name[:150]!r} is not one of the classes: {choices}.")

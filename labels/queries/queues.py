@@ -8,7 +8,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from labels.models import Assignment, Flag, Item, Member, Project, Queue, Review, Role, StagedAnswer
 from labels.models.items import UNSTARTED
 from labels.models.people import EXPERT_ROLES
-from labels.models.reviews import STANDING
+from labels.models.reviews import IN_SLOTS
 from labels.queries.access import items_of
 from labels.queries.cases import Case
 from labels.rules.words import SETTLED_SOURCES, State
@@ -104,9 +104,9 @@ def _open_to(expert: Member, items: QuerySet[Item], now: datetime) -> QuerySet[I
         item=OuterRef("pk"),
         queue=Queue.EXPERT,
     )
-    own_review = Review.objects.filter(STANDING, item=OuterRef("pk"), member=expert)
+    own_review = Review.objects.filter(IN_SLOTS, item=OuterRef("pk"), member=expert)
     their_review = Review.objects.filter(
-        STANDING, item=OuterRef(OuterRef("pk")), member=OuterRef("pk")
+        IN_SLOTS, item=OuterRef(OuterRef("pk")), member=OuterRef("pk")
     )
     fresh_experts = active_members(expert.project).filter(
         ~Exists(their_review), role__in=EXPERT_ROLES

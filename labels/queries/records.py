@@ -8,7 +8,7 @@ from statistics import median
 from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
 
 from labels.errors import NotFound
-from labels.models import Check, Decision, Member, Project, Record, Review
+from labels.models import Assignment, Check, Decision, Member, Project, Record, Review
 from labels.models.reviews import COUNTED
 from labels.queries.assessment import class_names
 from labels.queries.policy import open_gate
@@ -75,6 +75,12 @@ def reviewers_of(project: Project, members: list[Member]) -> list[ReviewerRow]:
         )
         rows.append(ReviewerRow(member, reviews, voided, record, accuracy, mistakes))
     return rows
+
+
+def skips_of(member: Member) -> QuerySet[Assignment]:
+    """Their latest skips and requests that came with a reason."""
+    skips = Assignment.objects.filter(member=member, skipped_at__isnull=False).exclude(note="")
+    return skips.select_related("item").defer("item__data").order_by("-skipped_at")[:20]
 
 
 def pace_of(member_id: int) -> float | None:

@@ -8,12 +8,12 @@ from django.db.models import Q, QuerySet, Value
 from numpy.typing import ArrayLike, NDArray
 
 from labels.formats import decode_floats
-from labels.models import Item, LabelClass, Project, Review
+from labels.models import Item, Project, Review
 from labels.models.reviews import COUNTED
 from labels.queries.access import items_of
 from labels.queries.chunks import rows_in_chunks
-from labels.rules.flows import UNBIASED_ROUTES
-from labels.rules.words import SETTLED_SOURCES, FieldKind
+from labels.rules.flows import UNBIASED_ROUTES, Flow
+from labels.rules.words import SETTLED_SOURCES, FieldKind, Source
 from labels.training import Content, FieldSpec, Reviews, Snapshot
 
 
@@ -31,8 +31,10 @@ def snapshot_of(project: Project) -> ProjectSnapshot:
     item_ids: list[int] = []
     labels, given, settled, fair, blocks = [], [], [], [], [np.empty((0, 5), dtype=np.int64)]
     failed_at = project.audit_failed_at
-    counted = Review.objects.filter(COUNTED).annotate(
-        is_outdated=Q(created_at__lte=failed_at) if failed_at else Value(False)
+    counted = (
+        Review.objects.filter(COUNTED)
+        .exclude(kind=Review.Kind.PANEL)
+        .annotate(is_outdated=Q(created_at__lte=failed_at) if failed_at else Value(False))
     )
     columns = ("label", "given", "source", "is_gold", "route", "slots", "review_count")
     for chunk in rows_in_chunks(items, *columns):
@@ -44,11 +46,21 @@ def snapshot_of(project: Project) -> ProjectSnapshot:
             labels.append(label_id or 0)
             given.append(given_id or 0)
             settled.append(is_gold or source in SETTLED_SOURCES)
-            fair.append(review_count == slots >= 2 and (route or None) in UNBIASED_ROUTES)
+            fair.append(
+                review_count == slots >= 2
+                and (route or None) in UNBIASED_ROUTES
+                and source != Source.IMPORT
+            )
 
     # Read last, so that it holds every class that the rows above can name.
-    classes = list(LabelClass.objects.filter(project=project, published=True))
+    latest = Project.objects.get(pk=project.pk)
+    classes = latest.classes
     class_ids = [each.pk for each in classes]
+    places = np.array([-1, *map(class_ids.index, latest.successors.values())])
+
+    def class_positions(values: ArrayLike) -> NDArray[np.int64]:
+        return np.asarray(places[_positions(list(latest.successors), values) + 1])
+
     _, voted_on, voters, answers, is_outdated = np.vstack(blocks).T
     member_ids, reviewers = np.unique(voters, return_inverse=True)
     positions = _positions(item_ids, voted_on)
@@ -57,15 +69,21 @@ def snapshot_of(project: Project) -> ProjectSnapshot:
     is_fair[positions[is_outdated > 0]] = False
     data = Snapshot(
         n_classes=len(classes),
-        labels=_positions(class_ids, labels),
-        reviews=Reviews(positions, reviewers, _positions(class_ids, answers), is_outdated > 0),
-        given=_positions(class_ids, given),
+        labels=class_positions(labels),
+        reviews=Reviews(positions, reviewers, class_positions(answers), is_outdated > 0),
+        given=class_positions(given),
         settled=np.array(settled, dtype=bool),
         fully_reviewed=is_fair,
         precisions={at: each.bar for at, each in enumerate(classes) if each.bar is not None},
+        verifies=latest.flow == Flow.VERIFY,
     )
     fields = [FieldSpec(each.name, FieldKind(each.kind)) for each in project.fields if each.used]
-    content = Content(fields, [each.name for each in classes], _rows(items))
+    content = Content(
+        fields,
+        [each.name for each in classes],
+        _rows(items),
+        [each.former_names for each in classes],
+    )
     return ProjectSnapshot(item_ids, class_ids, member_ids.tolist(), data, content)
 
 

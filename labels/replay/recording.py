@@ -1,13 +1,21 @@
 """A folder of items and the votes that people gave on them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from labels.errors import Invalid
-from labels.formats import BadFile, FileOptions, ItemFile, ReviewFile, decode_floats, labels_by_id
+from labels.formats import (
+    BadFile,
+    FileOptions,
+    ItemFile,
+    ReviewFile,
+    decode_floats,
+    labels_by_id,
+    preview_of,
+)
 from labels.rules.confidence import Vote
 from labels.rules.words import name_key
 from labels.training import Content, FieldSpec, Inputs, read_inputs
@@ -35,7 +43,10 @@ def read_recording(folder: Path, options: FileOptions) -> Recording:
     if len(classes) < 2:
         raise Invalid("votes.csv: the votes name fewer than two classes.")
     with _reading(folder, "items.csv") as path:
-        items = ItemFile(path, options, fields={}, classes=classes)
+        columns = {name_key(name): name for name in preview_of(path, options).columns}
+        if not (id_column := columns.get("id") or columns.get("item_id")):
+            raise BadFile("The file needs a column 'id', by which the votes name its items.")
+        items = ItemFile(path, replace(options, id_column=id_column), fields={}, classes=classes)
         records = list(items)
 
     positions = {each.id: at for at, each in enumerate(records)}
@@ -60,12 +71,15 @@ def read_recording(folder: Path, options: FileOptions) -> Recording:
     )
 
 
-def read_truth(folder: Path, options: FileOptions) -> dict[str, str]:
+def read_truth(folder: Path, options: FileOptions, classes: Sequence[str]) -> dict[str, str]:
     """The true class's name by item id. Empty if the folder has no truth.csv."""
     if _find(folder, "truth.csv") is None:
         return {}
     with _reading(folder, "truth.csv") as path:
-        return labels_by_id(path, options)
+        truth = labels_by_id(path, options, classes)
+    if not set(truth.values()) & set(classes):
+        raise Invalid(f"truth.csv has no label that the votes use. They are: {', '.join(classes)}.")
+    return truth
 
 
 def _find(folder: Path, name: str) -> Path | None:

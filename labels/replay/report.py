@@ -7,7 +7,7 @@ from typing import NamedTuple
 from labels.replay.desk import Desk
 from labels.replay.recording import Recording
 from labels.rules.flows import Reason
-from labels.rules.words import State, name_key
+from labels.rules.words import State
 
 MOST_CLASSES_LISTED = 20
 
@@ -50,7 +50,7 @@ def error_lines(rows: Sequence[ReplayRow], truth: Mapping[str, str]) -> list[str
     for row in rows:
         if row.id in truth:
             sizes[truth[row.id]] += 1
-            errors[truth[row.id]] += name_key(row.label or "") != name_key(truth[row.id])
+            errors[truth[row.id]] += row.label != truth[row.id]
     if not sizes:
         return ["truth.csv has none of the items' ids, so the error is unknown."]
     lines = [

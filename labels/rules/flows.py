@@ -8,7 +8,7 @@ from enum import StrEnum
 from labels.rules.confidence import Belief, Vote
 from labels.rules.gate import DISPUTED, Audit, Gate
 from labels.rules.weighing import CONFIDENT, weigh
-from labels.rules.words import Source, State
+from labels.rules.words import Source, State, Verdict
 
 
 class Flow(StrEnum):
@@ -16,6 +16,7 @@ class Flow(StrEnum):
     GATED = "gated"
     SINGLE = "single"
     ADAPTIVE = "adaptive"
+    VERIFY = "verify"
 
 
 class Reason(StrEnum):
@@ -28,10 +29,15 @@ class Reason(StrEnum):
     NO_REVIEWER = "no_reviewer"
     IMPORTED = "imported"
     EXPERT = "expert"
+    REQUESTED = "requested"
     # Steps that leave the item where it stands.
     VOIDED = "voided"
     GOLD = "gold"
     NOT_GOLD = "not_gold"
+    REFERRED = "referred"
+    SENT_BACK = "sent_back"
+    SUSPECTED = "suspected"
+    MERGED = "merged"
     # The ways of a first answer in the gated flow.
     KEPT = "kept"
     RESTRICTED = "restricted"
@@ -48,6 +54,10 @@ class Reason(StrEnum):
     CONFIDENT = "confident"
     BUDGET_SPENT = "budget_spent"
     EXHAUSTED = "exhausted"
+    # The verify flow. The first is also the route of every item that the panel has got.
+    WITH_PANEL = "with_panel"
+    PANEL_CLOSED = "panel_closed"
+    VERDICT = "verdict"
 
 
 AUDIT_ROUTES = (Reason.AUDIT, Reason.AUDIT_OF_KEPT, Reason.AUDIT_OF_DISPUTED)
@@ -100,15 +110,18 @@ class Outcome:
     score: float | None = None
     threshold: float | None = None
     doubt: float | None = None
+    verdict: Verdict | None = None
 
     @property
     def state(self) -> State:
+        if self.label is None and self.reason is Reason.VERDICT:
+            return State.EXCLUDED
         if self.label is None:
             return State.EXPERT if self.reason in _FOR_EXPERTS else State.OPEN
         return State.PROVISIONAL if self.reason in _PROVISIONAL else State.FINAL
 
 
-_FOR_EXPERTS = (Reason.TIE, Reason.NO_REVIEWER)
+_FOR_EXPERTS = (Reason.TIE, Reason.NO_REVIEWER, Reason.REQUESTED)
 _PROVISIONAL = (Reason.WEIGHED, Reason.FURTHER)
 
 
@@ -207,4 +220,6 @@ _FLOWS: dict[Flow, Callable[[Policy, Facts], Outcome]] = {
     Flow.GATED: _gated,
     Flow.SINGLE: _single,
     Flow.ADAPTIVE: _adaptive,
+    # This is for its unlabeled items. The flagged ones are decided in `rules.panel`.
+    Flow.VERIFY: _two_then_tiebreak,
 }

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 # The normal quantile of a 95% interval.
 Z = 1.96
+USUAL_CHECKS = 50
 
 
 class Share(NamedTuple):
@@ -22,8 +23,8 @@ def share_with_interval(value: float, cases: float) -> Share:
 
 
 def sample_size(labels: int, most: int) -> int:
-    """How many of a class's labels the experts check."""
-    return min(math.ceil(math.sqrt(labels)), most)
+    """How many of a class's labels the experts check. A higher limit raises it for all."""
+    return min(math.ceil(math.sqrt(labels) * max(most / USUAL_CHECKS, 1)), most, labels)
 
 
 def sample_key(draw: float) -> float:

@@ -4,6 +4,7 @@ import unicodedata
 from enum import StrEnum
 
 MAX_CLASSES = 1000
+MAX_NOTE_LENGTH = 2000
 
 
 class FieldKind(StrEnum):
@@ -35,6 +36,27 @@ class Source(StrEnum):
     EXPERT = "expert"
     PANEL = "panel"
     IMPORT = "import"
+
+
+class Choice(StrEnum):
+    """A panel member's vote."""
+
+    GIVEN = "given"
+    PROPOSED = "proposed"
+    BOTH = "both"
+    NEITHER = "neither"
+
+
+# The votes that name no class.
+OPEN_VERDICTS = (Choice.BOTH, Choice.NEITHER)
+
+
+class Verdict(StrEnum):
+    NON_ERROR = "non_error"
+    CORRECTABLE = "correctable"
+    MULTI_LABEL = "multi_label"
+    NEITHER = "neither"
+    NON_AGREEMENT = "non_agreement"
 
 
 # A label that experts gave is not doubted, and only they can change it.

@@ -31,6 +31,8 @@ class Rows:
 
 @dataclass(frozen=True)
 class Inputs:
+    classes: list[str]
+    kinds: dict[str, str]
     features: Features
     outside_models: list[list[str]]
     """For each imported model, the fields that hold its probabilities, in the classes' order."""
@@ -55,7 +57,15 @@ def read_inputs(content: Content) -> Inputs:
         )
     outside = _outside_models(content)
     fingerprints = np.concatenate([batch.fingerprints for batch in batches])
-    return Inputs(features, outside, fingerprints, Rows.encode(features, outside, batches))
+    kinds = {str(each.name): str(each.kind) for each in content.fields}
+    return Inputs(
+        list(content.classes),
+        kinds,
+        features,
+        outside,
+        fingerprints,
+        Rows.encode(features, outside, batches),
+    )
 
 
 def _outside_models(content: Content) -> list[list[str]]:
@@ -65,13 +75,20 @@ def _outside_models(content: Content) -> list[list[str]]:
         for each in content.fields
         if each.kind == FieldKind.PROBABILITY
     }
-    endings = [name_key(name) for name in content.classes]
-    prefixes = sorted(key.removesuffix(endings[0]) for key in fields if key.endswith(endings[0]))
-    return [
-        [fields[prefix + ending] for ending in endings]
-        for prefix in prefixes
-        if all(prefix + ending in fields for ending in endings)
+    formers = content.former_names or [()] * len(content.classes)
+    endings = [
+        list(map(name_key, [name, *former]))
+        for name, former in zip(content.classes, formers, strict=True)
     ]
+    prefixes = {key.removesuffix(end) for key in fields for end in endings[0] if key.endswith(end)}
+    models = [
+        [
+            next((fields[prefix + end] for end in own if prefix + end in fields), "")
+            for own in endings
+        ]
+        for prefix in sorted(prefixes)
+    ]
+    return [names for names in models if all(names)]
 
 
 def _logs_of(names: Sequence[str], batches: Sequence[Batch]) -> Floats:

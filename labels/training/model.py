@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from labels.rules.words import FieldKind
 from labels.training import storage
 from labels.training.answers import Answers
 from labels.training.folds import FOLDS
@@ -22,10 +23,15 @@ class Model:
         self.features = inputs.features
         self.outside_models = inputs.outside_models
         self.n_classes = answers.n_classes
+        self.classes = inputs.classes
+        self._kinds = inputs.kinds
+        # Another model's probabilities alone leave the built-in one nothing to add.
+        has_more = set(self.features.useful).difference(*self.outside_models)
         unanswered = np.setdiff1d(np.arange(len(inputs.fingerprints)), answers.items)
         unanswered = unanswered[np.argsort(inputs.fingerprints[unanswered])]
         self.classifiers = [
-            _fit_without(fold, inputs.rows, answers, unanswered, seed) for fold in range(FOLDS)
+            _fit_without(fold, inputs.rows, answers, unanswered, seed) if has_more else None
+            for fold in range(FOLDS)
         ]
         self.blend: Blend | None = None
         """How far the built-in model and each imported one count, where any was imported."""
@@ -33,6 +39,10 @@ class Model:
             sample = answers.sample()
             parts = [part[:, sample.items] for part in self._parts(inputs.rows)]
             self.blend = fit_blends(parts, sample.training_votes().T)[0]
+
+    @property
+    def kinds(self) -> dict[str, FieldKind]:
+        return {name: FieldKind(kind) for name, kind in self._kinds.items()}
 
     def score(self, items: Iterable[Mapping[str, object]]) -> Floats:
         """Items x classes: each class's probability."""

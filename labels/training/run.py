@@ -17,7 +17,9 @@ from labels.training.quality import accuracy_figures, tracks_the_labels
 from labels.training.records import ReviewerRecord, records_of
 from labels.training.snapshot import Snapshot
 from labels.training.storage import library_versions
+from labels.training.summaries import confused_pairs, expected_error
 from labels.training.thresholds import GateClosed, fit_gate
+from labels.training.verification import find_by_margin
 from labels.training.weights import judge_of, skills_of
 from pruning import rank_prune
 from pruning.arrays import Floats, Ints, Mask
@@ -41,6 +43,8 @@ class Training:
     judge: Judge
     records: dict[int, ReviewerRecord]
     findings: dict[int, Finding]
+    confused: list[tuple[int, int, int, list[int]]]
+    """Two classes, the number of items for which both were named, and a few of those."""
     gate: Gate | None
     """None while it is closed."""
     why_closed: str
@@ -91,12 +95,18 @@ def train(snapshot: Snapshot, read_inputs: Callable[[], Inputs], seed: int = 0) 
         except GateClosed as reason:
             why_closed = str(reason)
 
+    if snapshot.verifies and scores is not None:
+        findings = find_by_margin(snapshot, inputs.rows, scores, figures)
+    else:
+        findings = find_suspicious(snapshot, fit, judge, scores, pruned)
+    figures["label_error"] = expected_error(snapshot, answers, judge, scores)
     return Training(
         model=model,
         scores=scores,
         judge=judge,
         records=records_of(snapshot, fit, skills),
-        findings=find_suspicious(snapshot, fit, judge, scores, pruned),
+        findings=findings,
+        confused=confused_pairs(snapshot, findings),
         gate=gate,
         why_closed=why_closed,
         parameters=_parameters(model, seed),

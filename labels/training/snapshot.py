@@ -27,6 +27,8 @@ class Content:
     classes: Sequence[str]
     rows: Iterable[Mapping[str, object]]
     """Each item's decoded JSON. It is read once, so it may be a stream."""
+    former_names: Sequence[Sequence[str]] = ()
+    """By class. Imported probabilities keep the name that their class had then."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,8 @@ class Snapshot:
     """The item got two then tie-break whatever the model said, so it is fair evidence."""
     precisions: Mapping[int, float] = field(default_factory=dict)
     """By class, how often the lead wants the answers that the gate keeps to be right."""
+    verifies: bool = False
+    """The flags are for the verify flow's panel."""
 
     @cached_property
     def votes(self) -> Ints:

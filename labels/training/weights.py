@@ -45,7 +45,7 @@ def judge_of(
     if skills:
         checks = _checks(Judge(weights, classes, skills), snapshot, scores)
         caution = min(CAUTIONS, key=lambda each: _loss(weights, each, checks))
-        weights = _with_caution(weights, caution)
+        weights = with_caution(weights, caution)
     return Judge(weights, classes, skills)
 
 
@@ -78,13 +78,13 @@ def _checks(judge: Judge, snapshot: Snapshot, scores: Floats | None) -> list[tup
 
 
 def _loss(weights: Weights, caution: float, checks: list[tuple[float, bool]]) -> float:
-    cautious = _with_caution(weights, caution).cautious
+    cautious = with_caution(weights, caution).cautious
     chances = (1 - cautious(doubt) if is_right else cautious(doubt) for doubt, is_right in checks)
     surprise = -sum(math.log(max(chance, 1e-4)) for chance in chances)
     return surprise + ((caution - 1) / CAUTION_SPREAD) ** 2 / 2
 
 
-def _with_caution(weights: Weights, caution: float) -> Weights:
+def with_caution(weights: Weights, caution: float) -> Weights:
     error = 1 - weights.team_accuracy
     shared = min(caution * min(5 * error**3, 0.4 * error), 0.3)
     return replace(weights, damping=1 / (1 + caution * error), shared_error=shared)

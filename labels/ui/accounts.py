@@ -1,14 +1,19 @@
 """Signing in, and finding one's work."""
 
+from django.contrib.auth import login
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import PasswordResetConfirmView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
 
+from labels.actions.inviting import accept_invitation
 from labels.models import Member, Role
-from labels.queries.access import memberships_of
+from labels.queries.access import invitations_by_secret, may_create_projects, memberships_of
 from labels.ui.access import signed_in
+from labels.ui.forms import JoinForm
 
 _WORK_PAGES = {Role.REVIEWER: "review", Role.EXPERT: "expert", Role.LEAD: "overview"}
 
@@ -25,15 +30,34 @@ class Welcome(PasswordResetConfirmView):
         return _work_page(member) if member else reverse("home")
 
 
+@never_cache
+@require_http_methods(["GET", "POST"])
+def join(request: HttpRequest, secret: str) -> HttpResponse:
+    """A lead's link. A new person chooses their name and password, and any other signs in."""
+    invitation = invitations_by_secret(secret).first()
+    form = JoinForm(request.POST or None)
+    if invitation and request.method == "POST":
+        if request.user.is_authenticated:
+            return redirect(_work_page(accept_invitation(secret, signed_in(request))))
+        if form.is_valid():
+            user = form.save(commit=False)
+            member = accept_invitation(secret, user)
+            login(request, user)
+            return redirect(_work_page(member))
+    return render(request, "join.html", {"invitation": invitation, "form": form})
+
+
 @login_required
 def home(request: HttpRequest) -> HttpResponse:
+    members = list(memberships_of(signed_in(request))[:2])
+    return redirect(_work_page(members[0])) if len(members) == 1 else projects(request)
+
+
+@login_required
+def projects(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    members = list(memberships_of(user).order_by("project__name"))
-    if len(members) == 1:
-        return redirect(_work_page(members[0]))
-    if not members and user.is_staff:
-        return redirect("admin:index")
-    return render(request, "home.html", {"places": [(each, _work_page(each)) for each in members]})
+    places = [(each, _work_page(each)) for each in memberships_of(user).order_by("project__name")]
+    return render(request, "home.html", {"places": places, "may_create": may_create_projects(user)})
 
 
 def _work_page(member: Member) -> str:

@@ -1,24 +1,55 @@
 from django.contrib.auth.views import LoginView, LogoutView
-from django.urls import path
+from django.urls import include, path
 
 from labels.models import Queue
-from labels.ui import accounts, lead, reviewers, work
+from labels.ui import (
+    accounts,
+    classes,
+    data,
+    items,
+    overview,
+    pages,
+    runs,
+    settings,
+    start,
+    team,
+    verify,
+    work,
+)
+
+IN_A_PROJECT = [
+    path("", overview.overview, name="overview"),
+    path("welcome/<uidb64>/<token>/", accounts.Welcome.as_view(), name="welcome"),
+    path("start/<slug:step>/", start.start, name="start"),
+    path("review/", work.work, {"queue": Queue.REVIEW}, name="review"),
+    path("expert/", work.work, {"queue": Queue.EXPERT}, name="expert"),
+    path("items/", items.items, name="items"),
+    path("item/", items.item, name="item"),
+    path("verify/", verify.verify, name="verify"),
+    path("corrected.<slug:ending>", verify.corrected, name="corrected"),
+    path("team/", team.team, name="team"),
+    path("team/<int:member_id>/", team.reviewer, name="reviewer"),
+    path("classes/", classes.classes, name="classes"),
+    path("classes/<int:class_id>/", classes.one_class, name="class"),
+    path("guidelines/", classes.guidelines, name="guidelines"),
+    path("runs/", runs.runs, name="runs"),
+    path("runs/<int:run_id>/", runs.run, name="run"),
+    path("runs/<int:run_id>/model/", runs.model, name="model"),
+    path("data/", data.data, name="data"),
+    path("data/<int:import_id>/", data.columns, name="columns"),
+    path("labels.<slug:ending>", data.export, name="export"),
+    path("settings/", settings.settings, name="settings"),
+    path("settings/<slug:section>/", settings.save, name="save"),
+    path("jobs/", pages.jobs, name="jobs"),
+]
 
 urlpatterns = [
     path("", accounts.home, name="home"),
+    path("projects/", accounts.projects, name="projects"),
+    path("projects/new/", start.new_project, name="new-project"),
     path("sign-in/", LoginView.as_view(template_name="sign_in.html"), name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("join/<slug:secret>/", accounts.join, name="join"),
     path("welcome/<uidb64>/<token>/", accounts.Welcome.as_view(), name="welcome"),
-    path("p/<slug:slug>/welcome/<uidb64>/<token>/", accounts.Welcome.as_view(), name="welcome"),
-    path("p/<slug:slug>/", lead.overview, name="overview"),
-    path("p/<slug:slug>/review/", work.work, {"queue": Queue.REVIEW}, name="review"),
-    path("p/<slug:slug>/expert/", work.work, {"queue": Queue.EXPERT}, name="expert"),
-    path("p/<slug:slug>/retrain/", lead.retrain, name="retrain"),
-    path("p/<slug:slug>/budget/", lead.budget, name="budget"),
-    path("p/<slug:slug>/reviewers/", reviewers.reviewers, name="reviewers"),
-    path("p/<slug:slug>/reviewers/<int:member_id>/", reviewers.reviewer, name="reviewer"),
-    path("p/<slug:slug>/data/", lead.data, name="data"),
-    path("p/<slug:slug>/fields/", lead.fields, name="fields"),
-    path("p/<slug:slug>/labels.<slug:ending>", lead.export, name="export"),
-    path("p/<slug:slug>/item/", lead.item, name="item"),
+    path("p/<slug:slug>/", include(IN_A_PROJECT)),
 ]

@@ -131,6 +131,8 @@ def aggregate(
     `pred_probs` holds out-of-sample scores, a row for each item. `known` is each item's certain
     class, such as an expert's, and `given` a label from another source; -1 stands for none.
     """
+    if n_classes is not None and n_classes < 2:
+        raise ValueError(f"n_classes must be at least 2, not {n_classes}.")
     scores = None
     if pred_probs is not None:
         scores = as_dense(pred_probs)

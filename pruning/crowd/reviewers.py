@@ -109,13 +109,11 @@ class Reviewers:
         keys = votes.by_reviewer.keys
         accuracy[keys] = [prior @ self.confusion_of(key).diagonal() for key in keys]
 
-        # The Fisher information on a reviewer's accuracy, over that of one checked answer.
-        chance = (self._others * self.likelihoods).sum(axis=0)
-        slopes = (self._others * self._is_answer).sum(axis=0) / chance - 1
-        information = (
-            votes.by_reviewer.sum(np.square(slopes)) * accuracy[keys] / (1 - accuracy[keys])
-        )
-        worth[keys] = np.minimum(information, votes.by_reviewer.lengths)
+        own = votes.by_reviewer.spread(accuracy[keys])
+        told = _information(self._others, own)
+        # The classes' shares alone tell nothing, since they were learned from these very votes.
+        untold = votes.by_reviewer.spread(_information(prior[:, None], accuracy[keys]))
+        worth[keys] = votes.by_reviewer.sum((told - untold) / (1 - untold + 1e-9)).clip(0)
         return accuracy, worth
 
     def _learn_skills(self, others: Floats) -> Floats:
@@ -157,3 +155,12 @@ class Reviewers:
             return float(fit - 2 * np.log(firmness / USUAL_FIRMNESS) ** 2)
 
         self.firmness = max(FIRMNESSES, key=support)
+
+
+def _information(beliefs: Floats, accuracy: Floats) -> Floats:
+    """A vote's expected Fisher information on its reviewer's accuracy. A checked one has 1."""
+    wrong = (1 - beliefs) / (len(beliefs) - 1)
+    chances = accuracy * beliefs + (1 - accuracy) * wrong
+    return np.asarray(
+        (np.square(beliefs - wrong) / chances).sum(axis=0) * accuracy * (1 - accuracy)
+    )

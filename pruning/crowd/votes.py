@@ -21,7 +21,12 @@ class Votes:
         n_items: int | None,
         n_classes: int | None,
     ) -> None:
-        items = _check_numbers(items, "items", n_items)
+        items = _check_numbers(items, "items", None)
+        if n_items is not None and items.max(initial=-1) >= n_items:
+            raise ValueError(
+                f"pred_probs, known and given need a row for each item. They have {n_items}, "
+                f"and the items reach {items.max()}."
+            )
         reviewers = _check_numbers(reviewers, "reviewers", None)
         answers = _check_numbers(labels, "labels", n_classes)
         if not len(items) == len(reviewers) == len(answers):

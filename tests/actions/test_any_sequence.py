@@ -6,10 +6,12 @@ from contextlib import suppress
 import pytest
 
 from labels.actions.answering import set_label, skip, submit_answer
+from labels.actions.classes import merge_classes
 from labels.actions.gold import set_gold
 from labels.actions.jobs import run_job
 from labels.actions.people import update_member
 from labels.actions.projects import update_project
+from labels.actions.referring import ask_for_another_review, send_to_experts
 from labels.actions.sweeping import sweep
 from labels.actions.voiding import reinstate, void_reviews
 from labels.errors import Refused
@@ -35,6 +37,9 @@ def test_random_sequences_keep_every_item_consistent(new_team, seed):
     def some_hold():
         return rng.choice(list(Assignment.objects.order_by("-id")[:6]))
 
+    def some_items():
+        return Item.objects.filter(external_id__in=[f"i{rng.randrange(25)}" for _ in range(3)])
+
     def toggle(name):
         update_member(team.member(name), role=STAFF[name], is_active=rng.random() < 0.7)
 
@@ -43,6 +48,10 @@ def test_random_sequences_keep_every_item_consistent(new_team, seed):
         lambda: team.take(anyone(), "expert"): 3,
         lambda: submit_answer(some_hold(), rng.choice(CLASSES)): 14,
         lambda: skip(some_hold()): 2,
+        lambda: skip(some_hold(), asks_expert=True): 1,
+        lambda: send_to_experts(team.member("lea"), some_items()): 0.5,
+        lambda: ask_for_another_review(team.member("lea"), some_items()): 2,
+        lambda: merge_classes(*rng.sample(team.project.classes, 2)): 0.2,
         lambda: team.expire(some_hold()): 3,
         sweep: 1,
         lambda: update_project(team.project, flow=rng.choice(list(Flow))): 1,
@@ -85,7 +94,7 @@ def check_items():
             == item.assignments.filter(queue="review", state="held", is_gold=False).count()
         )
         assert (item.queued_at is not None) == (item.free_slots > 0)
-        assert (item.escalated_at is not None) == (item.state == "expert")
+        assert (item.escalated_at is not None) == (item.state == "expert" or item.is_referred)
         assert (item.doubt is not None) == (item.source == "weighted")
         last = item.decisions.last()
         recorded = (last.state, last.label_id, last.source) if last else ("open", None, "")

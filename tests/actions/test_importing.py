@@ -103,7 +103,8 @@ def test_an_upload_is_imported_by_a_worker_and_then_deleted(team, settings):
     for name, text in [("bad.csv", "id,text\n1,a\n1,b\n"), ("good.csv", "id,text\n1,a\n")]:
         (team.folder / name).write_text(text)
         with (team.folder / name).open() as file:
-            assert lea.post("/p/p/data/", {"file": file, "kind": "items"}).status_code == 302
+            columns = lea.post("/p/p/data/", {"file": file, "kind": "items"}).url
+        assert lea.post(columns, {"import": ""}).url == "/p/p/data/"
     assert "An import waits for a worker." in lea.get("/p/p/data/").text
     run_job(team.pk, Job.Kind.IMPORT)
     assert [each.state for each in Import.objects.order_by("id")] == ["failed", "done"]
@@ -163,3 +164,21 @@ def test_a_class_written_as_a_fraction_is_the_same_class(new_team):
     team = new_team(classes=["0", "1"])
     team.import_labeled([{"id": "i0", "text": "some words", "label": "1.0"}])
     assert team.standing()[1] == "1"
+
+
+def test_probabilities_can_be_added_to_existing_items_and_replaced(team):
+    team.add_items(2)
+    for chance in (0.25, 0.75):
+        rows = [{"id": "i0", "p_ok": chance, "p_scam": 1 - chance}]
+        entry = team.import_items(rows, probabilities="p_")
+        assert team.export()["i0"]["data"] == {
+            "text": "about i0 here",
+            **{k: v for k, v in rows[0].items() if k != "id"},
+        }
+    assert any("took the file's probabilities" in note for note in entry.notes)
+    assert [(each.name, each.used) for each in team.project.fields][1:] == [
+        ("p_ok", True),
+        ("p_scam", True),
+    ]
+    with pytest.raises(Invalid, match="items that the project does not have"):
+        team.import_items([rows[0] | {"id": "typo"}], probabilities="p_")

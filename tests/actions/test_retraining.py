@@ -11,6 +11,7 @@ from labels.actions.jobs import run_job
 from labels.actions.projects import request_retraining, update_fields, update_schedule
 from labels.actions.sweeping import retrain_nightly, sweep
 from labels.models import Job, Run, Score
+from labels.queries.changes import enough_has_changed
 from tests.samples import separable
 from tests.shared import shared_path
 
@@ -137,3 +138,12 @@ def test_ctrl_c_cancels_the_run_and_stops_the_command(team, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         team.retrain()
     assert Run.objects.get().message == "The run was cancelled."
+
+
+def test_a_run_follows_the_last_labels_once_the_work_has_ended(team):
+    team.import_labeled(separable(30))
+    schedule, now = team.project.schedule, timezone.now()
+    assert not enough_has_changed(schedule, now)
+    assert enough_has_changed(schedule, now + timedelta(minutes=1))
+    team.import_items([{"id": "waiting", "x": 0, "y": 0}])
+    assert not enough_has_changed(team.project.schedule, now + timedelta(minutes=1))

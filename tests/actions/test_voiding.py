@@ -70,6 +70,7 @@ def test_the_next_first_answer_meets_the_gate_anew(new_team):
     team.open_gate({"i0": 0.99})
     team.answer("ann", "scam")
     void(team)
+    team.open_gate({"i0": 0.99})
     team.answer("bob", "scam")
     assert team.standing() == ("final", "scam", "gate", 1)
 
@@ -116,3 +117,14 @@ def test_many_reviews_are_left_to_a_worker_which_then_asks_for_a_run(new_team, m
     run_job(team.pk, Job.Kind.VOID)
     assert {row["state"] for row in team.export().values()} == {"open"}
     assert Job.objects.get(kind="retrain").cause == "reviews voided"
+
+
+def test_the_gate_closes_until_a_run_has_done_without_the_voided_reviews(new_team):
+    team = new_team("gated")
+    team.add_items(2)
+    team.set_draw(0.5)
+    team.open_gate({"i0": 0.99, "i1": 0.99})
+    team.answer("ann", "scam")
+    void(team)
+    assert team.retrain().state == "skipped"
+    assert team.standing(team.answer("bob", "scam"))[0] == "open"

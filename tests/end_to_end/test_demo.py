@@ -62,11 +62,15 @@ def test_the_demo_has_work_for_each_role_stops_on_ctrl_c_and_keeps_its_data(site
     lead, expert, reviewer, admin = (
         sign_in(site, *people[role]) for role in ["lead", "expert", "reviewer", "admin"]
     )
-    for slug, flow in [("demo-scam-accounts", "gated"), ("demo-digits", "two_then_tiebreak")]:
+    for slug, flow in [
+        ("demo-scam-accounts", "Gated"),
+        ("demo-digits", "tie-break"),
+        ("demo-test-set", "Verify"),
+    ]:
         overview = lead.get(f"/p/{slug}/").text
-        assert all(words in overview for words in [flow, "reviewers are simulated", "in force"])
-        assert reviewer.post(f"/p/{slug}/review/").json()["assignment"]
-        assert expert.post(f"/p/{slug}/expert/").json()["assignment"]
+        assert all(words in overview for words in [flow, "reviewers are simulated", "own estimate"])
+        assert reviewer.post(f"/p/{slug}/review/").json()["tasks"]
+        assert expert.post(f"/p/{slug}/expert/").json()["tasks"]
         assert any(row["flagged"] for row in site.export(slug).values())
     assert site.count("item", "source = 'gate'")
     for page in [reviewer.get("/p/demo-digits/review/"), admin.get("/admin/labels/item/")]:

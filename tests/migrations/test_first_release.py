@@ -31,7 +31,15 @@ def store(transactional_db):
 
 def test_a_gated_project_keeps_its_labels_history_and_confidence(store):
     now = timezone.now()
-    old = store("Project", slug="old", name="old", flow="gated", published_batch=1, audit_alarm=2)
+    old = store(
+        "Project",
+        slug="old",
+        name="old",
+        flow="gated",
+        published_batch=1,
+        audit_alarm=2,
+        guidelines="Be fair.",
+    )
     ok, scam = (store("LabelClass", project=old, name=name) for name in ("ok", "scam"))
     ann = store("Member", project=old, name="ann")
     old.run = store(
@@ -79,6 +87,7 @@ def test_a_gated_project_keeps_its_labels_history_and_confidence(store):
     assert (row.label, row.source, row.reviews) == ("ok", "gate", 1)
     assert row.confidence == pytest.approx(36 / 37)
     assert [event.threshold for event in history_of(Score.objects.get().item)] == [None, 0.7]
+    assert [(each.number, each.text) for each in project.versions.all()] == [(1, "Be fair.")]
     assert open_gate(project) is None
     assert project.run.figures["score_thresholds"] == [0.7, None]
     assert Job.objects.get(kind="retrain").due_at is not None

@@ -111,7 +111,7 @@ def test_items_and_reviewers_without_votes_get_the_prior_and_the_team():
         (([10**12], [0], [0]), "positions that start at 0"),
         (([0], [0], [10**5]), "at most 10,000 classes"),
         (([0], [0], [2], [[0.5, 0.5]]), "labels must be integers from 0 to 1"),
-        (([1], [0], [0], [[0.5, 0.5]]), "items must be integers from 0 to 0"),
+        (([1], [0], [0], [[0.5, 0.5]]), "need a row for each item"),
         (([0], [0], [0], [[np.nan, 0.5]]), "NaN"),
     ],
 )
@@ -128,3 +128,8 @@ def test_it_beats_the_majority_on_real_votes():
     )
     found = classes[aggregate(items, reviewers, labels).posterior.argmax(axis=1)]
     assert np.mean(found[np.searchsorted(ids, truth["item_id"])] != truth["label"]) < 0.16
+
+
+def test_a_reviewer_whom_nobody_contradicts_has_evidence_too():
+    fit = aggregate(*crowd(100, 2, 3, np.array([1, 0.97, 0.97, 0.8]))[1])
+    assert fit.evidence[0] > 15

@@ -66,6 +66,8 @@ def test_a_folder_as_a_spreadsheet_saves_it_gives_the_same_result(folder):
             "row 3: items.csv has no item 'zz'",
         ),
         ("votes.csv", "item_id,reviewer,label\ni0,a,ok\n", "fewer than two classes"),
+        ("items.csv", "key,x\ni0,1\n", "items.csv: The file needs a column 'id'"),
+        ("truth.csv", "item_id,label\ni0,0\ni1,1\n", "no label that the votes use"),
         ("truth.csv", "item_id,verdict\ni0,ok\n", "truth.csv: The file has no column 'label'"),
         ("truth.csv", "item_id,label\ni0,ok\ni0,scam\n", "another label further up"),
     ],

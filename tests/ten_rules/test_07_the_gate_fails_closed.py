@@ -1,6 +1,6 @@
 import pytest
 
-from labels.actions.projects import update_class
+from labels.actions.classes import update_class
 from labels.models import Item
 from labels.queries.overview import gate_status
 from labels.queries.policy import open_gate

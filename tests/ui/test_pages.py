@@ -3,10 +3,16 @@ import io
 
 import pytest
 from django.test import Client
+from django.urls import reverse
 
+from labels.actions.answering import skip
 from labels.actions.people import invitation_link
 from labels.actions.projects import update_project
+from labels.rules.flows import Flow
+from labels.ui.tags.content import markdown
+from labels.ui.urls import IN_A_PROJECT
 from tests.samples import separable
+from tests.teams import sync
 
 PASSWORD = {"new_password1": "a long enough phrase", "new_password2": "a long enough phrase"}
 MARKUP = "<script>alert(1)</script>"
@@ -25,46 +31,104 @@ def test_a_link_sets_the_password_lands_on_the_work_and_works_once(new_team, tea
     assert Client().login(username=name, password=PASSWORD["new_password1"])
 
 
-@pytest.mark.parametrize("page", ["", "review/", "expert/", "data/", "item/", "labels.csv"])
-def test_strangers_and_other_projects_leads_see_nothing(new_team, team, page):
-    other = new_team(slug="other", staff={"zoe": "lead"})
-    assert Client().get(f"/p/p/{page}").url.startswith("/sign-in/")
-    assert other.browser("zoe").get(f"/p/p/{page}").status_code == 404
+def addresses(team):
+    """Every page of a project. It fails for an address whose arguments it does not know."""
+    values = {
+        "step": "people", "section": "flow", "ending": "csv", "import_id": 1,
+        "member_id": team.member("ann").pk, "class_id": team.project.classes[0].pk,
+        "run_id": team.project.run_id or 1,
+    }  # fmt: skip
+    return {
+        each.name: reverse(
+            each.name, kwargs={"slug": "p"} | {key: values[key] for key in each.pattern.converters}
+        )
+        for each in IN_A_PROJECT
+        if each.name != "welcome"
+    }
 
 
-@pytest.mark.parametrize("page", ["retrain/", "fields/", "data/", "item/?id=i0"])
-def test_a_reviewer_cannot_post_to_the_leads_pages(team, page):
-    team.add_items()
-    assert team.browser("ann").post(f"/p/p/{page}", {"label": "ok"}).status_code == 403
+@pytest.mark.parametrize(
+    ("name", "allowed"), [("ann", {"review"}), ("eve", {"review", "expert", "items", "item"})]
+)
+def test_each_role_reaches_only_its_own_pages(team, name, allowed):
+    browser = team.browser(name)
+    for page, address in addresses(team).items():
+        codes = {
+            browser.get(address).status_code,
+            browser.post(address, {}, "application/json").status_code,
+        }
+        assert (codes == {403}) == (page not in allowed), page
+
+
+def test_strangers_and_other_projects_leads_see_nothing(new_team, team):
+    zoe = new_team(slug="other", staff={"zoe": "lead"}).browser("zoe")
+    for address in addresses(team).values():
+        assert Client().get(address).url.startswith("/sign-in/")
+        assert (zoe.get(address).status_code, zoe.post(address).status_code) == (404, 404)
+
+
+@pytest.mark.parametrize("flow", list(Flow))
+def test_every_page_of_an_empty_project_opens(new_team, flow):
+    team = new_team(flow)
+    lea = team.browser("lea")
+    for page, address in addresses(team).items():
+        expected = {"run": 404, "model": 404, "save": 405}.get(page, 200)
+        assert lea.get(address, follow=True).status_code == expected, page
 
 
 def test_users_text_stays_text(new_team):
-    team = new_team(classes=[MARKUP, "ok"])
+    team = new_team(classes=[MARKUP, "ok", "third"])
     update_project(team.project, name=MARKUP, description=MARKUP, guidelines=MARKUP)
+    picture = f'data:image/png;base64,">{MARKUP}'
     team.import_items(
-        [{"id": MARKUP, MARKUP: MARKUP, "picture": f'data:image/png;base64,">{MARKUP}'}]
+        [{"id": f"{MARKUP}{n}", MARKUP: f"{MARKUP} {n % 3}", "picture": picture} for n in range(40)]
     )
+    team.import_reviews(
+        *(
+            (f"{MARKUP}{n}", name, [MARKUP, "ok"][(n + len(name)) % 5 < 2])
+            for n in range(30)
+            for name in (MARKUP, "a", "bb")
+        )
+    )
+    team.retrain()
+    skip(team.take("ann"), MARKUP, asks_expert=True)
     lea = team.browser("lea")
-    pages = [lea.post("/p/p/review/").json()["html"]]
-    team.import_reviews((MARKUP, MARKUP, MARKUP))
-    pages += [
-        lea.get(f"/p/p/{each}").text for each in ["", "review/", "data/", f"item/?id={MARKUP}"]
+    (task,) = sync(lea, "expert")["tasks"]
+    (result,) = sync(lea, "expert", answers=[{"assignment": task["assignment"], "label": MARKUP}])[
+        "results"
     ]
+    pages = [task["html"], result["second_look"], lea.get("/p/p/item/", {"id": f"{MARKUP}0"}).text]
+    others = {
+        page: address
+        for page, address in addresses(team).items()
+        if page not in ("export", "corrected", "model", "jobs", "save")
+    }
+    pages += [lea.get(address, follow=True).text for address in others.values()]
     for page in pages:
         assert MARKUP not in page
         assert "&lt;script&gt;" in page
+
+
+def test_guidelines_are_markdown_that_can_neither_run_nor_fetch():
+    html = markdown(
+        "# Rules\n**bold** [a](javascript:x) [b](https://a.test) ![c](https://a.test/c.png) <b>"
+    )
+    assert "<h3>Rules</h3>" in html
+    assert "<strong>bold</strong>" in html
+    assert 'rel="noopener noreferrer"' in html
+    assert not any(bad in html for bad in ('href="javascript', "<img", "<b>"))
 
 
 def test_the_lead_changes_fields(team):
     team.import_labeled(separable(3))
     x, y = (each.pk for each in team.project.fields)
     lea = team.browser("lea")
-    lea.post("/p/p/fields/", {f"kind-{x}": "category", f"used-{x}": "on", f"kind-{y}": "number"})
+    lea.post("/p/p/data/", {f"kind-{x}": "category", f"used-{x}": "on", f"kind-{y}": "number"})
     saved = [("category", False, True), ("number", False, False)]
     assert [(each.kind, each.shown, each.used) for each in team.project.fields] == saved
 
     shown_scores = {f"kind-{x}": "text", f"kind-{y}": "probability", f"shown-{y}": "on"}
-    assert "never shown" in lea.post("/p/p/fields/", shown_scores, follow=True).text
+    assert "never shown" in lea.post("/p/p/data/", shown_scores, follow=True).text
     assert [(each.kind, each.shown, each.used) for each in team.project.fields] == saved
 
 
@@ -77,39 +141,18 @@ def test_the_lead_downloads_the_labels(team):
     assert team.browser("lea").get("/p/p/labels.doc").status_code == 400
 
 
-def test_a_late_answer_is_explained_and_brings_the_next_item(new_team):
-    team = new_team("single")
-    team.add_items(2)
-    team.expire(late := team.take("ann"))
-    team.answer("bob", "ok")
-    reply = team.browser("ann").post("/p/p/review/", {"assignment": late.pk, "label": "ok"}).json()
-    assert "was not stored" in reply["notice"]
-    assert reply["assignment"] not in (None, late.pk)
-
-
-@pytest.mark.parametrize(
-    ("classes", "keys"),
-    [(["1", "0"], ["1", "0"]), (["no", "yes"], ["1", "2"]), (list("abcdefghij"), [""] * 10)],
-)
-def test_the_keys_fit_the_classes(new_team, classes, keys):
-    team = new_team(classes=classes)
-    team.add_items()
-    reply = team.browser("ann").post("/p/p/review/")
-    assert reply.context["choices"] == list(zip(keys, classes, strict=True))
-
-
 def test_a_lead_reads_a_reviewers_record_and_voids_their_reviews(team):
     team.add_items(30)
     team.work(lambda name, key: "scam" if name == "cat" or int(key[1:]) % 2 else "ok")
     team.retrain()
-    lead, address = team.browser("lea"), f"/p/p/reviewers/{team.member('cat').pk}/"
-    rows = lead.get("/p/p/reviewers/").context["rows"]
+    lead, address = team.browser("lea"), f"/p/p/team/{team.member('cat').pk}/"
+    rows = lead.get("/p/p/team/").context["rows"]
     assert rows[0].member.name == "cat"
     assert rows[0].accuracy.high < rows[1].accuracy.value
     assert rows[0].mistakes[0][:2] == ("ok", "scam")
     assert rows[0].record.seconds < 5
     assert team.browser("eve").post(address, {"action": "suspend"}).status_code == 403
-    assert lead.post(address, {"action": "void"}).status_code == 400
+    assert "tick the box" in lead.post(address, {"action": "void"}, follow=True).text
     page = lead.post(address, {"action": "void", "sure": "on"}, follow=True)
     assert (page.context["row"].reviews, page.context["row"].voided) == (0, rows[0].reviews)
 
@@ -117,7 +160,11 @@ def test_a_lead_reads_a_reviewers_record_and_voids_their_reviews(team):
 def test_a_lead_raises_the_budget_on_the_overview(new_team):
     team = new_team("adaptive")
     lead = team.browser("lea")
-    assert b"from 1 to 20" in lead.post("/p/p/budget/", {"budget": "0.5"}, follow=True).content
     assert (
-        lead.post("/p/p/budget/", {"budget": "2.25"}, follow=True).context["ledger"].budget == 2.25
+        b"greater than or equal to 1"
+        in lead.post("/p/p/settings/budget/", {"budget": "0.5"}, follow=True).content
+    )
+    assert (
+        lead.post("/p/p/settings/budget/", {"budget": "2.25"}, follow=True).context["ledger"].budget
+        == 2.25
     )

@@ -12,7 +12,7 @@ from labels.management.supervisor import PARTS, listen, supervise
 
 
 class Command(base.Command):
-    help = "Serve two example projects, and print fresh sign-ins. Starting again keeps the data."
+    help = "Serve three example projects, and print fresh sign-ins. Starting again keeps the data."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(

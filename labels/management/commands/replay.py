@@ -23,7 +23,11 @@ class Command(base.Command):
             metavar="DIR",
             help="holds items.csv, votes.csv and maybe truth.csv",
         )
-        parser.add_argument("--flow", required=True, choices=[flow.value for flow in Flow])
+        parser.add_argument(
+            "--flow",
+            required=True,
+            choices=[flow.value for flow in Flow if flow is not Flow.VERIFY],
+        )
         self.add_budget_option(parser)
         parser.add_argument("--seed", type=int, default=0, metavar="S", help="of the random orders")
         parser.add_argument(
@@ -38,7 +42,8 @@ class Command(base.Command):
         budget = self.budget_for(flow, options["budget"])
         format = export_format(output.name) if output else ""
         reading = FileOptions(probabilities=options["probabilities"], encoding=options["encoding"])
-        recording, truth = read_recording(folder, reading), read_truth(folder, reading)
+        recording = read_recording(folder, reading)
+        truth = read_truth(folder, reading, recording.content.classes)
         lines = list(recording.notes)
 
         def replay() -> list[ReplayRow]:

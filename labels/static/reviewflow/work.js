@@ -1,122 +1,295 @@
-// One key answers the item on the screen and brings the next. An answer is sent again until the
-// server has acknowledged it, which is safe because the server stores it only once.
+// One key answers the item on the screen and shows the next, which is already here. An answer
+// waits a moment in case of an undo, and is then sent until the server has acknowledged it.
 
+import { Outbox } from "./outbox.js";
+import { narrowChoices } from "./type-ahead.js";
+
+const UNDO_MS = 3000;
 const POLL_MS = 3000;
 const RETRY_MS = 2000;
 const TIMEOUT_MS = 20000;
+const TINY_IMAGE = 128;
 
-const task = document.getElementById("task");
-const empty = document.getElementById("empty");
-const notice = document.getElementById("notice");
-const last = document.getElementById("last");
+const element = (id) => document.getElementById(id);
+const desk = element("desk");
+const stage = element("task");
+const member = Number(desk.dataset.member);
+const isExpert = desk.dataset.queue === "expert";
+const outbox = new Outbox(`${member} ${desk.dataset.queue}`);
 
-let assignment = null;
-let unsaved = false;
-let saved = 0;
+let current = null;
+let upcoming = [];
+let undoable = null;
+let isSyncing = false;
+let isStale = false;
+let isDry = false;
+let timer = null;
+let today = null;
+let guidelines = Number(desk.dataset.guidelines);
 
-function say(text) {
-  notice.textContent = text ?? "";
-  notice.hidden = !text;
-}
+// Showing
 
-// Read at every request, because signing in again in another tab replaces it.
-function csrfToken() {
-  return document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
-}
-
-async function post(fields) {
-  const pending = fields.assignment ? "Your answer is not saved yet. " : "";
-  for (;;) {
-    try {
-      const response = await fetch(location.pathname, {
-        method: "POST",
-        headers: { "X-CSRFToken": csrfToken() },
-        body: new URLSearchParams(fields),
-        redirect: "manual",
-        signal: AbortSignal.timeout(TIMEOUT_MS),
-      });
-      if (response.headers.get("Content-Type") === "application/json") return await response.json();
-      if (response.status === 404) return { detail: "You are no longer a member of this project." };
-      if (response.status >= 500) say(`${pending}The server has a fault. Trying again…`);
-      else say(`${pending}Sign in again in another tab, and this page will carry on.`);
-    } catch {
-      say(`${pending}The server cannot be reached. Trying again…`);
-    }
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-  }
-}
-
-function show(reply) {
-  assignment = reply.assignment ?? null;
+function prepare({ assignment, html }) {
+  const view = document.createElement("div");
   // The server's template has escaped the item's text.
-  task.innerHTML = reply.html ?? "";
-  task.dataset.assignment = assignment ?? "";
-  task.setAttribute("aria-busy", "false");
-  empty.hidden = assignment !== null || Boolean(reply.detail);
-  window.scrollTo(0, 0);
-  document.getElementById("type-ahead")?.focus();
-  if (assignment === null) setTimeout(poll, POLL_MS);
-}
-
-async function poll() {
-  const reply = await post({});
-  // A notice about the last answer stays until there is something new to read.
-  if (reply.detail || reply.assignment || !notice.dataset.keep) say(reply.detail);
-  show(reply);
-}
-
-async function choose(button) {
-  if (unsaved || assignment === null) return;
-  const { label } = button.dataset;
-  unsaved = true;
-  task.setAttribute("aria-busy", "true");
-  const reply = await post(label === undefined ? { assignment } : { assignment, label });
-  unsaved = false;
-  const refusal = reply.notice ?? reply.detail;
-  say(refusal);
-  notice.dataset.keep = refusal ? "yes" : "";
-  if (refusal) last.textContent = "";
-  else if (label === undefined) last.textContent = "Skipped.";
-  else last.textContent = `Saved “${label}”. That makes ${++saved} on this visit.`;
-  show(reply);
-}
-
-function narrowChoices(typed) {
-  const wanted = typed.trim().toLowerCase();
-  const buttons = [...task.querySelectorAll("[data-label]")];
-  const name = (button) => button.dataset.label.toLowerCase();
-  const matches = buttons.filter((button) => name(button).includes(wanted));
-  const best =
-    matches.find((button) => name(button) === wanted) ??
-    matches.find((button) => name(button).startsWith(wanted)) ??
-    matches[0];
-  for (const button of buttons) {
-    button.hidden = !matches.includes(button);
-    button.classList.toggle("match", wanted !== "" && button === best);
+  view.innerHTML = html;
+  for (const image of view.querySelectorAll("img")) {
+    const sharpen = () => image.classList.toggle("tiny", image.naturalWidth < TINY_IMAGE);
+    image.decode().then(sharpen, () => {});
   }
+  return { assignment, view };
+}
+
+function show(task) {
+  current = task ?? null;
+  stage.replaceChildren(...(task ? [task.view] : []));
+  stage.dataset.assignment = task?.assignment ?? "";
+  stage.ariaBusy = "false";
+  desk.classList.remove("revealed");
+  element("empty").hidden = Boolean(task) || !isDry;
+  element("waiting").hidden = Boolean(task) || isDry;
+  element("skip").disabled = !task;
+  if (!isExpert) element("ask").disabled = !task || Boolean(stage.querySelector("[data-panel]"));
+  if (task) {
+    scrollTo(0, 0);
+    focusWork();
+  }
+}
+
+function focusWork() {
+  const order = [".second-look", ".type-ahead", ".item"];
+  order.map((each) => stage.querySelector(each)).find(Boolean)?.focus({ preventScroll: true });
+}
+
+function showCount() {
+  const unsent = outbox.entries().filter(({ answer }) => answer.label ?? answer.verdict).length;
+  if (today !== null) element("today").textContent = today + unsent;
+}
+
+function showTrouble(text, { signIn = false } = {}) {
+  const unsaved = outbox.entries().length;
+  const kept = unsaved ? ` Answers not saved yet: ${unsaved}. This browser keeps them.` : "";
+  const notice = element("trouble");
+  notice.hidden = !text;
+  notice.firstChild.textContent = text ? text + kept : "";
+  notice.lastChild.hidden = !signIn;
+}
+
+function showRefusal(entry, reason) {
+  const notice = Object.assign(document.createElement("p"), { className: "notice error" });
+  const dismiss = Object.assign(document.createElement("button"), { textContent: "Dismiss" });
+  dismiss.className = "plain";
+  dismiss.onclick = () => (notice.remove(), focusWork());
+  notice.append(`Not stored: ${entry.summary} on “${entry.excerpt}”. ${reason} `, dismiss);
+  element("refusals").append(notice);
+}
+
+// Answering
+
+function give(answer, summary) {
+  if (!current || stage.ariaBusy === "true") return;
+  const task = current;
+  const words = task.view.querySelector(".text, .facts")?.textContent ?? "an image";
+  const excerpt = words.trim().replace(/\s+/g, " ").slice(0, 60);
+  outbox.put({ answer: { assignment: task.assignment, ...answer }, summary, excerpt, at: Date.now() });
+  if (isExpert) {
+    // The reply may be the reviews to look at, so the item stays until it comes.
+    stage.ariaBusy = "true";
+    return sync();
+  }
+  const hadEarlier = endUndo();
+  undoable = { task, timer: setTimeout(() => (endUndo(), sync()), UNDO_MS) };
+  element("undo").disabled = false;
+  element("last").textContent = `Last: ${summary}`;
+  show(upcoming.shift());
+  showCount();
+  if (hadEarlier || !upcoming.length) sync();
+}
+
+function choose(button) {
+  const { label, verdict } = button.dataset;
+  const extras = isExpert && {
+    note: element("note").value,
+    gold: element("gold").checked,
+    confirmed: Boolean(stage.querySelector(".second-look")),
+  };
+  give({ label, verdict, ...extras }, `“${label ?? verdict}”`);
+}
+
+function endUndo() {
+  if (!undoable) return false;
+  clearTimeout(undoable.timer);
+  undoable = null;
+  element("undo").disabled = true;
+  return true;
+}
+
+function undo() {
+  if (!undoable) return;
+  const { task } = undoable;
+  endUndo();
+  element("last").textContent = `Undone: ${outbox.remove(task.assignment)?.summary}`;
+  if (current) upcoming.unshift(current);
+  const box = task.view.querySelector(".type-ahead");
+  if (box) narrowChoices(Object.assign(box, { value: "" }));
+  show(task);
+  showCount();
+}
+
+// Talking to the server
+
+function post(body, options) {
+  // Read at every request, because signing in again in another tab replaces it.
+  const token = document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
+  return fetch(location.pathname, {
+    method: "POST",
+    headers: { "X-CSRFToken": token, "Content-Type": "application/json" },
+    body: JSON.stringify({ member, guidelines, ...body }),
+    redirect: "manual",
+    ...options,
+  });
+}
+
+const known = () => [undoable?.task, current, ...upcoming].filter(Boolean);
+const due = () =>
+  outbox.entries().map((entry) => entry.answer).filter((each) => each.assignment !== undoable?.task.assignment);
+
+async function sync() {
+  clearTimeout(timer);
+  isStale = isSyncing;
+  if (isSyncing) return;
+  isSyncing = true;
+  let wait = RETRY_MS;
+  try {
+    const have = known().map((task) => task.assignment);
+    const midnight = new Date(new Date().setHours(0, 0, 0, 0));
+    const response = await post({ answers: due(), have, midnight }, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+    if (response.ok) {
+      take(await response.json());
+      wait = isStale ? 0 : !current || outbox.hasAnyBut(undoable?.task.assignment) ? POLL_MS : null;
+    } else if (response.status >= 500) {
+      showTrouble("The server has a fault. Trying again…");
+    } else {
+      const isGone = response.status === 404;
+      showTrouble(isGone ? "This account is not in the project." : "You are signed out.", { signIn: true });
+    }
+  } catch {
+    showTrouble("The server cannot be reached. Trying again…");
+  }
+  isSyncing = false;
+  if (wait === 0) sync();
+  else if (wait) timer = setTimeout(sync, wait);
+}
+
+function take(reply) {
+  for (const result of reply.results) {
+    const entry = outbox.remove(result.assignment);
+    if (entry && result.refused) showRefusal(entry, result.refused);
+    if (isExpert && result.assignment === current?.assignment) endExpertsTurn(result, entry);
+  }
+  const mine = new Map(known().map((task) => [task.assignment, task]));
+  // The item on the screen stays, whatever has become of its hold: a key may be on its way.
+  upcoming = reply.tasks
+    .filter(({ assignment }) => assignment !== current?.assignment && !outbox.has(assignment))
+    .map((task) => mine.get(task.assignment) ?? (task.html && prepare(task)))
+    .filter(Boolean);
+  isDry = reply.tasks.every(({ assignment }) => outbox.has(assignment)) && !(isStale && due().length);
+  if (!current) show(upcoming.shift());
+  if (reply.guidelines) {
+    guidelines = reply.guidelines.version;
+    element("guidelines").innerHTML = reply.guidelines.html;
+    element("revised").hidden = false;
+  }
+  today = reply.today;
+  showCount();
+  showTrouble(reply.halted);
+}
+
+function endExpertsTurn(result, entry) {
+  stage.ariaBusy = "false";
+  if (result.second_look) {
+    stage.querySelector(".answers").insertAdjacentHTML("afterbegin", result.second_look);
+    return focusWork();
+  }
+  if (!result.refused) element("last").textContent = `Saved: ${entry.summary}`;
+  element("note").value = "";
+  element("gold").checked = false;
+  current = null;
+}
+
+// The reply may never be read, so the answers stay in the outbox for the next visit to confirm.
+function flush(leaving) {
+  endUndo();
+  const have = known().map((task) => task.assignment);
+  if (leaving || due().length) post({ answers: due(), have, leaving }, { keepalive: true }).catch(() => {});
+}
+
+// Input
+
+function press(event) {
+  const key = event.key.toLowerCase();
+  const isTyping = event.target.matches("textarea, input:not([type=checkbox])");
+  if (key === "z" && (event.ctrlKey || event.metaKey) && !(isTyping && event.target.value)) return element("undo");
+  if (event.ctrlKey || event.metaKey || event.altKey) return null;
+  if (isTyping) return key === "enter" && event.target.matches(".type-ahead") ? stage.querySelector(".match") : null;
+  if (key === "enter" && event.target.matches("button, a, summary")) return null;
+  const scope = document.querySelector("dialog[open]") ?? document;
+  // By the key's place too, because on some layouts the digits need Shift.
+  const digit = event.code.match(/^(?:Digit|Numpad)(\d)$/)?.[1];
+  const keyed = [...scope.querySelectorAll("[data-key]")].filter((each) => each.checkVisibility() || each.id === "help");
+  return keyed.find((each) => each.dataset.key === key) ?? (key.length === 1 && keyed.find((each) => each.dataset.key === digit));
 }
 
 document.addEventListener("keydown", (event) => {
-  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  const button =
-    event.target.id === "type-ahead"
-      ? event.key === "Enter" && task.querySelector(".match")
-      : [...task.querySelectorAll("[data-key]")].find(
-          (each) => each.dataset.key === event.key.toLowerCase(),
-        );
-  if (button) {
-    event.preventDefault();
-    choose(button);
+  if (event.isComposing || !event.key) return;
+  const isTyping = event.target.matches("textarea, input:not([type=checkbox])");
+  if (event.repeat) {
+    // A held Enter would press the focused button again and again.
+    if (event.key === "Enter" || (!isTyping && event.key.length === 1 && event.key !== " ")) event.preventDefault();
+    return;
   }
+  if (event.key === "Escape" && isTyping && !event.target.closest("dialog")) stage.querySelector(".item")?.focus();
+  if (event.key.toLowerCase() === "v" && !isTyping) desk.classList.add("revealed");
+  const target = press(event);
+  if (!target) return;
+  event.preventDefault();
+  if (target.matches("textarea")) target.focus();
+  else target.click();
 });
-task.addEventListener("click", (event) => {
+document.addEventListener("keyup", ({ key }) => key?.toLowerCase() === "v" && desk.classList.remove("revealed"));
+addEventListener("blur", () => desk.classList.remove("revealed"));
+
+stage.addEventListener("click", (event) => {
   const button = event.target.closest("button");
   // The second half of a double click would land on the next item, unread.
   if (button && event.detail < 2) choose(button);
 });
-task.addEventListener("input", (event) => narrowChoices(event.target.value));
-window.addEventListener("beforeunload", (event) => {
-  if (unsaved) event.preventDefault();
+stage.addEventListener("input", ({ target }) => narrowChoices(target));
+element("undo")?.addEventListener("click", undo);
+for (const name of ["skip", "ask", "help"]) {
+  element(name)?.addEventListener("click", () => element(`${name}-dialog`).showModal());
+}
+for (const button of document.querySelectorAll("[data-close]")) {
+  button.addEventListener("click", () => button.closest("dialog").close());
+}
+for (const dialog of document.querySelectorAll("dialog")) {
+  dialog.addEventListener("close", focusWork);
+}
+element("skip-dialog").addEventListener("submit", ({ submitter }) => give({ note: submitter.value }, "a skip"));
+element("ask-dialog").addEventListener("submit", ({ target }) => {
+  give({ ask: true, note: element("question").value }, "a request for an expert");
+  target.reset();
 });
 
-poll();
+addEventListener("storage", ({ key, newValue }) => {
+  const assignment = outbox.assignmentOf(key);
+  if (assignment === null || newValue === null) return;
+  upcoming = upcoming.filter((task) => task.assignment !== assignment);
+  if (assignment === current?.assignment && !document.hasFocus()) show(null);
+});
+document.addEventListener("visibilitychange", () => (document.hidden ? flush(false) : sync()));
+addEventListener("pagehide", () => flush(true));
+addEventListener("focus", sync);
+addEventListener("online", sync);
+
+sync();

@@ -1,0 +1,160 @@
+"""Adding, renaming and merging classes. What people answered stays in the history."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import Q
+
+from labels.actions.flagging import refresh_flags
+from labels.actions.jobs import request_job, request_job_now
+from labels.actions.journal import record
+from labels.actions.leases import Lease
+from labels.actions.locks import lock_cases, lock_project
+from labels.actions.resettling import CASES_PER_STEP
+from labels.actions.settling import rename_labels, settle
+from labels.actions.validation import change, check
+from labels.errors import Conflict, Invalid
+from labels.formats import batched
+from labels.models import Change, Import, Item, Job, LabelClass, Member, Project, Review
+from labels.models.bulk import update_all
+from labels.queries.access import items_of
+from labels.queries.cases import Case
+from labels.queries.chunks import rows_in_chunks
+from labels.rules.flows import Flow, Reason
+from labels.rules.words import MAX_CLASSES, Source, name_key
+
+CLASS_SETTINGS = ("second_review", "precision")
+# A larger project's merge is left to a worker, so that the lead's request does not wait for it.
+MOST_ITEMS_MERGED_AT_ONCE = 5000
+
+
+def add_classes(
+    project: Project, names: Sequence[str], *, published: bool = True, by: Member | None = None
+) -> list[LabelClass]:
+    with transaction.atomic():
+        lock_project(project.pk)
+        taken = _names_taken(project)
+        if len(taken) + len(names) > MAX_CLASSES:
+            raise Invalid(f"A project can have at most {MAX_CLASSES:,} classes.")
+        added = []
+        for name in names:
+            label_class = LabelClass(project=project, name=_claim(name, taken), published=published)
+            check(label_class)
+            label_class.save()
+            added.append(label_class)
+        if by and added:
+            record(project, Change.Topic.CLASSES, f"Added {', '.join(map(str, added))}.", by)
+    return added
+
+
+def update_class(label_class: LabelClass, by: Member | None = None, **changes: object) -> None:
+    """Applies to first answers from now on. A new precision needs a run to set its threshold."""
+    with transaction.atomic():
+        project = lock_project(label_class.project_id)
+        current = LabelClass.objects.get(pk=label_class.pk)
+        bar = current.bar
+        for name in change(current, changes, CLASS_SETTINGS):
+            text = f"Set the {name.replace('_', ' ')} of {current} to {changes[name] or 'none'}."
+            record(project, Change.Topic.CLASSES, text, by)
+        if current.bar != bar and project.run_id and project.flow == Flow.GATED:
+            request_job(project.pk, Job.Kind.RETRAIN, "gate changed")
+
+
+def rename_class(label_class: LabelClass, name: str, by: Member | None = None) -> None:
+    """An answer that is on its way under the old name still counts."""
+    with transaction.atomic():
+        project = _lock_without_import(label_class.project_id)
+        current = LabelClass.objects.get(pk=label_class.pk)
+        old, name = current.name, _claim(name, _names_taken(project, but=current))
+        if name != old:
+            current.name, current.former_names = name, [*current.former_names, old]
+            check(current)
+            current.save(update_fields=["name", "former_names"])
+            record(project, Change.Topic.CLASSES, f"Renamed {old} to {name}.", by)
+
+
+def merge_classes(source: LabelClass, target: LabelClass, by: Member | None = None) -> None:
+    """From the commit on, `source` reads as `target` everywhere. A job then moves its items."""
+    with transaction.atomic():
+        project = _lock_without_import(source.project_id)
+        if source == target or not {source, target} <= set(project.classes):
+            raise Invalid("Choose two different classes of this project.")
+        if len(project.classes) < 3:
+            raise Invalid("A project needs at least two classes, so these two cannot be merged.")
+        absorbed = LabelClass.objects.filter(Q(pk=source.pk) | Q(merged_into=source))
+        absorbed.update(merged_into=target, is_merging=True)
+        record(project, Change.Topic.CLASSES, f"Merged {source} into {target}.", by)
+        is_small = not items_of(project)[MOST_ITEMS_MERGED_AT_ONCE:].exists()
+        (request_job_now if is_small else request_job)(project.pk, Job.Kind.MERGE)
+
+
+def finish_merges(lease: Lease) -> None:
+    merging = LabelClass.objects.filter(project=lease.project_id, is_merging=True)
+    while source := merging.select_related("merged_into").first():
+        _wait_for_answers_under_way(lease)
+        reviews = Review.objects.filter(item__project=lease.project_id, label=source)
+        named = Q(label=source) | Q(given=source) | Q(proposed=source)
+        items = Item.objects.filter(named, project=lease.project_id)
+        for chunks in (rows_in_chunks(reviews, "item"), rows_in_chunks(items, "id")):
+            for item_ids in batched((row[1] for chunk in chunks for row in chunk), CASES_PER_STEP):
+                with lease.step():
+                    _merge(source, lock_cases(item_ids))
+        refresh_flags(lease.project_id)
+        with lease.step():
+            merging.filter(pk=source.pk, merged_into=source.merged_into).update(is_merging=False)
+            if Project.objects.get(pk=lease.project_id).run_id:
+                request_job(lease.project_id, Job.Kind.RETRAIN, "classes merged")
+
+
+def _wait_for_answers_under_way(lease: Lease) -> None:
+    """A request that began before the merge holds its member's lock until it commits."""
+    members = Member.objects.filter(project=lease.project_id).exclude(user=None)
+    for chunk in rows_in_chunks(members):
+        with lease.step():
+            list(members.select_for_update(no_key=True).filter(pk__in=[pk for (pk,) in chunk]))
+
+
+def _merge(source: LabelClass, cases: list[Case]) -> None:
+    target = source.merged_into
+    assert target is not None
+    reviews = [each for case in cases for each in case.reviews if each.label_id == source.pk]
+    for review in reviews:
+        review.label_id, review.answered_id = target.pk, review.answered_id or source.pk
+    update_all(reviews, ["label", "answered"])
+    labeled = [case.item for case in cases if case.item.label_id == source.pk]
+    rename_labels(labeled, target.pk, None, f"{source} was merged into {target}.")
+    for case in cases:
+        item = case.item
+        item.given_id = target.pk if item.given_id == source.pk else item.given_id
+        item.proposed_id = target.pk if item.proposed_id == source.pk else item.proposed_id
+        # Answers that differed may now agree. A lone one that stood must not meet the gate again.
+        case.is_reopened = item.source == Source.MAJORITY or item.reason == Reason.TIE
+        if item.reason == Reason.WITH_PANEL and item.given_id == item.proposed_id:
+            case.closing = Reason.PANEL_CLOSED
+    settle(Project.objects.get(pk=source.project_id), cases)
+
+
+def _lock_without_import(project_id: int) -> Project:
+    project = lock_project(project_id)
+    if project.imports.filter(state__in=[Import.State.STAGING, Import.State.APPLYING]).exists():
+        raise Conflict("An import is in progress. Change the classes when it has ended.")
+    return project
+
+
+def _names_taken(project: Project, but: LabelClass | None = None) -> dict[str, LabelClass | None]:
+    others = LabelClass.objects.filter(project=project).exclude(pk=but.pk if but else 0)
+    return {name_key(each.name): each for each in others}
+
+
+def _claim(name: str, taken: dict[str, LabelClass | None]) -> str:
+    key = name_key(name)
+    if not key:
+        raise Invalid("A class needs a name.")
+    if key in taken:
+        if (holder := taken[key]) and holder.merged_into:
+            raise Invalid(
+                f"{name!r} was merged into {holder.merged_into}, and still stands for it."
+            )
+        raise Invalid(f"There are two classes {name!r}. Letter case does not count.")
+    taken[key] = None
+    return name.strip()

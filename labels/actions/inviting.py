@@ -1,0 +1,87 @@
+"""A lead's own management of the team. None of it touches anybody's password."""
+
+import itertools
+import secrets
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.text import slugify
+
+from labels.actions.journal import record
+from labels.actions.people import add_member, update_member
+from labels.actions.projects import create_project
+from labels.errors import Conflict, Invalid, NotFound
+from labels.models import Change, Invitation, Member, Project, Role, Token, User
+from labels.queries.access import invitations_by_secret, require_project_rights, require_role
+from labels.queries.queues import active_members
+
+VALID_FOR = timedelta(days=7)
+MOST_AT_ONCE = 100
+
+
+def start_project(user: User, name: str) -> Project:
+    """Create a project that the user leads, with an address made from its name."""
+    require_project_rights(user)
+    stem = slugify(name)[:50].strip("-") or "project"
+    with transaction.atomic():
+        slugs = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+        slug = next(
+            each for each in slugs if not Project.objects.filter(slug__iexact=each).exists()
+        )
+        project = create_project(slug, name=name)
+        add_member(project, user.username, Role.LEAD)
+    return project
+
+
+def invite(lead: Member, role: Role, count: int = 1) -> list[str]:
+    """Links that each let one person join, and cannot be shown again."""
+    require_role(lead, Role.LEAD)
+    if not 1 <= count <= MOST_AT_ONCE:
+        raise Invalid(f"Make from 1 to {MOST_AT_ONCE} links at a time.")
+    keys, expires_at = [secrets.token_urlsafe(24) for _ in range(count)], timezone.now() + VALID_FOR
+    Invitation.objects.bulk_create(
+        Invitation(
+            project=lead.project,
+            role=role,
+            digest=Token.digest_of(key),
+            by=lead,
+            expires_at=expires_at,
+        )
+        for key in keys
+    )
+    return [settings.PUBLIC_URL + reverse("join", args=[key]) for key in keys]
+
+
+def revoke_invitations(lead: Member) -> int:
+    require_role(lead, Role.LEAD)
+    return lead.project.invitations.all().delete()[0]
+
+
+def accept_invitation(secret: str, user: User) -> Member:
+    """`user` may be new and unsaved. Somebody who is already a member keeps their role."""
+    with transaction.atomic():
+        invitation = invitations_by_secret(secret).select_for_update(of=["self"]).first()
+        if invitation is None:
+            raise NotFound("This link has been used, or has expired. Ask your lead for a new one.")
+        project = invitation.project
+        if user.pk is None:
+            user.save()
+        elif member := project.members.filter(user=user, is_active=True).first():
+            return member
+        invitation.delete()
+        member = add_member(project, user.username, invitation.role)
+        record(project, Change.Topic.SETTINGS, f"Invited {member} as {member.role}.", invitation.by)
+    return member
+
+
+def change_place(lead: Member, member: Member, *, role: Role, is_active: bool) -> None:
+    require_role(lead, Role.LEAD)
+    with transaction.atomic():
+        update_member(member, role=role, is_active=is_active)
+        if not active_members(lead.project).filter(role=Role.LEAD).exists():
+            raise Conflict("The project needs a lead. Make somebody else one first.")
+        text = f"Made {member} {role}." if is_active else f"Removed {member}."
+        record(lead.project, Change.Topic.SETTINGS, text, lead)

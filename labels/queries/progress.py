@@ -1,0 +1,85 @@
+"""How fast the work goes, and how good its labels look."""
+
+from collections import defaultdict
+from datetime import datetime, timedelta
+from itertools import pairwise
+from typing import NamedTuple
+
+from labels.models import Member, Project, Review
+from labels.models.reviews import STANDING
+from labels.queries.access import items_of
+from labels.queries.overview import Totals
+from labels.rules.agreement import krippendorff_alpha
+from labels.rules.flows import UNBIASED_ROUTES, Flow
+from labels.rules.sampling import Share, share_with_interval
+
+PACE_SAMPLE = 500
+FEWEST_GAPS = 10
+# A longer gap between two of the team's answers is a break, and not work.
+LONGEST_GAP = timedelta(minutes=5)
+AGREEMENT_ITEMS = 5000
+FEWEST_CHECKS = 20
+# The experts' sample speaks for all labels once the classes that it has reached hold this share.
+LEAST_COVERAGE = 0.95
+
+
+class Agreement(NamedTuple):
+    alpha: float
+    items: int
+    is_fair: bool
+    """False if only doubtful items had a second review, which makes it too low."""
+
+
+class LabelError(NamedTuple):
+    share: Share
+    checks: int
+    """The experts' answers behind it. With none, it is the run's own estimate."""
+
+
+def answered_since(member: Member, since: datetime) -> int:
+    return (
+        Review.objects.filter(member=member, created_at__gte=since).exclude(assignment=None).count()
+    )
+
+
+def reviews_left(project: Project, totals: Totals, spare_budget: int) -> int:
+    usual = {Flow.SINGLE: 1.0, Flow.ADAPTIVE: project.budget}.get(Flow(project.flow))
+    to_spend = max(spare_budget, 0) if totals.provisional else 0
+    return round(totals.unstarted * (usual or totals.flow_cost) + totals.open_slots + to_spend)
+
+
+def time_for(project: Project, reviews: int) -> timedelta | None:
+    """At the pace of the team's latest answers, without its breaks."""
+    answers = Review.objects.filter(member__project=project, assignment__isnull=False)
+    times = sorted(answers.order_by("-id").values_list("created_at", flat=True)[:PACE_SAMPLE])
+    gaps = [later - earlier for earlier, later in pairwise(times) if later - earlier < LONGEST_GAP]
+    return reviews * sum(gaps, timedelta()) / len(gaps) if len(gaps) >= FEWEST_GAPS else None
+
+
+def agreement_of(project: Project) -> Agreement | None:
+    """On the latest items. A flow's third review follows a disagreement, so it is left out."""
+    compared = items_of(project).filter(review_count__gte=2, proposed=None).order_by("-id")
+    fair = compared.filter(route__in=[route or "" for route in UNBIASED_ROUTES])
+    for items in (fair, compared):
+        reviews = Review.objects.filter(STANDING, item__in=items.values("id")[:AGREEMENT_ITEMS])
+        answers: defaultdict[int, list[int]] = defaultdict(list)
+        for _, item_id, label_id, kind in sorted(
+            reviews.values_list("id", "item", "label", "kind")
+        ):
+            if label_id and (kind == Review.Kind.IMPORT or len(answers[item_id]) < 2):
+                answers[item_id].append(label_id)
+        if (alpha := krippendorff_alpha(answers.values())) is not None:
+            return Agreement(alpha, len(answers), items is fair)
+    return None
+
+
+def label_error_of(project: Project, totals: Totals) -> LabelError | None:
+    checked = [(count, measured) for _, count, measured in totals.by_class if measured.cases]
+    covered, checks = sum(count for count, _ in checked), sum(each.cases for _, each in checked)
+    if checks >= FEWEST_CHECKS and covered >= LEAST_COVERAGE * totals.labeled > 0:
+        error = sum(count / covered * (1 - each.hits / each.cases) for count, each in checked)
+        # A sample that favours the rare classes says less about the whole than its size suggests.
+        worth = 1 / sum((count / covered) ** 2 / each.cases for count, each in checked)
+        return LabelError(share_with_interval(min(error, 1), worth), checks)
+    estimate = project.run.figures.get("label_error") if project.run else None
+    return LabelError(Share(*estimate), 0) if estimate else None

@@ -1,0 +1,156 @@
+"""The verify flow: what is flagged, what the panel found, and what that does to models' ranks."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.db.models import Count, F, Q, QuerySet
+
+from labels.models import Contender, Import, Item, Prediction, Project
+from labels.queries.access import items_of
+from labels.queries.flags import standing_findings
+from labels.rules.flows import Reason
+from labels.rules.sampling import Share, share_with_interval
+from labels.rules.words import Source, State, Verdict
+
+
+class Suspect(NamedTuple):
+    item_id: int
+    proposed_id: int
+    draw: float
+
+
+@dataclass(frozen=True)
+class Findings:
+    labels: int
+    flags: int
+    """All that the panel has or could get."""
+    with_panel: int
+    waiting: int
+    verdicts: list[tuple[Verdict, int]]
+    errors: int
+    in_sample: Share | None
+    """The share of errors among the sampled flags that have a verdict."""
+    unchecked: int
+
+    @property
+    def error_rate(self) -> float:
+        return self.errors / max(self.labels, 1)
+
+    @property
+    def estimate(self) -> Share | None:
+        """The error rate, were the unchecked flags like the sampled ones."""
+        if self.in_sample is None:
+            return None
+        return Share(
+            *((self.errors + each * self.unchecked) / self.labels for each in self.in_sample)
+        )
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A model's accuracy on the items whose label stood, and on those that were corrected."""
+
+    name: str
+    missing: int
+    on_sound: float
+    on_wrong_labels: float
+    on_corrections: float
+
+    def on_given(self, wrong_share: float) -> float:
+        return (1 - wrong_share) * self.on_sound + wrong_share * self.on_wrong_labels
+
+    def on_corrected(self, wrong_share: float) -> float:
+        return (1 - wrong_share) * self.on_sound + wrong_share * self.on_corrections
+
+    def overtaken_at(self, other: "Standing") -> float | None:
+        """The share of wrong labels above which the other is really the better model, if any."""
+        lead, lag = self.on_sound - other.on_sound, other.on_corrections - self.on_corrections
+        return lead / (lead + lag) if lead > 0 and lag > 0 else None
+
+
+def panel_items(project: Project) -> QuerySet[Item]:
+    return Item.objects.filter(project=project, proposed__isnull=False)
+
+
+def suspects_of(project: Project) -> Iterator[Suspect]:
+    """Worst first. A run from before the flow was chosen flagged by another rule, and has none."""
+    if project.run is None or "verify" not in project.run.figures:
+        return
+    imported = standing_findings(project).filter(item__source=Source.IMPORT)
+    for item_id, doubted_id, proposed_id, draw in imported.values_list(
+        "item", "doubted", "proposed", "item__draw"
+    ):
+        if (proposed := project.successors[proposed_id]) != doubted_id:
+            yield Suspect(item_id, proposed, draw)
+
+
+def findings_of(project: Project) -> Findings:
+    verdicts: Counter[str] = Counter()
+    sampled: Counter[bool] = Counter()
+    waiting = 0
+    groups = (
+        panel_items(project)
+        .values_list("verdict", "is_sampled", "reason")
+        .annotate(count=Count("*"))
+    )
+    for verdict, is_sampled, reason, count in groups:
+        verdicts[verdict] += count
+        waiting += count * (reason == Reason.WITH_PANEL)
+        if verdict and is_sampled:
+            sampled[verdict != Verdict.NON_ERROR] += count
+    beyond = (
+        standing_findings(project).filter(item__proposed=None, item__source=Source.IMPORT).count()
+    )
+    return Findings(
+        labels=items_of(project).exclude(given=None).count(),
+        flags=verdicts.total() + beyond,
+        with_panel=verdicts.total(),
+        waiting=waiting,
+        verdicts=[(each, verdicts[each]) for each in Verdict],
+        errors=verdicts.total() - verdicts[""] - verdicts[Verdict.NON_ERROR],
+        in_sample=share_with_interval(sampled[True] / sampled.total(), sampled.total())
+        if sampled
+        else None,
+        unchecked=beyond + verdicts[""],
+    )
+
+
+def corrected_set(project: Project) -> QuerySet[Item]:
+    return items_of(project).filter(state=State.FINAL, given__isnull=False)
+
+
+def standings_of(project: Project) -> tuple[list[Standing], float]:
+    """Each model's latest predictions, and the corrected labels' share. A gap counts as wrong."""
+    published = Contender.objects.filter(
+        imported_in__project=project,
+        imported_in__state__in=[Import.State.APPLYING, Import.State.DONE],
+    )
+    contenders = {each.name: each for each in published.order_by("id")}
+    sizes = corrected_set(project).aggregate(
+        all=Count("*"), sound=Count("id", filter=Q(label=F("given")))
+    )
+    if not contenders or not sizes["all"]:
+        return [], 0.0
+    sound, wrong = sizes["sound"], sizes["all"] - sizes["sound"]
+    predictions = Prediction.objects.filter(
+        contender__in=contenders.values(), item__state=State.FINAL, item__given__isnull=False
+    )
+    hits: Counter[tuple[int, str]] = Counter()
+    groups = predictions.values_list("contender", "label", "item__given", "item__label")
+    for contender_id, predicted, given, label, count in groups.annotate(count=Count("*")):
+        predicted = project.successors[predicted]
+        hits[contender_id, "any"] += count
+        if given == label:
+            hits[contender_id, "sound"] += count * (predicted == label)
+        else:
+            hits[contender_id, "given"] += count * (predicted == given)
+            hits[contender_id, "corrected"] += count * (predicted == label)
+
+    standings = []
+    for name, each in contenders.items():
+        on_sound = hits[each.pk, "sound"] / max(sound, 1)
+        rest = [hits[each.pk, key] / wrong if wrong else on_sound for key in ("given", "corrected")]
+        standings.append(Standing(name, sizes["all"] - hits[each.pk, "any"], on_sound, *rest))
+    return standings, wrong / sizes["all"]

@@ -1,0 +1,84 @@
+"""What more reviews and pruning add to a model of this project: Table 3 of Xing et al."""
+
+import numpy as np
+
+from labels.errors import Refused
+from labels.training.answers import Answers
+from labels.training.first_answers import first_reviews
+from labels.training.inputs import Inputs
+from labels.training.snapshot import Snapshot
+from pruning import Metrics, RankPruningClassifier, compare_training
+from pruning.arrays import Ints, Matrix, as_dense
+from pruning.estimators import xgboost_error
+
+FEWEST_ITEMS = 100
+MOST_ITEMS = 6000
+MOST_COLUMNS = 300
+MOST_CLASSES = 20
+CURVE_POINTS = np.linspace(0, 1, 41) ** 2
+
+
+class NoComparison(Refused):
+    """The message tells the lead why."""
+
+
+def compare(snapshot: Snapshot, inputs: Inputs) -> dict[str, object]:
+    """Boosted trees on four folds of the items, scored on the fifth."""
+    if error := xgboost_error():
+        raise NoComparison(f"The comparison needs XGBoost, which could not be loaded: {error}")
+    if snapshot.n_classes > MOST_CLASSES:
+        raise NoComparison(f"The comparison is made for up to {MOST_CLASSES} classes.")
+    answers = Answers.collect(snapshot, inputs.fingerprints)
+    is_labeled = answers.labels >= 0
+    is_multi = is_labeled & answers.fully_reviewed
+    has_multi = bool(is_multi.sum() >= FEWEST_ITEMS)
+    answers = answers.of(np.flatnonzero(is_multi if has_multi else is_labeled)[:MOST_ITEMS])
+    final, first = answers.labels, answers.labels.copy()
+    if has_multi:
+        reviews = first_reviews(answers)
+        first[reviews.items] = reviews.answers
+    held = inputs.rows.folds[answers.items] == 0
+    if len(final) < FEWEST_ITEMS or min(len(np.unique(final[part])) for part in (held, ~held)) < 2:
+        raise NoComparison(
+            f"The comparison needs {FEWEST_ITEMS} different labeled items, of two classes."
+        )
+
+    table = _fullest_columns(inputs.rows.matrix, answers.items)
+    tests = {"single": (table[held], first[held])} if has_multi else {}
+    tests["multi"] = (table[held], final[held])
+    estimator = RankPruningClassifier(random_state=0)
+    found = compare_training(table[~held], first[~held], final[~held], tests, estimator)
+    return {
+        "trained_on": int((~held).sum()),
+        "held_out": int(held.sum()),
+        "has_multi": has_multi,
+        "auc_error": _auc_error(found["multi"]["multi"].auc, final[held]),
+        "results": {
+            training: {test: _plain(metrics) for test, metrics in by_test.items()}
+            for training, by_test in found.items()
+            if has_multi or training != "first"
+        },
+    }
+
+
+def _fullest_columns(matrix: Matrix, items: Ints) -> Matrix:
+    rows = matrix[items]
+    fill = np.asarray((rows != 0).sum(axis=0)).ravel()
+    return as_dense(rows[:, np.sort(np.argsort(-fill, kind="stable")[:MOST_COLUMNS])])
+
+
+def _auc_error(auc: float, labels: Ints) -> float:
+    """A rough standard error, which the items outside the commonest class bound."""
+    return float(np.sqrt(auc * (1 - auc) / (len(labels) - np.bincount(labels).max())))
+
+
+def _plain(metrics: Metrics) -> dict[str, object] | None:
+    if not metrics.roc:
+        return None
+    curve = np.mean([np.interp(CURVE_POINTS, *each) for each in metrics.roc.values()], axis=0)
+    return {
+        "auc": metrics.auc,
+        "recall_90": metrics.recall_at[0.9],
+        "recall_80": metrics.recall_at[0.8],
+        "roc": [[0, 0], *np.column_stack([CURVE_POINTS, curve]).round(4).tolist()],
+    }

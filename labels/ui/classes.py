@@ -1,0 +1,99 @@
+"""The classes, and the guidelines that tell them apart."""
+
+import difflib
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_http_methods
+
+from labels.actions.classes import add_classes, merge_classes, rename_class, update_class
+from labels.actions.projects import update_project
+from labels.errors import Invalid, NotFound
+from labels.models import Change, LabelClass, Member, Project, Role
+from labels.queries.overview import totals_of
+from labels.queries.runs import confused_pairs_of
+from labels.ui.access import for_members
+from labels.ui.forms import ClassForm, GuidelinesForm
+from labels.ui.pages import page, refusing_in, reporting
+
+
+@for_members(Role.LEAD)
+@require_http_methods(["GET", "POST"])
+def classes(request: HttpRequest, member: Member) -> HttpResponse:
+    project = member.project
+    if request.method == "POST":
+        with reporting(request, "The class is added. Reviewers get it with their next items."):
+            add_classes(project, [request.POST.get("name", "")], by=member)
+        return redirect("classes", project.slug)
+    changes = (
+        project.changes.filter(topic=Change.Topic.CLASSES).select_related("by").order_by("-id")
+    )
+    rows = zip(project.classes, totals_of(project).by_class, strict=True)
+    return page(
+        request,
+        member,
+        "classes",
+        rows=rows,
+        pairs=confused_pairs_of(project),
+        changes=changes[:30],
+    )
+
+
+@for_members(Role.LEAD)
+@require_http_methods(["GET", "POST"])
+def one_class(request: HttpRequest, member: Member, class_id: int) -> HttpResponse:
+    project = member.project
+    subject = _class_of(project, str(class_id))
+    if "target" in request.POST:
+        with reporting(request):
+            if "sure" not in request.POST:
+                raise Invalid("To merge, tick the box that confirms it.")
+            target = _class_of(project, request.POST["target"])
+            merge_classes(subject, target, member)
+            messages.success(request, f"{subject} is merged into {target}.")
+        return redirect("classes", project.slug)
+    form = ClassForm(request.POST or None, instance=LabelClass.objects.get(pk=subject.pk))
+    if form.is_valid():
+        with refusing_in(form), transaction.atomic():
+            rename_class(subject, form.cleaned_data.pop("name"), member)
+            update_class(subject, member, **form.cleaned_data)
+            messages.success(request, "The class is saved.")
+            return redirect("classes", project.slug)
+    others = [each for each in project.classes if each != subject]
+    return page(request, member, "class", subject=subject, form=form, others=others)
+
+
+@for_members(Role.LEAD)
+@require_http_methods(["GET", "POST"])
+def guidelines(request: HttpRequest, member: Member) -> HttpResponse:
+    project = member.project
+    form = GuidelinesForm(request.POST or None, initial={"guidelines": project.guidelines})
+    text = form.cleaned_data["guidelines"] if form.is_valid() else project.guidelines
+    if form.is_valid() and "preview" not in request.POST:
+        update_project(project, member, guidelines=text)
+        messages.success(
+            request, "The guidelines are saved. Reviewers see them with their next item."
+        )
+        return redirect("guidelines", project.slug)
+    versions = list(project.versions.select_related("by").order_by("-number")[:21])
+    earlier = [*(each.text for each in versions[1:]), ""]
+    history = [
+        (each, _difference(old, each.text))
+        for each, old in zip(versions[:20], earlier, strict=False)
+    ]
+    return page(request, member, "guidelines", form=form, text=text, history=history)
+
+
+def _difference(old: str, new: str) -> list[tuple[str, str]]:
+    """The changed lines, each after its sign."""
+    lines = list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=0, lineterm=""))[2:]
+    return [(line[0], line[1:]) for line in lines if line[0] != "@"]
+
+
+def _class_of(project: Project, key: str) -> LabelClass:
+    found = next((each for each in project.classes if str(each.pk) == key), None)
+    if found is None:
+        raise NotFound("The project has no such class. It may have been merged.")
+    return found

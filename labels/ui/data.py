@@ -1,0 +1,114 @@
+"""Files in and out, and the fields."""
+
+from collections.abc import Iterator
+
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_GET, require_http_methods
+
+from labels.actions import uploads
+from labels.actions.classes import add_classes
+from labels.actions.exporting import export_labels
+from labels.actions.projects import update_fields
+from labels.errors import Invalid
+from labels.formats import FileOptions, export_format
+from labels.models import Import, Member, Project, Role
+from labels.queries.access import items_of
+from labels.queries.blind import fields_shown
+from labels.rules.words import FieldKind
+from labels.ui.access import for_members
+from labels.ui.fields import arrange
+from labels.ui.forms import ColumnsForm, UploadForm
+from labels.ui.pages import page, refusing_in, reporting
+
+_MEDIA_TYPES = {"csv": "text/csv; charset=utf-8", "jsonl": "application/x-ndjson"}
+COLUMNS_SHOWN = 30
+
+
+@for_members(Role.LEAD)
+@require_http_methods(["GET", "POST"])
+def data(request: HttpRequest, member: Member) -> HttpResponse:
+    project, form = member.project, UploadForm()
+    if "kind" in request.POST:
+        form = UploadForm(request.POST, request.FILES)
+        if form.is_valid():
+            kind = Import.Kind(form.cleaned_data["kind"])
+            entry = uploads.keep_upload(project, kind, form.cleaned_data["file"])
+            return redirect("columns", project.slug, entry.pk)
+    elif request.method == "POST":
+        with reporting(request, "The fields are saved."):
+            save_fields(request, project)
+        return redirect("data", project.slug)
+    imports = project.imports.order_by("-id")[:10]
+    return page(request, member, "data", form=form, imports=imports, **fields_context(project))
+
+
+@for_members(Role.LEAD)
+@require_http_methods(["GET", "POST"])
+def columns(request: HttpRequest, member: Member, import_id: int) -> HttpResponse:
+    """An upload's first rows, for the lead to say which column is which."""
+    project, is_starting = member.project, "start" in request.GET
+    drafts = project.imports.filter(pk=import_id, state=Import.State.DRAFT)
+    if "discard" in request.POST:
+        uploads.discard_drafts(drafts)
+    if (entry := drafts.first()) is None:
+        return redirect("data", project.slug)
+
+    encoding, preview, fault = request.POST.get("encoding", "").strip(), None, None
+    try:
+        preview = uploads.preview_upload(entry, FileOptions(encoding=encoding or None))
+    except Invalid as refusal:
+        fault = str(refusal)
+    is_submitted = preview is not None and "import" in request.POST
+    names = preview.columns if preview else []
+    form = ColumnsForm(request.POST if is_submitted else None, entry, names, encoding)
+    if form.is_valid():
+        with refusing_in(form), transaction.atomic():
+            add_classes(project, form.class_names())
+            uploads.queue_upload(entry, form.file_options())
+            if is_starting:
+                return redirect("start", project.slug, "fields")
+            return redirect(
+                "verify" if entry.kind == Import.Kind.PREDICTIONS else "data", project.slug
+            )
+    context = {"entry": entry, "preview": preview, "fault": fault, "shown": f":{COLUMNS_SHOWN}"}
+    return page(request, member, "columns", form=form, step="columns" * is_starting, **context)
+
+
+@for_members(Role.LEAD)
+@require_GET
+def export(request: HttpRequest, member: Member, ending: str) -> StreamingHttpResponse:
+    name = f"{member.project.slug}-labels.{ending}"
+    return download(name, export_labels(member.project, export_format(name)))
+
+
+def download(name: str, blocks: Iterator[bytes]) -> StreamingHttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return StreamingHttpResponse(
+        blocks, content_type=_MEDIA_TYPES[export_format(name)], headers=headers
+    )
+
+
+def fields_context(project: Project) -> dict[str, object]:
+    example = items_of(project).order_by("id").first()
+    return {
+        "kinds": [kind.value for kind in FieldKind],
+        "example": arrange(fields_shown(project, example)) if example else None,
+    }
+
+
+def save_fields(request: HttpRequest, project: Project) -> None:
+    posted = request.POST
+    changes = {
+        field.name: {
+            "kind": posted[f"kind-{field.pk}"],
+            "shown": f"shown-{field.pk}" in posted,
+            "used": f"used-{field.pk}" in posted,
+        }
+        # A field that an import added after the page was loaded is not in the form.
+        for field in project.fields
+        if f"kind-{field.pk}" in posted
+    }
+    update_fields(project, changes)

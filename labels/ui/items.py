@@ -1,0 +1,108 @@
+"""Finding items, and how each one's label came about."""
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_http_methods
+
+from labels.actions.answering import set_label
+from labels.actions.gold import set_gold
+from labels.actions.referring import MOST_AT_ONCE, ask_for_another_review, send_to_experts
+from labels.errors import Invalid
+from labels.formats import decode_data
+from labels.models import Item, Member, Role
+from labels.queries.access import item_for
+from labels.queries.blind import ShownField
+from labels.queries.export import label_rows
+from labels.queries.history import history_of, label_row_of
+from labels.queries.search import matching_items
+from labels.rules.words import GOLD_SOURCES
+from labels.ui.access import for_members
+from labels.ui.fields import arrange
+from labels.ui.forms import SearchForm
+from labels.ui.pages import page, reporting
+
+PER_PAGE = 50
+_SENDERS = {
+    "experts": (send_to_experts, "to the experts", "are with them already"),
+    "review": (ask_for_another_review, "for another review", "wait for one, or are settled"),
+}
+
+
+@for_members(Role.EXPERT)
+@require_http_methods(["GET", "POST"])
+def items(request: HttpRequest, member: Member) -> HttpResponse:
+    form = SearchForm(request.GET, member)
+    found = matching_items(member, form.search()) if form.is_valid() else Item.objects.none()
+    # Counting stops where sending does, so that a page costs the same in a project of any size.
+    count = found.order_by()[: MOST_AT_ONCE + 1].count()
+    if request.method == "POST":
+        with reporting(request):
+            if request.POST.get("count") != str(count):
+                raise Invalid("The filter finds other items than the page showed. Look again.")
+            messages.success(request, _send(request, member, found, count))
+        return redirect(request.get_full_path())
+
+    number = request.GET.get("page", "")
+    start = (max(int(number), 1) - 1) * PER_PAGE if number.isdecimal() and len(number) < 8 else 0
+    keys = list(found.values_list("id", "external_id")[start : start + PER_PAGE + 1])
+    shown = Item.objects.filter(pk__in=[key for key, _ in keys[:PER_PAGE]])
+    rows = {row.id: row for row in label_rows(member.project, shown)}
+    return page(
+        request,
+        member,
+        "items",
+        form=form,
+        rows=[rows[external_id] for _, external_id in keys[:PER_PAGE]],
+        count=count,
+        most=MOST_AT_ONCE,
+        is_filtered=form.has_changed(),
+        previous=start // PER_PAGE,
+        next=start // PER_PAGE + 2 if len(keys) > PER_PAGE else None,
+    )
+
+
+@for_members(Role.EXPERT)
+@require_http_methods(["GET", "POST"])
+def item(request: HttpRequest, member: Member) -> HttpResponse:
+    project = member.project
+    if "id" not in request.GET:
+        return redirect("items", project.slug)
+    found = item_for(member, request.GET["id"])
+    if request.method == "POST":
+        with reporting(request):
+            if "gold" in request.POST:
+                set_gold(member, found, request.POST["gold"] == "yes")
+            elif "send" in request.POST:
+                messages.success(
+                    request, _send(request, member, Item.objects.filter(pk=found.pk), 1)
+                )
+            else:
+                set_label(
+                    member, found, request.POST.get("label", ""), request.POST.get("note", "")
+                )
+        return redirect(request.get_full_path())
+    values = decode_data(found.data)
+    return page(
+        request,
+        member,
+        "item",
+        item=found,
+        row=label_row_of(project, found),
+        history=history_of(found),
+        content=arrange(
+            ShownField(each.name, each.kind, values.get(each.name)) for each in project.fields
+        ),
+        can_be_gold=found.source in GOLD_SOURCES,
+    )
+
+
+def _send(request: HttpRequest, lead: Member, found: QuerySet[Item], count: int) -> str:
+    if request.POST.get("send") not in _SENDERS:
+        raise Invalid("Say where the items should go.")
+    send, where, why_not = _SENDERS[request.POST["send"]]
+    sent = send(lead, found)
+    others = f" The other {count - sent:,} {why_not}." if sent < count else ""
+    return f"Sent {sent:,} item{pluralize(sent)} {where}.{others}"

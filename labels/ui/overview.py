@@ -1,0 +1,42 @@
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_GET
+
+from labels.models import Member, Role
+from labels.queries import progress
+from labels.queries.budget import ledger_of
+from labels.queries.overview import gate_status, team_of, totals_of
+from labels.queries.records import audit_of, members_by_accuracy, reviewers_of
+from labels.rules.flows import Flow
+from labels.ui.access import for_members
+from labels.ui.forms import BudgetForm
+from labels.ui.pages import page
+
+REVIEWERS_SHOWN = 8
+
+
+@for_members(Role.LEAD)
+@require_GET
+def overview(request: HttpRequest, member: Member) -> HttpResponse:
+    project = member.project
+    totals, team = totals_of(project), team_of(project)
+    ledger = ledger_of(project) if project.flow == Flow.ADAPTIVE else None
+    reviews_left = progress.reviews_left(project, totals, ledger.spare if ledger else 0)
+    reviewers = reviewers_of(project, list(members_by_accuracy(project)[:REVIEWERS_SHOWN]))
+    return page(
+        request,
+        member,
+        "overview",
+        totals=totals,
+        team=team,
+        awaited=[row for row in team if row.can_take and row.member.role == Role.REVIEWER],
+        reviews_left=reviews_left,
+        time_left=progress.time_for(project, reviews_left),
+        error=progress.label_error_of(project, totals),
+        agreement=progress.agreement_of(project),
+        rows=[row for row in reviewers if row.reviews],
+        shows_nothing=not (project.show_ids or any(each.shown for each in project.fields)),
+        gate=gate_status(project),
+        audit=audit_of(project) if project.flow == Flow.GATED else None,
+        ledger=ledger,
+        budget_form=BudgetForm(instance=project),
+    )

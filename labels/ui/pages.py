@@ -1,0 +1,60 @@
+"""What the pages of a project share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.contrib import messages
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_GET
+
+from labels.errors import Conflict, Invalid
+from labels.models import Member, Role
+from labels.queries.overview import pending_jobs
+from labels.queries.workers import worker_is_running
+from labels.ui.access import for_members
+
+
+def page(request: HttpRequest, member: Member, template: str, **context: object) -> HttpResponse:
+    if member.is_lead:
+        context |= {"has_worker": worker_is_running(), "jobs": pending_jobs(member.project)}
+    return render(request, f"{template}.html", {"member": member, **context})
+
+
+@contextmanager
+def reporting(request: HttpRequest, success: str = "") -> Iterator[None]:
+    """Turns an action's refusal into a message on the page that follows."""
+    try:
+        yield
+    except (Invalid, Conflict) as refusal:
+        messages.error(request, f"Nothing was changed. {refusal}")
+    else:
+        if success:
+            messages.success(request, success)
+
+
+@contextmanager
+def refusing_in(form: BaseForm) -> Iterator[None]:
+    """Shows an action's refusal on the form, which keeps what was typed."""
+    try:
+        yield
+    except (Invalid, Conflict) as refusal:
+        form.add_error(None, str(refusal))
+
+
+def cleaned(form: BaseForm) -> dict[str, object]:
+    """The form's values, or a refusal that names its faults."""
+    if not form.is_valid():
+        raise Invalid(
+            " ".join(
+                f"{each.label}: {' '.join(map(str, each.errors))}" for each in form if each.errors
+            )
+        )
+    return form.cleaned_data
+
+
+@for_members(Role.LEAD)
+@require_GET
+def jobs(request: HttpRequest, member: Member) -> HttpResponse:
+    return JsonResponse({"jobs": " ".join(pending_jobs(member.project))})

@@ -1,0 +1,91 @@
+"""The members, their records, and what a lead can do about them."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
+from django.utils import timezone
+from django.views.decorators.http import require_http_methods
+
+from labels.actions.inviting import change_place, invite, revoke_invitations
+from labels.actions.people import issue_token
+from labels.actions.voiding import reinstate, suspend, void_reviews
+from labels.errors import Invalid
+from labels.models import Member, Role
+from labels.queries.records import members_by_accuracy, reviewer_of, reviewers_of, skips_of
+from labels.ui.access import for_members, signed_in
+from labels.ui.forms import InviteForm
+from labels.ui.pages import page, reporting
+
+PER_PAGE = 50
+
+
+@for_members(Role.LEAD)
+@require_http_methods(["GET", "POST"])
+def team(request: HttpRequest, member: Member) -> HttpResponse:
+    if "revoke" in request.POST:
+        revoke_invitations(member)
+        messages.success(request, "The unused links no longer work.")
+        return redirect("team", member.project.slug)
+    token = issue_token(signed_in(request)) if "token" in request.POST else None
+    members = Paginator(members_by_accuracy(member.project), PER_PAGE).get_page(
+        request.GET.get("page")
+    )
+    rows = reviewers_of(member.project, list(members))
+    return page(
+        request,
+        member,
+        "team",
+        rows=rows,
+        page=members,
+        token=token,
+        **invitations_context(request, member),
+    )
+
+
+def invitations_context(request: HttpRequest, member: Member) -> dict[str, object]:
+    """Makes the links if the form was sent. They are shown at once, as only hashes are kept."""
+    form = InviteForm(request.POST if "role" in request.POST else None)
+    links = (
+        invite(member, Role(form.cleaned_data["role"]), form.cleaned_data["count"])
+        if form.is_valid()
+        else []
+    )
+    unused = member.project.invitations.filter(expires_at__gt=timezone.now()).count()
+    return {"invite_form": form, "links": links, "unused": unused}
+
+
+@for_members(Role.LEAD)
+@require_http_methods(["GET", "POST"])
+def reviewer(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
+    subject = reviewer_of(member.project, member_id)
+    if request.method == "GET":
+        (row,) = reviewers_of(member.project, [subject])
+        return page(
+            request, member, "reviewer", row=row, roles=Role.values, skips=skips_of(subject)
+        )
+    with reporting(request):
+        messages.success(request, _act(request, member, subject))
+    return redirect("home" if subject == member and "role" in request.POST else request.path)
+
+
+def _act(request: HttpRequest, lead: Member, subject: Member) -> str:
+    match request.POST.get("action"):
+        case "suspend":
+            suspend(lead, subject)
+            return f"{subject} gets no more work. Their reviews stand."
+        case "reinstate":
+            reinstate(lead, subject)
+            return f"{subject} can review again."
+        case "void" if "sure" in request.POST:
+            count = void_reviews(lead, subject)
+            return f"Voiding {count:,} review{pluralize(count)} by {subject}."
+        case "keep" | "remove" as action if request.POST.get("role") in Role.values:
+            change_place(lead, subject, role=Role(request.POST["role"]), is_active=action == "keep")
+            return (
+                "The role is saved."
+                if action == "keep"
+                else f"{subject} is removed. Their reviews stand."
+            )
+    raise Invalid("To void reviews, tick the box that confirms it.")

@@ -1,0 +1,99 @@
+"""The verify flow's page: the flags, the panel's verdicts and the models' ranking."""
+
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.views.decorators.http import require_GET
+
+from labels.actions.exporting import export_labels
+from labels.formats import export_format
+from labels.models import Import, Member, Role
+from labels.queries.verification import Standing, corrected_set, findings_of, standings_of
+from labels.rules.words import NEVER_SHOWN, FieldKind, Verdict
+from labels.ui.access import for_members
+from labels.ui.data import download
+from labels.ui.forms import PanelForm
+from labels.ui.pages import page
+from labels.ui.plots import line_plot
+
+# Below this accuracy, most of what a model flags is its own mistake.
+WEAK_MODEL = 0.8
+MOST_LINES = 6
+WIDEST_SHARE = 0.5
+_MEANINGS = {
+    Verdict.NON_ERROR: "The given label is right, and stays.",
+    Verdict.CORRECTABLE: "The proposed label is right, and replaces it.",
+    Verdict.MULTI_LABEL: "Both fit. The item is left out.",
+    Verdict.NEITHER: "Neither fits. The item is left out.",
+    Verdict.NON_AGREEMENT: "No answer has a majority. The item is left out.",
+}
+
+
+@for_members(Role.LEAD)
+@require_GET
+def verify(request: HttpRequest, member: Member) -> HttpResponse:
+    project = member.project
+    findings = findings_of(project)
+    model = project.run.figures.get("verify") if project.run else None
+    kinds = {each.kind for each in project.fields if each.used}
+    standings, wrong_share = standings_of(project)
+    return page(
+        request,
+        member,
+        "verify",
+        findings=findings,
+        verdicts=[(verdict, count, _MEANINGS[verdict]) for verdict, count in findings.verdicts],
+        model=model,
+        is_weak=model and model["accuracy"] < WEAK_MODEL,
+        lacks_outputs=FieldKind.IMAGE in kinds and kinds.isdisjoint(NEVER_SHOWN),
+        cost=findings.with_panel * project.panel_size,
+        full_cost=findings.flags * project.panel_size,
+        form=PanelForm(instance=project),
+        last_upload=project.imports.filter(kind=Import.Kind.PREDICTIONS).order_by("id").last(),
+        **(_ranking(standings, wrong_share) if standings else {}),
+    )
+
+
+@for_members(Role.LEAD)
+@require_GET
+def corrected(request: HttpRequest, member: Member, ending: str) -> StreamingHttpResponse:
+    project, name = member.project, f"{member.project.slug}-corrected.{ending}"
+    return download(name, export_labels(project, export_format(name), items=corrected_set(project)))
+
+
+def _ranking(standings: list[Standing], wrong_share: float) -> dict[str, object]:
+    given = [each.on_given(wrong_share) for each in standings]
+    corrected = [each.on_corrected(wrong_share) for each in standings]
+
+    def rank(accuracy: float, among: list[float]) -> int:
+        return 1 + sum(other > accuracy + 1e-12 for other in among)
+
+    rows = [
+        (each, before, rank(before, given), after, rank(after, corrected))
+        for each, before, after in zip(standings, given, corrected, strict=True)
+    ]
+    rows.sort(key=lambda row: row[4])
+    best, ends = [row[0] for row in rows[:MOST_LINES]], (0, max(WIDEST_SHARE, wrong_share))
+    measures = {
+        "On the given labels": Standing.on_given,
+        "On the corrected labels": Standing.on_corrected,
+    }
+    plots = [
+        line_plot(
+            title,
+            ("Share of wrong labels", "Accuracy"),
+            {each.name: [(share, measure(each, share)) for share in ends] for each in best},
+            marker=wrong_share,
+        )
+        for title, measure in measures.items()
+    ]
+    overtakings = [
+        (share, other.name, leader.name)
+        for leader in best
+        for other in best
+        if (share := leader.overtaken_at(other)) is not None and wrong_share < share <= ends[1]
+    ]
+    return {
+        "ranking": rows,
+        "plots": plots * bool(wrong_share),
+        "wrong_share": wrong_share,
+        "overtakings": sorted(overtakings),
+    }

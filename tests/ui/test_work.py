@@ -1,0 +1,82 @@
+import pytest
+
+from labels.actions.projects import update_project
+from labels.actions.voiding import suspend
+from labels.models import Assignment, Review
+from tests.teams import sync
+
+
+def test_a_late_answer_is_explained_and_does_not_stop_the_others(new_team):
+    team = new_team("single")
+    team.add_items(3)
+    team.expire(late := team.take("ann"))
+    team.answer("bob", "ok")
+    ann = team.browser("ann")
+    fresh = sync(ann)["tasks"][0]["assignment"]
+    reply = sync(ann, answers=[{"assignment": key, "label": "ok"} for key in (late.pk, fresh)])
+    assert ["was not stored" in each.get("refused", "") for each in reply["results"]] == [
+        True,
+        False,
+    ]
+    assert len(reply["tasks"]) == 1
+
+
+def test_answers_wait_for_their_owner_when_somebody_else_has_signed_in(team):
+    team.add_items()
+    answers = [{"assignment": team.take("ann").pk, "label": "ok"}]
+    assert sync(team.browser("bob"), member=team.member("ann").pk, answers=answers) == {
+        "stranger": "bob"
+    }
+    assert "refused" in sync(team.browser("bob"), answers=answers)["results"][0]
+    assert not Review.objects.exists()
+
+
+def test_a_suspended_reviewer_is_told(team):
+    suspend(team.member("lea"), team.member("ann"))
+    assert "suspended" in sync(team.browser("ann"))["halted"]
+
+
+def test_the_page_gets_only_what_it_lacks(team):
+    team.add_items(9)
+    ann = team.browser("ann")
+    have = [task["assignment"] for task in sync(ann)["tasks"]]
+    assert sync(ann, have=have, guidelines=0) == {
+        "results": [],
+        "tasks": [{"assignment": key} for key in have],
+    }
+    update_project(team.project, guidelines="*new*")
+    assert sync(ann, guidelines=0)["guidelines"] == {"version": 1, "html": "<p><em>new</em></p>\n"}
+
+
+def test_leaving_frees_ones_own_holds_and_nobody_elses(team):
+    team.add_items(2)
+    mine, theirs = team.take("ann"), team.take("bob")
+    sync(team.browser("ann"), have=[mine.pk, theirs.pk], leaving=True)
+    assert list(Assignment.objects.order_by("id").values_list("state", flat=True)) == [
+        "lapsed",
+        "held",
+    ]
+
+
+def test_only_an_expert_on_an_experts_assignment_gets_a_second_look(team):
+    team.add_items()
+    team.answer("ann", "ok")
+    hold = team.take("eve")
+    reply = sync(team.browser("eve"), "expert", answers=[{"assignment": hold.pk, "label": "scam"}])
+    assert reply["results"] == [{"assignment": hold.pk}]
+
+
+@pytest.mark.parametrize("body", ["[", '{"answers": 3}', '{"answers": [{"assignment": 1e99}]}'])
+def test_a_request_that_cannot_be_read_is_refused(team, body):
+    assert team.browser("ann").post("/p/p/review/", body, "application/json").status_code == 400
+
+
+@pytest.mark.parametrize(
+    ("classes", "keys"),
+    [(["1", "0"], ["1", "0"]), (["no", "yes"], ["1", "2"]), (list("abcdefghij"), [""] * 10)],
+)
+def test_the_keys_fit_the_classes(new_team, classes, keys):
+    team = new_team(classes=classes)
+    team.add_items()
+    reply = team.browser("ann").post("/p/p/review/", {}, "application/json")
+    assert reply.context["choices"] == list(zip(keys, classes, strict=True))
