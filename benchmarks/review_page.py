@@ -61,9 +61,7 @@ def main() -> None:
                 page.wait_for_timeout(THINKING_MS)
             times = page.evaluate("times.splice(0)")
             slow = statistics.quantiles(times, n=20)[-1]
-            print(
-                f"{delay} ms of delay: median {statistics.median(times):.0f} ms, 95% under {slow:.0f} ms"
-            )
+            print(f"delay {delay}: median {statistics.median(times):.0f} ms, 95% under {slow:.0f}")
 
 
 if __name__ == "__main__":

@@ -19,10 +19,10 @@ from labels.queries.access import require_role, require_unsuspended
 from labels.queries.cases import Case
 from labels.queries.policy import class_named
 from labels.rules.flows import Outcome, Reason
-from labels.rules.words import Choice, Source, State
+from labels.rules.words import OPEN_VERDICTS, Choice, Source, State
 
 # One text for every cause, because the cause would tell a reviewer what others did.
-_GONE = "This item no longer needs your answer, so it was not stored. Ask for the next one."
+_GONE = "This item no longer needs your answer, so it was not stored."
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,8 +45,8 @@ def submit_answer(
     """
     if label_name is None and verdict is None:
         raise Invalid("label: This field is required. A panel may give a verdict instead.")
-    if label_name is not None and verdict:
-        raise Invalid("Give a label or a verdict, not both.")
+    if verdict and (label_name is not None or verdict not in OPEN_VERDICTS):
+        raise Invalid('A verdict is "both" or "neither", and comes without a label.')
     with transaction.atomic():
         member, case, assignment = _lock(assignment)
         label = None if label_name is None else class_named(member.project, label_name)

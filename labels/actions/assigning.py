@@ -1,6 +1,5 @@
 """Handing out work, and taking back holds that have run out."""
 
-from collections.abc import Collection
 from datetime import datetime, timedelta
 from itertools import count
 
@@ -60,13 +59,11 @@ def release_expired(project: Project, limit: int) -> None:
         settle(project, lock_cases(item_ids, skip_locked=True))
 
 
-def release_holds(member: Member, assignment_ids: Collection[int]) -> None:
-    """Let others have these items at once. A late answer still counts while its slot is free."""
+def release_holds(member: Member, queue: Queue) -> None:
+    """Let others have their items at once. A late answer still counts while its slot is free."""
     with transaction.atomic():
         member = lock_member(member)
-        holds = Assignment.objects.filter(
-            member=member, pk__in=assignment_ids, state=Assignment.State.HELD
-        )
+        holds = Assignment.objects.filter(member=member, queue=queue, state=Assignment.State.HELD)
         item_ids = list(holds.values_list("item", flat=True))
         lock_cases(item_ids)
         holds.update(expires_at=timezone.now())

@@ -34,7 +34,7 @@ def add_classes(
     with transaction.atomic():
         lock_project(project.pk)
         taken = _names_taken(project)
-        if len(taken) + len(names) > MAX_CLASSES:
+        if len(set(taken.values())) + len(names) > MAX_CLASSES:
             raise Invalid(f"A project can have at most {MAX_CLASSES:,} classes.")
         added = []
         for name in names:
@@ -129,8 +129,6 @@ def _merge(source: LabelClass, cases: list[Case]) -> None:
         item.proposed_id = target.pk if item.proposed_id == source.pk else item.proposed_id
         # Answers that differed may now agree. A lone one that stood must not meet the gate again.
         case.is_reopened = item.source == Source.MAJORITY or item.reason == Reason.TIE
-        if item.reason == Reason.WITH_PANEL and item.given_id == item.proposed_id:
-            case.closing = Reason.PANEL_CLOSED
     settle(Project.objects.get(pk=source.project_id), cases)
 
 
@@ -143,17 +141,18 @@ def _lock_without_import(project_id: int) -> Project:
 
 def _names_taken(project: Project, but: LabelClass | None = None) -> dict[str, LabelClass | None]:
     others = LabelClass.objects.filter(project=project).exclude(pk=but.pk if but else 0)
-    return {name_key(each.name): each for each in others}
+    return {name_key(name): each for each in others for name in (each.name, *each.former_names)}
 
 
 def _claim(name: str, taken: dict[str, LabelClass | None]) -> str:
     key = name_key(name)
-    if not key:
+    if not key or "\0" in key:
         raise Invalid("A class needs a name.")
     if key in taken:
-        if (holder := taken[key]) and holder.merged_into:
+        # An answer under that name may be on its way, and must not land in another class.
+        if (holder := taken[key]) and (holder.merged_into or name_key(holder.name) != key):
             raise Invalid(
-                f"{name!r} was merged into {holder.merged_into}, and still stands for it."
+                f"{name!r} still stands for {holder.merged_into or holder}. Choose another."
             )
         raise Invalid(f"There are two classes {name!r}. Letter case does not count.")
     taken[key] = None

@@ -27,6 +27,10 @@ class Outcomes:
             return case.ruling or self._as_it_stands(case)
         if item.route == Reason.WITH_PANEL:
             is_closed = self.policy.flow is not Flow.VERIFY or case.closing is not None
+            # A merge of classes can leave nothing to choose between.
+            is_closed |= item.given_id == item.proposed_id
+            if item.reason == Reason.PANEL_CLOSED and not is_closed:
+                item.is_referred = False
             return decide_panel(self._panel(case), is_closed=is_closed)
         facts = self._facts(case)
         outcome = decide(self.policy, facts)

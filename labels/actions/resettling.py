@@ -6,7 +6,7 @@ from labels.actions.locks import lock_cases
 from labels.actions.settling import settle
 from labels.formats import batched
 from labels.models import Assignment, Item, Job, Project
-from labels.rules.flows import Flow
+from labels.rules.flows import Flow, Reason
 from labels.rules.words import State
 
 CASES_PER_STEP = 500
@@ -30,4 +30,7 @@ def resettle(lease: Lease) -> None:
     for item_ids in batched(sorted(in_progress), CASES_PER_STEP):
         with lease.step():
             cases = lock_cases(item_ids)
+            for case in cases:
+                # A panel that ran out of people may have more now.
+                case.is_reopened = case.item.reason == Reason.PANEL_CLOSED
             settle(Project.objects.get(pk=lease.project_id), cases)

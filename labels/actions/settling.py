@@ -32,6 +32,7 @@ def settle(
 ) -> None:
     """Bring locked items in line with their reviews and holds, and record what changed."""
     now = timezone.now()
+    referred = {case.item.pk for case in cases if case.item.is_referred}
     rules = Outcomes(project, cases, now)
     outcomes = {case.item.pk: rules.of(case) for case in cases}
     reviewed = {case.item.pk for case in cases if case.count != case.item.review_count}
@@ -58,6 +59,8 @@ def settle(
         if audit:
             steps[0].overturned = audit.is_overturned if audit.was_kept else None
             audits.append(audit)
+        if case.item.is_referred and key not in referred:
+            steps.append(_aside(case.item, Reason.PASSED_ON, by, ""))
         decisions += steps
     for decision in decisions:
         decision.by = by

@@ -28,6 +28,7 @@ from labels.rules.flows import Flow, Reason
 AFTER_A_RUN = "run"
 # The next wave is planned when no more than this part of the last one is left.
 LOW_WATER = 1 / 8
+MOST_TRIES = 20
 
 
 def spend(lease: Lease) -> None:
@@ -45,7 +46,9 @@ def spend(lease: Lease) -> None:
         seen = 0
     else:
         # In a small team, a whole wave can turn out to have nobody left to review it.
-        while _plan(lease, project) and not budget.granted_items(project).exists():
+        for _ in range(MOST_TRIES):
+            if not _plan(lease, project) or budget.granted_items(project).exists():
+                break
             project = Project.objects.get(pk=project.pk)
 
     now = timezone.now()

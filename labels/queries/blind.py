@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import dataclass
+from hashlib import blake2b
 
 from labels.formats import decode_data
 from labels.models import Assignment, Item, Project
@@ -27,6 +28,13 @@ class Task:
 def task_of(project: Project, assignment: Assignment) -> Task:
     fields = fields_shown(project, assignment.item)
     return Task(assignment.pk, fields, _choices(project, assignment), assignment.is_panel)
+
+
+def layout_of(project: Project) -> str:
+    """Changes whenever an item that a page has fetched would now look different."""
+    shown = [(each.name, each.kind) for each in project.fields if each.shown]
+    parts = (shown, [each.name for each in project.classes], project.show_ids)
+    return blake2b(repr(parts).encode(), digest_size=8).hexdigest()
 
 
 def fields_shown(project: Project, item: Item) -> list[ShownField]:

@@ -83,7 +83,9 @@ def prospects_of(project: Project, ledger: Ledger) -> Iterator[Prospect]:
     idle = weighed_items(project, State.PROVISIONAL).filter(slots=F("review_count"))
     rows = list(idle.values_list(*columns))
     if ledger.spendable:
-        final = weighed_items(project, State.FINAL).order_by("-doubt")
+        final = (
+            weighed_items(project, State.FINAL).filter(slots=F("review_count")).order_by("-doubt")
+        )
         rows += final.values_list(*columns)[: max(FINAL_CANDIDATES, 4 * ledger.spendable)]
 
     policy = policy_of(project)

@@ -33,6 +33,7 @@ _EXPLANATIONS = {
     Reason.EXHAUSTED: "The label is {label}: it weighs most of {reviews}. No reviewer is left.",
     Reason.REQUESTED: "Sent to the experts by {by}.",
     Reason.REFERRED: "Sent to the experts by {by}. It stays as it is meanwhile.",
+    Reason.PASSED_ON: "Passed to the experts: no reviewer is left, or one disputes the import.",
     Reason.SENT_BACK: "{by} asked for another review.",
     Reason.SUSPECTED: "The label {label} is flagged. {note}",
     Reason.MERGED: "The label is {label}: {note}",
@@ -78,6 +79,15 @@ def history_of(item: Item) -> list[Event]:
             _skip_event(each, each.skipped_at)
             for each in item.assignments.select_related("member")
             if each.skipped_at
+        ),
+        *(
+            Event(
+                each.handed_at,
+                "blind_answer",
+                f"{each.member} said {each.blind_label} blind, and left it unconfirmed.",
+                each.member.name,
+            )
+            for each in item.assignments.exclude(blind_label=None).filter(review=None)
         ),
         *map(_decision_event, decisions.order_by("id")),
         *(event for flag in flags for event in _flag_events(flag)),

@@ -28,6 +28,7 @@ class Totals:
     labeled: int
     provisional: int
     excluded: int
+    with_panel: int
     reviews_per_label: float | None
     """Among the labeled items that were reviewed at all."""
     flow_cost: float
@@ -59,7 +60,7 @@ class Totals:
 
     @property
     def done(self) -> int:
-        return self.labeled - self.provisional + self.excluded
+        return self.labeled - self.provisional - self.with_panel + self.excluded
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,7 @@ def totals_of(project: Project) -> Totals:
             sums[group["reason"]] += count
         else:
             sums.update(started=group["started"], open_slots=group["slot_total"] - reviews)
+            sums[Reason.WITH_PANEL] += count * (group["reason"] == Reason.WITH_PANEL)
             sums[Reason.REQUESTED] += count * group["is_referred"]
         if group["label"]:
             by_class[project.successors[group["label"]]] += count
@@ -110,6 +112,7 @@ def totals_of(project: Project) -> Totals:
         labeled=by_source.total(),
         provisional=sums[State.PROVISIONAL],
         excluded=sums[State.EXCLUDED],
+        with_panel=sums[Reason.WITH_PANEL],
         reviews_per_label=per_label,
         flow_cost=_gated_cost(project, full_cost),
         # An answer that the gate keeps would mostly have been confirmed by one more review.

@@ -50,7 +50,9 @@ def reviews_left(project: Project, totals: Totals, spare_budget: int) -> int:
 
 def time_for(project: Project, reviews: int) -> timedelta | None:
     """At the pace of the team's latest answers, without its breaks."""
-    answers = Review.objects.filter(member__project=project, assignment__isnull=False)
+    answers = Review.objects.filter(
+        member__project=project, member__user__isnull=False, assignment__isnull=False
+    )
     times = sorted(answers.order_by("-id").values_list("created_at", flat=True)[:PACE_SAMPLE])
     gaps = [later - earlier for earlier, later in pairwise(times) if later - earlier < LONGEST_GAP]
     return reviews * sum(gaps, timedelta()) / len(gaps) if len(gaps) >= FEWEST_GAPS else None

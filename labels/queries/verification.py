@@ -28,7 +28,11 @@ class Findings:
     """All that the panel has or could get."""
     with_panel: int
     waiting: int
+    undecided: int
+    """The panel was closed without a verdict, and no expert has settled them."""
     verdicts: list[tuple[Verdict, int]]
+    by_experts: int
+    """The imported labels that experts corrected, flagged or not."""
     errors: int
     in_sample: Share | None
     """The share of errors among the sampled flags that have a verdict."""
@@ -87,33 +91,35 @@ def suspects_of(project: Project) -> Iterator[Suspect]:
 
 
 def findings_of(project: Project) -> Findings:
+    """An expert's label takes the place of the panel's verdict."""
     verdicts: Counter[str] = Counter()
     sampled: Counter[bool] = Counter()
-    waiting = 0
-    groups = (
-        panel_items(project)
-        .values_list("verdict", "is_sampled", "reason")
-        .annotate(count=Count("*"))
-    )
-    for verdict, is_sampled, reason, count in groups:
-        verdicts[verdict] += count
-        waiting += count * (reason == Reason.WITH_PANEL)
-        if verdict and is_sampled:
-            sampled[verdict != Verdict.NON_ERROR] += count
+    reasons: Counter[str] = Counter()
+    groups = panel_items(project).values_list("verdict", "is_sampled", "reason", "label", "given")
+    for verdict, is_sampled, reason, label_id, given_id, count in groups.annotate(count=Count("*")):
+        reasons[reason] += count
+        if reason == Reason.VERDICT:
+            verdicts[verdict] += count
+        if is_sampled and reason in (Reason.VERDICT, Reason.EXPERT):
+            sampled[label_id != given_id] += count
+    labeled = items_of(project).exclude(given=None)
+    by_experts = labeled.filter(source=Source.EXPERT).exclude(label=F("given")).count()
     beyond = (
         standing_findings(project).filter(item__proposed=None, item__source=Source.IMPORT).count()
     )
     return Findings(
-        labels=items_of(project).exclude(given=None).count(),
-        flags=verdicts.total() + beyond,
-        with_panel=verdicts.total(),
-        waiting=waiting,
+        labels=labeled.count(),
+        flags=reasons.total() + beyond,
+        with_panel=reasons.total(),
+        waiting=reasons[Reason.WITH_PANEL],
+        undecided=reasons[Reason.PANEL_CLOSED],
         verdicts=[(each, verdicts[each]) for each in Verdict],
-        errors=verdicts.total() - verdicts[""] - verdicts[Verdict.NON_ERROR],
+        by_experts=by_experts,
+        errors=verdicts.total() - verdicts[Verdict.NON_ERROR] + by_experts,
         in_sample=share_with_interval(sampled[True] / sampled.total(), sampled.total())
         if sampled
         else None,
-        unchecked=beyond + verdicts[""],
+        unchecked=beyond + reasons[Reason.WITH_PANEL] + reasons[Reason.PANEL_CLOSED],
     )
 
 

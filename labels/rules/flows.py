@@ -35,6 +35,7 @@ class Reason(StrEnum):
     GOLD = "gold"
     NOT_GOLD = "not_gold"
     REFERRED = "referred"
+    PASSED_ON = "passed_on"
     SENT_BACK = "sent_back"
     SUSPECTED = "suspected"
     MERGED = "merged"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_GET, require_http_methods
 
@@ -36,7 +37,8 @@ def data(request: HttpRequest, member: Member) -> HttpResponse:
         if form.is_valid():
             kind = Import.Kind(form.cleaned_data["kind"])
             entry = uploads.keep_upload(project, kind, form.cleaned_data["file"])
-            return redirect("columns", project.slug, entry.pk)
+            address = reverse("columns", args=[project.slug, entry.pk])
+            return redirect(f"{address}?start" if "start" in request.GET else address)
     elif request.method == "POST":
         with reporting(request, "The fields are saved."):
             save_fields(request, project)

@@ -55,7 +55,9 @@ class FlowChoice(NamedTuple):
 def flow_choices(project: Project) -> list[FlowChoice]:
     totals = totals_of(project)
     new_items = totals.unstarted
-    in_progress = totals.items - totals.done - new_items
+    in_progress = (
+        totals.items - totals.done - new_items - totals.ties - totals.requests - totals.stranded
+    )
     costs = {
         Flow.TWO_THEN_TIEBREAK: (USUAL_FULL_COST,),
         Flow.ADAPTIVE: (project.budget,),
@@ -63,7 +65,9 @@ def flow_choices(project: Project) -> list[FlowChoice]:
         Flow.SINGLE: (1,),
     }
     panel_reviews = project.panel_size * (project.panel_cap + project.panel_sample)
-    any_change = f"Final labels stay, and no review is lost. Items in progress: {in_progress:,}."
+    any_change = (
+        f"Final labels stay, and no review is lost. Items with the reviewers: {in_progress:,}."
+    )
     if project.flow == Flow.VERIFY:
         any_change = f"The panel stops, and its verdicts stay. {any_change}"
     choices = []

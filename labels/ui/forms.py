@@ -122,7 +122,7 @@ class BudgetForm(ModelForm):
 
 class FlowForm(BudgetForm):
     class Meta(BudgetForm.Meta):
-        fields = ("flow", "budget")  # type: ignore[assignment]
+        fields = ("flow", "budget", "panel_cap")  # type: ignore[assignment]
 
 
 class PanelForm(ModelForm):

@@ -6,6 +6,7 @@ from django.views.decorators.http import require_GET
 from labels.actions.exporting import export_labels
 from labels.formats import export_format
 from labels.models import Import, Member, Role
+from labels.queries.queues import expected_reviewers
 from labels.queries.verification import Standing, corrected_set, findings_of, standings_of
 from labels.rules.words import NEVER_SHOWN, FieldKind, Verdict
 from labels.ui.access import for_members
@@ -18,12 +19,12 @@ from labels.ui.plots import line_plot
 WEAK_MODEL = 0.8
 MOST_LINES = 6
 WIDEST_SHARE = 0.5
-_MEANINGS = {
-    Verdict.NON_ERROR: "The given label is right, and stays.",
-    Verdict.CORRECTABLE: "The proposed label is right, and replaces it.",
-    Verdict.MULTI_LABEL: "Both fit. The item is left out.",
-    Verdict.NEITHER: "Neither fits. The item is left out.",
-    Verdict.NON_AGREEMENT: "No answer has a majority. The item is left out.",
+_VERDICTS = {
+    Verdict.NON_ERROR: ("No error", "The given label is right, and stays."),
+    Verdict.CORRECTABLE: ("Correctable", "The proposed label is right, and replaces it."),
+    Verdict.MULTI_LABEL: ("Multi-label", "Both fit. The item is left out."),
+    Verdict.NEITHER: ("Neither", "Neither fits. The item is left out."),
+    Verdict.NON_AGREEMENT: ("No agreement", "No answer has a majority. The item is left out."),
 }
 
 
@@ -40,8 +41,9 @@ def verify(request: HttpRequest, member: Member) -> HttpResponse:
         member,
         "verify",
         findings=findings,
-        verdicts=[(verdict, count, _MEANINGS[verdict]) for verdict, count in findings.verdicts],
+        verdicts=[(*_VERDICTS[verdict], count) for verdict, count in findings.verdicts],
         model=model,
+        reviewers=len(expected_reviewers(project, project.panel_size)),
         is_weak=model and model["accuracy"] < WEAK_MODEL,
         lacks_outputs=FieldKind.IMAGE in kinds and kinds.isdisjoint(NEVER_SHOWN),
         cost=findings.with_panel * project.panel_size,

@@ -1,6 +1,7 @@
 """The page on which reviewers and experts answer, and the one request that its script makes."""
 
 from datetime import datetime
+from typing import Literal
 
 import msgspec
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -13,7 +14,7 @@ from labels.actions.assigning import release_holds, take_next
 from labels.errors import Invalid, Refused
 from labels.models import Assignment, Member, Queue, Role
 from labels.queries.access import assignment_of, require_role
-from labels.queries.blind import Task
+from labels.queries.blind import Task, layout_of
 from labels.queries.progress import answered_since
 from labels.queries.second_look import second_look
 from labels.rules.words import MAX_NOTE_LENGTH, Choice
@@ -48,7 +49,9 @@ class Sync(msgspec.Struct):
     answers: list[Answer] = []
     have: list[int] = []
     """The assignments whose content the page already has."""
-    leaving: bool = False
+    layout: str | None = None
+    wants: Literal["tasks", "release", "nothing"] = "tasks"
+    """A page that is closing must not take new items after it has released the old."""
     guidelines: int | None = None
     midnight: datetime | None = None
 
@@ -71,10 +74,12 @@ def work(request: HttpRequest, member: Member, queue: Queue) -> HttpResponse:
 
     reply: dict[str, object] = {"results": [_store(request, each) for each in sync.answers]}
     try:
-        if sync.leaving:
-            release_holds(member, sync.have[:100])
-        else:
-            reply["tasks"] = [_task(each, sync) for each in take_next(member, queue, AHEAD[queue])]
+        if sync.wants == "release":
+            release_holds(member, queue)
+        elif sync.wants == "tasks":
+            reply["layout"] = layout = layout_of(member.project)
+            have = sync.have if layout == sync.layout else []
+            reply["tasks"] = [_task(each, have) for each in take_next(member, queue, AHEAD[queue])]
     except Refused as refusal:
         reply |= {"tasks": [], "halted": str(refusal)}
     project = member.project
@@ -116,8 +121,8 @@ def _second_look(assignment: Assignment, answer: Answer) -> str | None:
     return None
 
 
-def _task(task: Task, sync: Sync) -> dict[str, object]:
-    if task.assignment_id in sync.have:
+def _task(task: Task, have: list[int]) -> dict[str, object]:
+    if task.assignment_id in have:
         return {"assignment": task.assignment_id}
     names = task.choices
     if all(name in tuple("0123456789") for name in names):

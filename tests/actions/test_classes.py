@@ -36,6 +36,8 @@ def test_a_renamed_class_keeps_its_labels_and_takes_answers_under_its_old_name(t
     assert team.project.changes.last().text == "Renamed scam to fraud."
     with pytest.raises(Invalid, match="two classes"):
         rename_class(named(team, "ok"), " FRAUD")
+    with pytest.raises(Invalid, match="still stands for fraud"):
+        rename_class(named(team, "spam"), "scam")
 
 
 def test_merging_moves_labels_resolves_ties_and_keeps_what_was_answered(team):
@@ -62,7 +64,7 @@ def test_an_answer_under_a_merged_class_counts_once_as_the_other(team):
     assert not submit_answer(early, "spam").is_new
     submit_answer(late, "spam")
     assert team.standing() == ("final", "scam", "majority", 2)
-    with pytest.raises(Invalid, match="was merged into scam"):
+    with pytest.raises(Invalid, match="still stands for scam"):
         add_classes(team.project, ["Spam"])
     with pytest.raises(Invalid, match="at least two classes"):
         merge_classes(*team.project.classes)

@@ -8,6 +8,7 @@ import pytest
 
 from labels.actions.answering import submit_answer
 from labels.actions.jobs import run_job
+from labels.actions.people import add_member
 from labels.actions.projects import update_project
 from labels.actions.voiding import void_reviews
 from labels.errors import Invalid
@@ -125,6 +126,18 @@ def test_a_small_team_reaches_a_majority_or_hands_over_to_the_experts(new_team):
         ("final", "ok", "import", 3),
     )
     assert team.answer("lea", "scam", "expert") == "i1"
+    findings = findings_of(team.project)
+    assert (findings.errors, findings.by_experts, findings.unchecked) == (2, 1, 8)
+
+
+def test_a_panel_that_ran_out_of_people_goes_on_when_more_join(new_team):
+    team = flagged_team(new_team, {"ann": "reviewer", "lea": "lead"}, panel_cap=1, panel_size=3)
+    team.answer("ann", "ok")
+    assert team.item().is_referred
+    for name in ("bob", "cat"):
+        add_member(team.project, name, "reviewer")
+    assert team.work(lambda name, key: "ok") == 2
+    assert (team.item().verdict, team.item().is_referred) == ("correctable", False)
 
 
 def test_voiding_a_vote_withdraws_the_verdict_and_leaving_the_flow_stops_the_panel(new_team):

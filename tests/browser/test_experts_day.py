@@ -3,9 +3,21 @@ from playwright.sync_api import expect
 from tests.browsers import press_and_wait
 from tests.samples import separable, write_csv
 
+SLIP_ON_THE_NEXT_ITEM = """
+new MutationObserver(() => document.querySelector("[data-label]").click())
+  .observe(document.getElementById("task"), { childList: true })
+"""
 
-def right_key(page, wrong=False):
-    return "2" if (float(page.locator(".facts dd").first.inner_text()) > 0) != wrong else "1"
+
+def read(page):
+    """The page takes a key that comes at once for a slip."""
+    expect(page.locator("#task .item")).to_be_visible()
+    page.wait_for_timeout(450)
+
+
+def right_key(page):
+    read(page)
+    return "2" if float(page.locator(".facts dd").first.inner_text()) > 0 else "1"
 
 
 def test_a_tie_a_flag_and_a_check_in_one_queue(site, visitors):
@@ -23,6 +35,7 @@ def test_a_tie_a_flag_and_a_check_in_one_queue(site, visitors):
     # The tie: blind first, then the reviews, and a change of mind with a note.
     expect(page.locator(".facts dd").first).to_have_text("4")
     assert "r0" not in page.content()
+    read(page)
     page.keyboard.press("1")
     expect(page.get_by_text("The reviews are tied.")).to_be_visible()
     expect(page.locator(".reviews li")).to_have_count(4)
@@ -31,17 +44,22 @@ def test_a_tie_a_flag_and_a_check_in_one_queue(site, visitors):
     page.keyboard.press("t")
     page.keyboard.type("2 reports settle it")
     page.keyboard.press("Escape")
+    read(page)
     press_and_wait(page, "g", "2")
 
     # The flag: the expert differs from the label, and confirms.
     page.keyboard.press(right_key(page))
     expect(page.get_by_text("flagged the label as suspicious")).to_be_visible()
+    read(page)
     press_and_wait(page, "Enter")
     assert site.count("flag", "state = 'overturned'") == 1
 
     # A sampled label with which the expert agrees counts at once.
+    page.evaluate(SLIP_ON_THE_NEXT_ITEM)
     press_and_wait(page, right_key(page))
+    read(page)
     expect(page.locator("#today")).to_have_text("3")
+    expect(page.locator(".second-look")).to_be_hidden()
     assert site.count("item", "is_gold") == 1
 
     page.get_by_role("link", name="Items").click()

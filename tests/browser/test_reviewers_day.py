@@ -66,7 +66,9 @@ def test_answering_undoing_skipping_and_asking_by_keyboard(site, visitors):
     expect(page.get_by_role("dialog", name="Keys")).to_be_visible()
     page.keyboard.press("1")
     page.keyboard.press("Escape")
-    last = press_and_wait(page, "2")
+    with page.expect_response("**/review/"):
+        last = press_and_wait(page, "2")
+    page.wait_for_timeout(500)
     page.close(run_before_unload=True)
     assert wait_for(lambda: stored(site, last), "the closing tab to send it") == "scam"
     notes = dict(site.query("SELECT id, note FROM labels_assignment WHERE state = 'skipped'"))
@@ -110,6 +112,16 @@ def test_no_answer_is_lost_to_the_network_a_sign_out_or_a_second_tab(site, visit
     press_and_wait(other, "2")
     expect(other.get_by_text("You have already answered 'ok'")).to_be_visible()
     assert (stored(site, shown), site.count("review")) == ("ok", 5)
+
+    # An abandoned question stays with its item, and signing out sends the last answer first.
+    other.keyboard.press("e")
+    other.keyboard.type("never mind")
+    other.keyboard.press("Escape")
+    expect(other.get_by_label("What makes it hard?")).to_have_value("")
+    last = press_and_wait(other, "1")
+    other.get_by_role("button", name="Sign out").click()
+    expect(other.get_by_label("Password")).to_be_visible()
+    assert stored(site, last) == "ok"
 
 
 def test_a_phone_shows_any_text_blurred_images_and_many_classes(site, visitors):

@@ -1,5 +1,6 @@
 import pytest
 
+from labels.actions.classes import add_classes
 from labels.actions.projects import update_project
 from labels.actions.voiding import suspend
 from labels.models import Assignment, Review
@@ -39,19 +40,25 @@ def test_a_suspended_reviewer_is_told(team):
 def test_the_page_gets_only_what_it_lacks(team):
     team.add_items(9)
     ann = team.browser("ann")
-    have = [task["assignment"] for task in sync(ann)["tasks"]]
-    assert sync(ann, have=have, guidelines=0) == {
+    first = sync(ann)
+    have, layout = [task["assignment"] for task in first["tasks"]], first["layout"]
+    reply = sync(ann, have=have, layout=layout, guidelines=0)
+    assert reply == {
         "results": [],
+        "layout": layout,
         "tasks": [{"assignment": key} for key in have],
     }
+    add_classes(team.project, ["brand new"])
+    assert all("brand new" in task["html"] for task in sync(ann, have=have, layout=layout)["tasks"])
     update_project(team.project, guidelines="*new*")
     assert sync(ann, guidelines=0)["guidelines"] == {"version": 1, "html": "<p><em>new</em></p>\n"}
 
 
 def test_leaving_frees_ones_own_holds_and_nobody_elses(team):
     team.add_items(2)
-    mine, theirs = team.take("ann"), team.take("bob")
-    sync(team.browser("ann"), have=[mine.pk, theirs.pk], leaving=True)
+    team.take("ann")
+    team.take("bob")
+    sync(team.browser("ann"), wants="release")
     assert list(Assignment.objects.order_by("id").values_list("state", flat=True)) == [
         "lapsed",
         "held",

@@ -66,3 +66,7 @@ document.addEventListener("click", async ({ target }) => {
 
 const status = document.getElementById("jobs");
 if (status) setTimeout(followJobs, POLL_MS / 2, status);
+
+// On a phone the tabs scroll sideways.
+const tab = document.querySelector(".tabs [aria-current]");
+if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - innerWidth / 3;

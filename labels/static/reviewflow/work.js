@@ -8,6 +8,8 @@ const UNDO_MS = 3000;
 const POLL_MS = 3000;
 const RETRY_MS = 2000;
 const TIMEOUT_MS = 20000;
+// An expert has no undo, so a key that follows a new screen this closely is taken for a slip.
+const READING_MS = 400;
 const TINY_IMAGE = 128;
 
 const element = (id) => document.getElementById(id);
@@ -18,6 +20,7 @@ const isExpert = desk.dataset.queue === "expert";
 const outbox = new Outbox(`${member} ${desk.dataset.queue}`);
 
 let current = null;
+let lastShown = null;
 let upcoming = [];
 let undoable = null;
 let isSyncing = false;
@@ -25,11 +28,13 @@ let isStale = false;
 let isDry = false;
 let timer = null;
 let today = null;
+let layout = null;
+let changedAt = 0;
 let guidelines = Number(desk.dataset.guidelines);
 
 // Showing
 
-function prepare({ assignment, html }) {
+function prepare({ assignment, html }, version) {
   const view = document.createElement("div");
   // The server's template has escaped the item's text.
   view.innerHTML = html;
@@ -37,11 +42,23 @@ function prepare({ assignment, html }) {
     const sharpen = () => image.classList.toggle("tiny", image.naturalWidth < TINY_IMAGE);
     image.decode().then(sharpen, () => {});
   }
-  return { assignment, view };
+  return { assignment, view, version };
 }
 
 function show(task) {
   current = task ?? null;
+  changedAt = performance.now();
+  if (task) {
+    element("rearranged").hidden = [undefined, task.version].includes(lastShown?.version);
+    lastShown = task;
+  }
+  if (isExpert) {
+    element("note").value = "";
+    element("gold").checked = false;
+  }
+  // A reason or a question that was meant for the last item must not land on this one.
+  element("skip-dialog").close();
+  element("ask-dialog").close();
   stage.replaceChildren(...(task ? [task.view] : []));
   stage.dataset.assignment = task?.assignment ?? "";
   stage.ariaBusy = "false";
@@ -88,6 +105,7 @@ function showRefusal(entry, reason) {
 
 function give(answer, summary) {
   if (!current || stage.ariaBusy === "true") return;
+  if (isExpert && performance.now() - changedAt < READING_MS) return;
   const task = current;
   const words = task.view.querySelector(".text, .facts")?.textContent ?? "an image";
   const excerpt = words.trim().replace(/\s+/g, " ").slice(0, 60);
@@ -144,7 +162,7 @@ function post(body, options) {
   return fetch(location.pathname, {
     method: "POST",
     headers: { "X-CSRFToken": token, "Content-Type": "application/json" },
-    body: JSON.stringify({ member, guidelines, ...body }),
+    body: JSON.stringify({ member, guidelines, layout, ...body }),
     redirect: "manual",
     ...options,
   });
@@ -191,8 +209,9 @@ function take(reply) {
   // The item on the screen stays, whatever has become of its hold: a key may be on its way.
   upcoming = reply.tasks
     .filter(({ assignment }) => assignment !== current?.assignment && !outbox.has(assignment))
-    .map((task) => mine.get(task.assignment) ?? (task.html && prepare(task)))
+    .map((task) => (task.html ? prepare(task, reply.layout) : mine.get(task.assignment)))
     .filter(Boolean);
+  layout = reply.layout;
   isDry = reply.tasks.every(({ assignment }) => outbox.has(assignment)) && !(isStale && due().length);
   if (!current) show(upcoming.shift());
   if (reply.guidelines) {
@@ -209,19 +228,19 @@ function endExpertsTurn(result, entry) {
   stage.ariaBusy = "false";
   if (result.second_look) {
     stage.querySelector(".answers").insertAdjacentHTML("afterbegin", result.second_look);
+    changedAt = performance.now();
     return focusWork();
   }
   if (!result.refused) element("last").textContent = `Saved: ${entry.summary}`;
-  element("note").value = "";
-  element("gold").checked = false;
   current = null;
 }
 
 // The reply may never be read, so the answers stay in the outbox for the next visit to confirm.
 function flush(leaving) {
   endUndo();
-  const have = known().map((task) => task.assignment);
-  if (leaving || due().length) post({ answers: due(), have, leaving }, { keepalive: true }).catch(() => {});
+  if (!leaving && !due().length) return null;
+  const options = { keepalive: true, signal: AbortSignal.timeout(TIMEOUT_MS) };
+  return post({ answers: due(), wants: leaving ? "release" : "nothing" }, options).catch(() => null);
 }
 
 // Input
@@ -229,11 +248,15 @@ function flush(leaving) {
 function press(event) {
   const key = event.key.toLowerCase();
   const isTyping = event.target.matches("textarea, input:not([type=checkbox])");
-  if (key === "z" && (event.ctrlKey || event.metaKey) && !(isTyping && event.target.value)) return element("undo");
-  if (event.ctrlKey || event.metaKey || event.altKey) return null;
+  const dialog = document.querySelector("dialog[open]");
+  if (event.ctrlKey || event.metaKey) {
+    return key === "z" && !dialog && !(isTyping && event.target.value) ? element("undo") : null;
+  }
+  // Plain letters go into the box of classes, so the tools also answer to Alt.
+  if (event.altKey) return !dialog && element({ KeyU: "undo", KeyE: "ask", KeyS: "skip" }[event.code]);
   if (isTyping) return key === "enter" && event.target.matches(".type-ahead") ? stage.querySelector(".match") : null;
   if (key === "enter" && event.target.matches("button, a, summary")) return null;
-  const scope = document.querySelector("dialog[open]") ?? document;
+  const scope = dialog ?? document;
   // By the key's place too, because on some layouts the digits need Shift.
   const digit = event.code.match(/^(?:Digit|Numpad)(\d)$/)?.[1];
   const keyed = [...scope.querySelectorAll("[data-key]")].filter((each) => each.checkVisibility() || each.id === "help");
@@ -273,12 +296,23 @@ for (const button of document.querySelectorAll("[data-close]")) {
   button.addEventListener("click", () => button.closest("dialog").close());
 }
 for (const dialog of document.querySelectorAll("dialog")) {
-  dialog.addEventListener("close", focusWork);
+  dialog.addEventListener("close", () => (dialog.querySelector("form")?.reset(), focusWork()));
 }
-element("skip-dialog").addEventListener("submit", ({ submitter }) => give({ note: submitter.value }, "a skip"));
-element("ask-dialog").addEventListener("submit", ({ target }) => {
+element("skip-dialog").addEventListener("submit", ({ submitter }) => {
+  changedAt = 0;
+  give({ note: [submitter.value, element("note")?.value].filter(Boolean).join(". ") }, "a skip");
+});
+element("ask-dialog").addEventListener("submit", () => {
   give({ ask: true, note: element("question").value }, "a request for an expert");
-  target.reset();
+});
+document.querySelector("form.account").addEventListener("submit", async (event) => {
+  // Once signed out, the page could send nothing more.
+  event.preventDefault();
+  const isSent = (await flush(true))?.ok || !due().length;
+  const warning = "Some answers are not saved. They wait in this browser for your next sign-in.";
+  if (!isSent && !confirm(warning)) return sync();
+  removeEventListener("pagehide", leave);
+  event.target.submit();
 });
 
 addEventListener("storage", ({ key, newValue }) => {
@@ -288,7 +322,8 @@ addEventListener("storage", ({ key, newValue }) => {
   if (assignment === current?.assignment && !document.hasFocus()) show(null);
 });
 document.addEventListener("visibilitychange", () => (document.hidden ? flush(false) : sync()));
-addEventListener("pagehide", () => flush(true));
+const leave = () => flush(true);
+addEventListener("pagehide", leave);
 addEventListener("focus", sync);
 addEventListener("online", sync);
 
