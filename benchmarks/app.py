@@ -20,6 +20,10 @@ from tests.sites import Site
 
 CLIENTS = 8
 REVIEWS_EACH = 150
+PAGES = (
+    *("", "data/", "item/?id=7", "team/", "classes/", "runs/", "settings/", "items/"),
+    *("items/?q=w77", "items/?agreement=split", "items/?suspicion=0", "items/?reviewer=1"),
+)
 
 
 @contextmanager
@@ -47,6 +51,7 @@ def write_files(folder: Path, count: int) -> None:
             reviews.append({"item_id": n, "reviewer": f"simulated-{reviewer}", "label": answer})
     write_csv(folder / "items.csv", items)
     write_csv(folder / "reviews.csv", reviews)
+    write_csv(folder / "first.csv", reviews[::2])
 
 
 def review(client: httpx.Client) -> None:
@@ -65,7 +70,7 @@ def time_pages(site: Site) -> None:
             form, data={**password, "csrfmiddlewaretoken": lead.cookies["csrftoken"]}, timeout=60
         )
         admin = [f"/admin/labels/{name}/" for name in ("item", "review", "decision", "flag")]
-        for page in ["/p/p/", "/p/p/data/", "/p/p/item/?id=7", *admin, "/admin/labels/item/?q=w77"]:
+        for page in [*(f"/p/p/{each}" for each in PAGES), *admin, "/admin/labels/item/?q=w77"]:
             with timed(page):
                 assert "sign-in" not in str(lead.get(page, timeout=60).raise_for_status().url)
 
@@ -110,6 +115,12 @@ def main() -> None:
         ):
             list(pool.map(review, clients))
         time_pages(site)
+
+        site.run("create_project", "q", "--classes", "ok,scam", "--flow", "adaptive")
+        site.run("import_items", "q", "items.csv")
+        site.run("import_reviews", "q", "first.csv")
+        with timed("adaptive: retrain and plan a wave", count):
+            site.run("retrain", "q")
 
 
 if __name__ == "__main__":

@@ -76,7 +76,7 @@ class CsvTable(TextTable):
             raise BadFile(
                 "The file holds JSON. Give it one object a line, and end its name .jsonl."
             )
-        usual = "\t" if self.path.suffix.lower() == ".tsv" else ","
+        usual = "\t" if ".tsv" in self.path.name.lower() else ","
         return find_layout(head, {name_key(name) for name in expected if name}, usual)
 
     def _name_columns(self, row: int, header: Sequence[str]) -> None:

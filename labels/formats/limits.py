@@ -5,6 +5,9 @@ MAX_COLUMNS = 10_000
 MAX_NESTING = 50
 MAX_ID_LENGTH = 255
 MAX_NAME_LENGTH = 150
+# A gzipped file may unpack to this many times its size, or to the second figure if that is more.
+MAX_PACKING_RATIO = 200
+FREELY_UNPACKED_BYTES = 100_000_000
 
 # A block ends at whichever comes first, so that wide rows and images take no more memory.
 BLOCK_ROWS = 2_000

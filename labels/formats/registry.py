@@ -40,7 +40,7 @@ FORMATS = {
 
 def open_table(path: Path, options: FileOptions) -> Table:
     for entry in FORMATS.values():
-        if path.name.lower().endswith(entry.reads):
+        if path.name.lower().removesuffix(".gz").endswith(entry.reads):
             return entry.table(path, options)
     choices = ", ".join(ending for entry in FORMATS.values() for ending in entry.reads)
     raise BadFile(f"{quote(path.name)} cannot be imported. Save it as one of: {choices}.")

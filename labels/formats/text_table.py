@@ -1,14 +1,18 @@
-"""The lines of a text file, whatever its encoding."""
+"""The lines of a text file, whatever its encoding, and gzipped or not."""
 
+import gzip
+import io
 import math
-from collections.abc import Generator
+import zlib
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from functools import cached_property, partial
-from pathlib import Path
+from typing import BinaryIO, cast
 
 from charset_normalizer import from_bytes
 
 from labels.formats.faults import BadFile, quote
-from labels.formats.limits import MAX_ROW_CHARACTERS
+from labels.formats.limits import FREELY_UNPACKED_BYTES, MAX_PACKING_RATIO, MAX_ROW_CHARACTERS
 from labels.formats.table import Table
 
 # Left to choose among all encodings, the library garbles short Western files. Its ranking also
@@ -25,7 +29,8 @@ class TextTable(Table):
     def encoding(self) -> str:
         if self.options.encoding:
             return self.options.encoding
-        sample = _telling_sample(self.path)
+        with self._open() as stream:
+            sample = _telling_sample(stream)
         matches = from_bytes(
             sample, cp_isolation=list(MOST_MESS), threshold=100, preemptive_behaviour=False
         )
@@ -42,7 +47,7 @@ class TextTable(Table):
     def lines(self) -> Generator[str]:
         row = 0
         try:
-            with self.path.open(encoding=self.encoding, newline="") as stream:
+            with self._open() as raw, io.TextIOWrapper(raw, self.encoding, newline="") as stream:
                 read_line = partial(stream.readline, MAX_ROW_CHARACTERS + 1)
                 for row, line in enumerate(iter(read_line, ""), 1):
                     if len(line) > MAX_ROW_CHARACTERS:
@@ -63,15 +68,34 @@ class TextTable(Table):
         except OSError as error:
             raise BadFile(f"{self.path} cannot be read: {error.strerror}.") from None
 
+    @contextmanager
+    def _open(self) -> Iterator[BinaryIO]:
+        if self.path.suffix.lower() != ".gz":
+            with self.path.open("rb") as stream:
+                yield stream
+            return
+        try:
+            with gzip.open(self.path) as unpacked:
+                if not self._is_small_enough:
+                    raise BadFile(f"The file unpacks to over {MAX_PACKING_RATIO} times its size.")
+                yield cast(BinaryIO, unpacked)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise BadFile(f"The file is not whole and gzipped: {error}.") from None
 
-def _telling_sample(path: Path) -> bytes:
+    @cached_property
+    def _is_small_enough(self) -> bool:
+        most = max(MAX_PACKING_RATIO * self.path.stat().st_size, FREELY_UNPACKED_BYTES)
+        with gzip.open(self.path) as unpacked:
+            return unpacked.seek(most + 1) <= most
+
+
+def _telling_sample(stream: BinaryIO) -> bytes:
     """The first stretch that is not plain ASCII, which may lie far into the file."""
-    with path.open("rb") as stream:
-        stretches = iter(partial(stream.read, SAMPLE_BYTES), b"")
-        sample = next((stretch for stretch in stretches if not stretch.isascii()), b"")
-        sample += stream.read(SAMPLE_BYTES)
-        if not stream.read(1):
-            return sample
+    stretches = iter(partial(stream.read, SAMPLE_BYTES), b"")
+    sample = next((stretch for stretch in stretches if not stretch.isascii()), b"")
+    sample += stream.read(SAMPLE_BYTES)
+    if not stream.read(1):
+        return sample
     # No character of these encodings straddles an even offset after two ASCII bytes.
     ends = range(len(sample), 0, -2)
     return sample[: next((end for end in ends if sample[end - 2 : end].isascii()), None)]

@@ -1,5 +1,4 @@
 import csv
-import gzip
 import itertools
 from collections import Counter
 
@@ -183,11 +182,10 @@ def test_models_are_ranked_as_the_library_ranks_them(new_team):
     )
 
 
-def test_cifar10_through_the_api_gives_the_studys_findings(new_team, tmp_path):
+def test_cifar10_through_the_api_gives_the_studys_findings(new_team):
     folder = shared_path("data/label_errors/cifar10")
-    (tmp_path / "cifar.csv").write_bytes(gzip.decompress((folder / "items.csv.gz").read_bytes()))
     team = new_team("verify", classes=(), staff=STAFF, show_ids=True)
-    team.import_items(tmp_path / "cifar.csv", label_column="given_label", probabilities="p")
+    team.import_items(folder / "items.csv.gz", label_column="given_label", probabilities="p")
     team.retrain()
     study = {row["item_id"]: row for row in read_rows(folder / "review_counts.csv")}
     proposals = {key: row["proposed"] for key, row in team.export().items() if row["flagged"]}
