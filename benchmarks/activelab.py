@@ -2,6 +2,7 @@
 
 import random
 import warnings
+from contextlib import contextmanager, redirect_stdout
 
 import numpy as np
 from cleanlab.multiannotator import (
@@ -11,6 +12,12 @@ from cleanlab.multiannotator import (
 from sklearn.linear_model import LogisticRegression
 
 ROUNDS = 8
+
+
+@contextmanager
+def quietly():
+    with warnings.catch_warnings(action="ignore"), redirect_stdout(None):
+        yield
 
 
 def as_table(votes: list) -> np.ndarray:
@@ -34,7 +41,7 @@ def out_of_sample(recording, labels: np.ndarray) -> np.ndarray:
 
 def crowdlab(table: np.ndarray, scores: np.ndarray, consensus: str = "best_quality"):
     """Each item's consensus label and its quality score."""
-    with warnings.catch_warnings(action="ignore"):
+    with quietly():
         found = get_label_quality_multiannotator(
             table,
             scores,
@@ -55,7 +62,7 @@ def replay_activelab(recording, budget: float, seed: int) -> tuple[np.ndarray, i
     labels = np.array([own[0].answer for own in votes])
     for rounds_left in range(ROUNDS, 0, -1):
         scores = out_of_sample(recording, labels)
-        with warnings.catch_warnings(action="ignore"):
+        with quietly():
             need = get_active_learning_scores(as_table(votes), scores)[0]
         for item in [item for item in np.argsort(need) if hidden[item]][: left // rounds_left]:
             votes[item].append(hidden[item].pop())

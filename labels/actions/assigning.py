@@ -83,7 +83,7 @@ def rewind_search(member: Member) -> None:
 
     That takes a commit later than COMMIT_LAG, or hosts whose clocks differ by as much.
     """
-    first = _first_queued(member, since=None)
+    first = _first_queued(queues.started_items(member, since=None))
     if first is not None:
         Member.objects.filter(pk=member.pk, seen_until__gt=first).update(seen_until=first)
 
@@ -102,7 +102,8 @@ def _renew_holds(member: Member, queue: Queue, now: datetime) -> list[Assignment
 
 
 def _take_as_reviewer(member: Member, now: datetime) -> Assignment | None:
-    first = _first_queued(member, member.seen_until)
+    started = queues.started_items(member, member.seen_until)
+    first = _first_queued(started)
     # Only this unlocked read may move the search on: a locking one passes over busy items.
     seen_until = min(first or now, now - COMMIT_LAG)
     if member.seen_until is None or seen_until > member.seen_until + timedelta(seconds=1):
@@ -113,7 +114,7 @@ def _take_as_reviewer(member: Member, now: datetime) -> Assignment | None:
         hold = Assignment(project=member.project, member=member, queue=Queue.REVIEW, is_gold=True)
         _hand_over(hold, gold, member.project, now)
         return hold
-    if first is not None and (item := lock_first(queues.started_items(member, first))):
+    if first is not None and (item := lock_first(started)):
         (case,) = load_cases([item])
         hold = _hold_slot(member, case, now)
         # The flow may have changed, and closed the slot, since the item was queued.
@@ -123,8 +124,8 @@ def _take_as_reviewer(member: Member, now: datetime) -> Assignment | None:
     return _hold_slot(member, Case(item), now) if item else None
 
 
-def _first_queued(member: Member, since: datetime | None) -> datetime | None:
-    return queues.started_items(member, since).values_list("queued_at", flat=True).first()
+def _first_queued(started: QuerySet[Item]) -> datetime | None:
+    return started.values_list("queued_at", flat=True).first()
 
 
 def _hold_slot(member: Member, case: Case, now: datetime) -> Assignment:

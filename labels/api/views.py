@@ -20,7 +20,8 @@ from labels.rules.words import OPEN_VERDICTS
 @api_view(["POST"])
 def next_assignment(request: Request, slug: str) -> Response:
     query = parsed(NextQuery, request.query_params)
-    tasks = take_next(member_of(_user(request), slug), Queue(query["queue"]), query["ahead"])
+    member = member_of(_user(request), slug, with_project=False)
+    tasks = take_next(member, Queue(query["queue"]), query["ahead"])
     if not tasks:
         return Response(status=status.HTTP_204_NO_CONTENT)
     reply = _task_reply(tasks[0])

@@ -45,8 +45,12 @@ def invitations_by_secret(secret: str) -> QuerySet[Invitation]:
     return valid.filter(digest=Token.digest_of(secret)).select_related("project")
 
 
-def member_of(user: User, slug: str, at_least: Role = Role.REVIEWER) -> Member:
-    member = memberships_of(user).filter(project__slug=slug).first()
+def member_of(
+    user: User, slug: str, at_least: Role = Role.REVIEWER, *, with_project: bool = True
+) -> Member:
+    """An action that locks the member reads the project anew, so its caller need not."""
+    members = Member.objects.filter(user=user, is_active=True, project__slug=slug)
+    member = (members.select_related("project") if with_project else members).first()
     if member is None:
         raise NotFound(f"You are not a member of a project {slug!r}.")
     require_role(member, at_least)
