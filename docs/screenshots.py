@@ -34,6 +34,7 @@ def main(folder: Path) -> None:
             page.wait_for_selector("#jobs", state="hidden", timeout=120_000)
             page.wait_for_selector(landmark)
             if name == "expert":
+                page.wait_for_timeout(500)  # A quicker key would be taken for a slip.
                 page.keyboard.press("2")
                 page.wait_for_selector(".second-look")
             page.screenshot(path=folder / f"{name}.png")
