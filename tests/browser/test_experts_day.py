@@ -25,7 +25,8 @@ def test_a_tie_a_flag_and_a_check_in_one_queue(site, visitors):
     rows = [*separable(60, flipped=1), {"id": "tied", "x": 4, "y": 0, "label": ""}]
     site.run("import_items", "p", write_csv(site.folder / "a.csv", rows), "--label-column", "label")
     votes = [
-        {"item_id": "tied", "reviewer": f"r{n}", "label": ["ok", "scam"][n % 2]} for n in range(4)
+        {"item_id": "tied", "reviewer": f"voter-{n}", "label": ["ok", "scam"][n % 2]}
+        for n in range(4)
     ]
     site.run("import_reviews", "p", write_csv(site.folder / "b.csv", votes))
     site.run("retrain", "p")
@@ -34,7 +35,7 @@ def test_a_tie_a_flag_and_a_check_in_one_queue(site, visitors):
 
     # The tie: blind first, then the reviews, and a change of mind with a note.
     expect(page.locator(".facts dd").first).to_have_text("4")
-    assert "r0" not in page.content()
+    assert "voter-" not in page.content()
     read(page)
     page.keyboard.press("1")
     expect(page.get_by_text("The reviews are tied.")).to_be_visible()

@@ -28,10 +28,10 @@ def test_links_between_the_pages_lead_somewhere():
             assert target.exists(), (page, name)
             if anchor:
                 headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
-                assert anchor in [each.lower().replace(" ", "-") for each in headings], (
-                    page,
-                    anchor,
-                )
+                slugs = [
+                    re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings
+                ]
+                assert anchor in slugs, (page, anchor)
 
 
 def test_the_librarys_worked_example_prints_what_the_page_shows(capsys):

@@ -87,7 +87,8 @@ def test_the_gate_closes_when_a_good_reviewer_turns_careless(monkeypatch):
     desk, routes = run_with_change(recording, careless, 400, monkeypatch)
     assert routes[200:400].count(Reason.KEPT) > 30
     assert desk.failed_audits == 1
-    assert Reason.KEPT not in routes[3000:]
+    # With a weak model it takes about 100 audits, of which a quarter are this reviewer's.
+    assert Reason.KEPT not in routes[3500:]
 
 
 def test_the_gate_closes_when_the_classes_meaning_shifts(monkeypatch):

@@ -5,6 +5,7 @@ import pytest
 from labels.actions.answering import submit_answer
 from labels.actions.projects import update_fields, update_project
 from labels.models import Item
+from tests.teams import sync
 
 SECRETS = {"id": "secret-id", "p_ok": "0.123456", "p_scam": "0.876544", "note": "secret note"}
 
@@ -32,10 +33,11 @@ def test_they_look_the_same_on_the_page(team):
     seen = set()
     for name, label in [("ann", "ok"), ("bob", "scam"), ("cat", "ok")]:
         browser = team.browser(name)
-        reply = browser.post("/p/p/review/").json()
-        assert set(reply) == {"assignment", "html", "notice"}
-        seen.add(reply["html"])
-        page = browser.get("/p/p/review/").text + reply["html"]
+        reply = sync(browser)
+        (task,) = reply["tasks"]
+        assert set(task) == {"assignment", "html"}
+        seen.add(task["html"])
+        page = browser.get("/p/p/review/").text + str(reply)
         assert not re.search("secret|0\\.123456|0\\.876544|audit|gate", page)
         submit_answer(team.take(name), label)
     (html,) = seen

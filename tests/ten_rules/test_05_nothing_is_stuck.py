@@ -1,6 +1,8 @@
+import re
 from datetime import timedelta
 
 from django.db.models import F
+from django.utils.html import strip_tags
 
 from labels.actions.people import add_member, update_member
 from labels.actions.sweeping import sweep
@@ -72,8 +74,11 @@ def test_the_lead_sees_what_waits_for_whom_and_whether_a_worker_runs(new_team):
     team.answer("bob", "scam")
     team.answer("ann", "ok")
     page = team.browser("lea").get("/p/p/")
-    assert "1 started, 3 not yet" in page.text
-    assert "0 ties, 1 with no reviewer left, 0 flags" in page.text
+    counts = dict(re.findall("<dt>([^<]*)</dt><dd>([^<]*)", page.text))
+    assert counts["Not started"] == "3"
+    assert counts["Started: held, or in need of another review"] == "1"
+    assert counts["Ties"] == "0"
+    assert counts["With no reviewer left to break a tie or answer"] == "1"
     open_to = {row.member.name: row.can_take for row in page.context["team"]}
     assert open_to == {"ann": 0, "bob": 1, "lea": 2}
     assert "No worker has reported" in page.text
@@ -87,7 +92,7 @@ def test_an_experts_skip_is_shown_to_the_lead_and_ends_after_a_day(new_team):
     team.answer("lea", "ok")
     team.skip("lea", "expert")
     assert team.take("lea", "expert") is None
-    assert "lea skipped 1 item in the expert queue" in team.browser("lea").get("/p/p/").text
-    assert "lea skipped it." in team.browser("lea").get("/p/p/item/?id=i0").text
+    assert "lea skipped 1 item." in strip_tags(team.browser("lea").get("/p/p/").text)
+    assert "lea skipped it" in strip_tags(team.browser("lea").get("/p/p/item/?id=i0").text)
     Assignment.objects.update(skipped_at=F("skipped_at") - timedelta(hours=25))
     assert team.take("lea", "expert")

@@ -108,7 +108,7 @@ def test_a_reviewers_request_never_calls_the_broker(new_team, monkeypatch):
     for name, query in [("ann", ""), ("bob", ""), ("eve", "?queue=expert")]:
         one_cycle(team.api(name), query)
     assert calls == []
-    team.browser("lea").post("/p/p/retrain/")
+    team.browser("lea").post("/p/p/runs/")
     assert calls == [("labels.run_job",)]
 
 
