@@ -31,6 +31,6 @@ def draw_curves(points: dict[str, tuple[float, float]]) -> str:
         line = " ".join(f"{across},{down}" for across, down in spots)
         parts.append(f'<polyline points="{line}" fill="none" stroke="{colour}" stroke-width="2"/>')
         parts += [f'<circle cx="{a}" cy="{b}" r="4" fill="{colour}"/>' for a, b in spots]
-        parts.append(text(spots[-1][0] + 9, spots[-1][1] + 4, name, f'fill="{colour}"'))
+        parts.append(text(spots[-1][0] + 6, spots[-1][1] + 17, name, f'fill="{colour}"'))
     frame = f'viewBox="0 0 {WIDTH} {HEIGHT}" font-family="sans-serif" font-size="13" fill="#333"'
     return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" {frame}>', *parts, "</svg>\n"])
