@@ -5,7 +5,7 @@ from pathlib import Path
 
 from labels.actions.jobs import Progress
 from labels.actions.leases import Lease
-from labels.actions.staging import ROWS_PER_STEP, Staged, with_item_ids
+from labels.actions.staging import Staged, with_item_ids
 from labels.errors import Invalid
 from labels.formats import FileOptions, ReviewFile
 from labels.models import Contender, Import, Prediction, Project
@@ -25,7 +25,7 @@ def stage_predictions(lease: Lease, entry: Import, path: Path, progress: Progres
     contenders: dict[str, int] = {}
     seen: set[tuple[int, int]] = set()
     counts: Counter[str] = Counter()
-    for pairs in with_item_ids(project, entry, file, "predictions", ROWS_PER_STEP):
+    for pairs in with_item_ids(project, entry, file, "predictions"):
         with lease.step():
             rows = []
             for each, item_id in pairs:

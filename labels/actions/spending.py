@@ -19,6 +19,7 @@ from labels.actions.resettling import CASES_PER_STEP
 from labels.actions.settling import settle
 from labels.formats import batched
 from labels.models import Job, Project, Purse
+from labels.models.jobs import PENDING
 from labels.queries import budget
 from labels.queries.changes import REST_FACTOR, last_visible_change, reviews_since_last_run
 from labels.queries.queues import gold_items
@@ -64,7 +65,7 @@ def _waits_for_a_run(project: Project, ledger: Ledger) -> bool:
     if not ledger.outdates_run(reviews_since_last_run(project)):
         return False
     retraining = project.jobs.filter(kind=Job.Kind.RETRAIN)
-    if not retraining.exclude(due_at=None, lease_until=None).exists():
+    if not retraining.filter(PENDING).exists():
         request_job(project.pk, Job.Kind.RETRAIN, "next wave")
     return True
 

@@ -113,7 +113,7 @@ def stage_reviews(lease: Lease, entry: Import, path: Path, progress: Progress) -
     file = ReviewFile(path, FileOptions(**entry.options), classes=classes)
     class_ids = _stage_classes(lease, project, file.new_classes)
     done = 0
-    for pairs in with_item_ids(project, entry, file, "reviews", ROWS_PER_STEP):
+    for pairs in with_item_ids(project, entry, file, "reviews"):
         rows = [
             (entry.pk, item_id, class_ids[each.label], each.reviewer) for each, item_id in pairs
         ]
@@ -126,11 +126,11 @@ def stage_reviews(lease: Lease, entry: Import, path: Path, progress: Progress) -
 
 
 def with_item_ids(
-    project: Project, entry: Import, file: ReviewFile, what: str, size: int
+    project: Project, entry: Import, file: ReviewFile, what: str
 ) -> Iterator[list[tuple[ReviewRecord, int]]]:
     """The file's records in batches, each with its item. Unknown items refuse the whole file."""
     unknown: list[str] = []
-    for records in batched(file, size):
+    for records in batched(file, ROWS_PER_STEP):
         known = items_of(project).filter(external_id__in={each.item_id for each in records})
         item_ids = dict(known.values_list("external_id", "id"))
         unknown += [

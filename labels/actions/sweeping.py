@@ -9,6 +9,7 @@ from labels.actions.leases import waiting_for_a_worker
 from labels.actions.resettling import CASES_PER_STEP
 from labels.actions.uploads import discard_old_drafts
 from labels.models import Assignment, Heartbeat, Job, Member, Project, Schedule
+from labels.models.jobs import PENDING
 from labels.queries.budget import wave_is_due
 from labels.queries.changes import anything_has_changed, enough_has_changed
 from labels.queries.workers import SWEEP
@@ -28,7 +29,7 @@ def sweep() -> None:
         with transaction.atomic():
             release_expired(project, limit=CASES_PER_STEP)
 
-    busy = Job.objects.exclude(due_at=None, lease_until=None).values("project")
+    busy = Job.objects.filter(PENDING).values("project")
     adaptive = Project.objects.filter(flow=Flow.ADAPTIVE, applying_import=False)
     for project in adaptive.exclude(pk__in=busy.filter(kind=Job.Kind.SPEND)):
         if wave_is_due(project, now):

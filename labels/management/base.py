@@ -31,6 +31,11 @@ class Command(BaseCommand):
             print(message, file=sys.stderr)
 
     @staticmethod
+    def add_encoding_option(parser: ArgumentParser) -> None:
+        help = "if not UTF-8, UTF-16 or Windows-1252"
+        parser.add_argument("--encoding", metavar="NAME", help=help)
+
+    @staticmethod
     def add_budget_option(parser: ArgumentParser) -> None:
         help = f"reviews an item, for the adaptive flow (default: {DEFAULT_BUDGET})"
         parser.add_argument("--budget", type=float, metavar="B", help=help)
@@ -49,7 +54,7 @@ class ImportCommand(Command):
         parser.add_argument("slug")
         parser.add_argument("file", type=Path, help="a CSV or JSONL file")
         self.add_file_option(parser, "--id-column", "COLUMN", "the column of the items' ids")
-        self.add_file_option(parser, "--encoding", "NAME", "if not UTF-8, UTF-16 or Windows-1252")
+        self.add_encoding_option(parser)
 
     @staticmethod
     def add_file_option(parser: ArgumentParser, flag: str, metavar: str, help: str) -> None:

@@ -67,3 +67,7 @@ class Heartbeat(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+# The jobs that are asked for, or that a process has taken.
+PENDING = ~models.Q(due_at=None, lease_until=None)

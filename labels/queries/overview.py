@@ -7,6 +7,7 @@ from django.db.models import Count, F, Q, QuerySet, Sum
 from django.utils import timezone
 
 from labels.models import Assignment, Flag, Job, Member, Project, Queue, Review
+from labels.models.jobs import PENDING
 from labels.models.reviews import COUNTED, IN_SLOTS
 from labels.queries.access import items_of
 from labels.queries.assessment import class_names
@@ -180,7 +181,7 @@ def team_of(project: Project) -> list[MemberRow]:
 def pending_jobs(project: Project) -> list[str]:
     now = timezone.now()
     sentences = []
-    for job in project.jobs.exclude(due_at=None, lease_until=None):
+    for job in project.jobs.filter(PENDING):
         name = _JOB_NAMES[Job.Kind(job.kind)]
         if job.lease_until and job.lease_until > now:
             sentences.append(f"{name} is running. {job.progress}".strip())

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from labels.rules.confidence import Judge
+from labels.rules.sampling import Z
 from labels.training.answers import Answers
 from labels.training.findings import Finding
 from labels.training.snapshot import Snapshot
@@ -36,7 +37,7 @@ def expected_error(
             *(with_caution(judge.weights, CAUTIONS[at]) for at in (0, -1)),
         )
     )
-    reach = 1.96 * math.sqrt(usual * (1 - usual) / len(sample))
+    reach = Z * math.sqrt(usual * (1 - usual) / len(sample))
     return [usual, max(min(low, usual) - reach, 0), min(max(high, usual) + reach, 1)]
 
 

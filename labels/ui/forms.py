@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Any
 from django import forms
 from django.contrib.auth.forms import UserCreationForm
 
+from labels.actions.inviting import MOST_AT_ONCE
 from labels.formats import FileOptions
 from labels.models import Import, LabelClass, Member, Project, Role, Schedule, User
 from labels.queries.search import Search
@@ -164,7 +165,7 @@ class ClassForm(ModelForm):
 
 class InviteForm(forms.Form):
     role = forms.ChoiceField(choices=Role.choices)
-    count = forms.IntegerField(label="People", initial=3, min_value=1, max_value=100)
+    count = forms.IntegerField(label="People", initial=3, min_value=1, max_value=MOST_AT_ONCE)
 
 
 class SearchForm(forms.Form):

@@ -27,9 +27,7 @@ class Command(base.Command):
             "file", type=Path, help="rows with the project's fields, as CSV or JSONL"
         )
         parser.add_argument("--id-column", metavar="COLUMN", help="the column of the rows' ids")
-        parser.add_argument(
-            "--encoding", metavar="NAME", help="if not UTF-8, UTF-16 or Windows-1252"
-        )
+        self.add_encoding_option(parser)
         parser.add_argument(
             "-o", "--output", required=True, type=Path, metavar="FILE", help=".csv or .jsonl"
         )

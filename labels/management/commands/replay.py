@@ -33,9 +33,7 @@ class Command(base.Command):
         parser.add_argument(
             "--probabilities", metavar="PREFIX", help="take the columns named PREFIX plus a class"
         )
-        parser.add_argument(
-            "--encoding", metavar="NAME", help="if not UTF-8, UTF-16 or Windows-1252"
-        )
+        self.add_encoding_option(parser)
         parser.add_argument("-o", "--output", type=Path, metavar="FILE", help=".csv or .jsonl")
 
     def handle(self, *, folder: Path, flow: str, output: Path | None, **options: Any) -> None:
