@@ -8,7 +8,7 @@ from joblib import Parallel, delayed
 from sklearn.datasets import load_digits
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from labels.formats import FileOptions, ItemFile, decode_floats
+from labels.formats import FileOptions, ItemFile, decode_floats, open_table
 from labels.replay import Recording, read_recording, read_truth
 from labels.training import Content, FieldSpec
 from pruning.arrays import Ints, Matrix
@@ -68,7 +68,12 @@ def recorded(name: str):
 def without_votes(name: str):
     """The same for a set that has only true labels, from which reviewers are then simulated."""
     items, classes = (
-        ItemFile(DATA / name / "items.csv", FileOptions(), fields={}, classes=[]),
+        ItemFile(
+            open_table(DATA / name / "items.csv", FileOptions()),
+            FileOptions(),
+            fields={},
+            classes=[],
+        ),
         classes_of(name),
     )
     ids, rows = zip(*((each.id, decode_floats(each.data)) for each in items), strict=True)

@@ -21,11 +21,12 @@ usage: reviewflow COMMAND [options]      (add --help to any command)
   create_project   start a labeling job
   add_user         add a person to a project, and print their link or API token
   add_admin        make a person an admin, and print their link
-  import_items     add items, with or without labels, from CSV or JSONL
-  import_reviews   add reviews that were made elsewhere
+  import_items     add items, with or without labels, from a table or images
+  import_reviews   add reviews that were made elsewhere, as in Label Studio or doccano
   set_field        list the fields, or change one's kind or use
   retrain          train, score and flag now
   export_labels    write the labels, with their provenance
+  export_reviews   write every answer that a person gave
   predict          score new rows with a downloaded model
   replay           try a flow on recorded votes, to see its cost and error
 

@@ -1,6 +1,7 @@
 """Settings, from the environment. docs/running.md lists the variables."""
 
 import os
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -55,6 +56,15 @@ DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS":
 REDIS_URL = env.str("REDIS_URL", default="")
 if REDIS_URL and urlsplit(REDIS_URL).scheme not in ("redis", "rediss"):
     raise ImproperlyConfigured("REDIS_URL must start with redis:// or rediss://.")
+try:
+    WEBHOOK_NETWORKS = [
+        ip_network(each.strip(), strict=False)
+        for each in env.list("REVIEWFLOW_WEBHOOK_NETWORKS", default=[])
+    ]
+except ValueError:
+    raise ImproperlyConfigured(
+        "REVIEWFLOW_WEBHOOK_NETWORKS must list addresses or networks, such as 127.0.0.1,10.0.0.0/8."
+    ) from None
 BROKER_FILE = HOME / "broker.sqlite3"
 
 # By name, so that only a process that wakes a worker pays for setting Celery up.
@@ -85,6 +95,7 @@ INSTALLED_APPS = [
     # First, so that its admin pages and commands take precedence.
     "labels",
     "django_celery_beat",
+    "drf_spectacular_sidecar",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -149,7 +160,19 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["labels.api.replies.ExactJSONRenderer"],
     "EXCEPTION_HANDLER": "labels.api.replies.error_reply",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "labels.api.replies.OneRenderer",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_METADATA_CLASS": None,
     "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "reviewflow",
+    "DESCRIPTION": "Lists come in pages: follow `next`. An error has a `code` and a `detail`.",
+    "VERSION": "1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    # The hook that names enumerations makes up names for all the different kinds of state.
+    "POSTPROCESSING_HOOKS": [],
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
 }
 
 TIME_ZONE = "UTC"

@@ -15,7 +15,7 @@ from labels.actions.exporting import export_labels
 from labels.actions.importing import import_file
 from labels.actions.projects import create_project
 from labels.actions.retraining import retrain_now
-from labels.formats import FileOptions
+from labels.formats import FileOptions, Source
 from labels.models import Assignment, Import, Item, Member, Project, Queue, Run, Score
 from tests.samples import write_csv
 
@@ -85,6 +85,9 @@ class Team:
     def import_items(self, rows, **options):
         return self._import(Import.Kind.ITEMS, rows, options)
 
+    def import_file(self, path, kind=Import.Kind.ITEMS, table=None, **options):
+        return import_file(self.project, kind, Source.at(path, table), FileOptions(**options))
+
     def import_labeled(self, rows):
         return self.import_items(rows, label_column="label")
 
@@ -94,7 +97,7 @@ class Team:
 
     def _import(self, kind, rows, options):
         path = write_csv(self.folder / "file.csv", rows) if isinstance(rows, list) else rows
-        return import_file(self.project, kind, path, FileOptions(**options))
+        return self.import_file(path, kind, **options)
 
     def take(self, name, queue=Queue.REVIEW):
         tasks = take_next(self.member(name), Queue(queue))
@@ -179,6 +182,22 @@ class Team:
 class Api(Client):
     def next(self, query="", slug="p"):
         return self.post(f"/api/v1/projects/{slug}/next/{query}")
+
+    def call(self, method, address, body=None, *, expect=200):
+        """An address of the project p, or one from the API's root if it starts with a slash."""
+        if not address.startswith("http"):
+            address = "/api/v1" + (address if address[:1] == "/" else f"/projects/p/{address}")
+        content = "" if body is None else json.dumps(body)
+        reply = self.generic(method, address, content, "application/json")
+        assert reply.status_code == expect, reply.content
+        return reply.json() if reply.content else None
+
+    def all(self, address):
+        results = []
+        while address:
+            page = self.call("GET", address)
+            results, address = results + page["results"], page["next"]
+        return results
 
     def review(self, assignment, **body):
         address = f"/api/v1/assignments/{assignment}/review/"

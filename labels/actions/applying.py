@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
+from typing import NamedTuple
 
 from django.utils import timezone
 
@@ -12,12 +13,12 @@ from labels.actions.leases import Lease
 from labels.actions.locks import lock_cases
 from labels.actions.resettling import CASES_PER_STEP
 from labels.actions.settling import settle
-from labels.formats import with_fields
+from labels.formats import Details, decode_details, with_fields
 from labels.models import Import, Item, Job, Member, Project, Review, StagedAnswer
 from labels.models.bulk import insert_all, update_all
 from labels.queries.cases import Case
 from labels.rules.flows import Outcome, Reason
-from labels.rules.words import GOLD_SOURCES, Source, name_key
+from labels.rules.words import GOLD_SOURCES, SETTLED_SOURCES, Source, name_key
 
 _NOTES = {
     "gold": "Gold items: {count:,}.",
@@ -26,7 +27,17 @@ _NOTES = {
     "uncounted": (
         "Kept but not counted, because the reviewer had already answered that item: {count:,}."
     ),
+    "settled": "Experts' answers kept but not followed, as the item was settled here: {count:,}.",
 }
+_KEPT_KINDS = {kind.value: kind for kind in (Review.Kind.EXPERT, Review.Kind.GOLD)}
+_NO_DETAILS = Details()
+
+
+class _Answer(NamedTuple):
+    member_id: int | None
+    """None for the item's own label."""
+    label_id: int | None
+    details: Details
 
 
 def apply_staged_answers(lease: Lease, entry: Import) -> None:
@@ -34,15 +45,20 @@ def apply_staged_answers(lease: Lease, entry: Import) -> None:
     member_ids = _members_named(lease, set(staged.values_list("reviewer", flat=True).distinct()))
     waiting = staged.order_by("item_id").values_list("item", flat=True).distinct()
     tally: Counter[str] = Counter()
-    has_outputs = staged.filter(label=None).exists()
+    has_outputs = staged.exclude(outputs="").exists()
     while item_ids := list(waiting[:CASES_PER_STEP]):
         # An item's answers all go in one step, so the flow sees them together.
         step = staged.filter(item__gte=item_ids[0], item__lte=item_ids[-1])
         answers = defaultdict(list)
-        outputs = dict(step.filter(label=None).values_list("item", "outputs"))
-        labeled = step.exclude(label=None).order_by("id")
-        for item_id, name, label_id in labeled.values_list("item", "reviewer", "label"):
-            answers[item_id].append((member_ids.get(name), label_id))
+        outputs = dict(step.exclude(outputs="").values_list("item", "outputs"))
+        rows = (
+            step.filter(outputs="")
+            .order_by("id")
+            .values_list("item", "reviewer", "label", "details")
+        )
+        for item_id, name, label_id, details in rows:
+            more = decode_details(details) if details else _NO_DETAILS
+            answers[item_id].append(_Answer(member_ids.get(name), label_id, more))
         with lease.step():
             cases = lock_cases(item_ids)
             _add_outputs(outputs)
@@ -52,7 +68,7 @@ def apply_staged_answers(lease: Lease, entry: Import) -> None:
             changed = [case for case in cases if added[case.item.pk] or case.ruling]
             settle(Project.objects.get(pk=entry.project_id), changed, imported_in=entry)
             if entry.options.get("gold"):
-                named = {key: own[-1][1] for key, own in answers.items()}
+                named = {key: own[-1].label_id for key, own in answers.items()}
                 gold = [case for case in cases if _can_be_gold(case, named[case.item.pk])]
                 mark_gold(gold, True)
                 tally.update(gold=len(gold), not_gold=len(cases) - len(gold))
@@ -63,42 +79,55 @@ def apply_staged_answers(lease: Lease, entry: Import) -> None:
     entry.notes += [note.format(count=tally[key]) for key, note in _NOTES.items() if tally[key]]
 
 
-def _add(case: Case, answers: list[tuple[int | None, int]], tally: Counter[str]) -> list[Review]:
-    """Add the (member, label) answers to the case, and return the reviews that are new."""
+def _add(case: Case, answers: list[_Answer], tally: Counter[str]) -> list[Review]:
+    """Add the answers to the case, and return the reviews that are new."""
     item, now = case.item, timezone.now()
-    known = Counter(
-        (each.member_id, each.label_id) for each in case.reviews if each.kind != Review.Kind.EXPERT
-    )
-    reviewers = case.reviewer_ids
+    known = Counter(map(_identity, case.reviews))
     counted = {each.member_id for each in case.reviews if each.is_counted}
     added = []
-    for member_id, label_id in answers:
+    # A reviewer's first answer is the one that counts, and exports are not always in order.
+    for member_id, label_id, details in sorted(answers, key=lambda each: each.details.at or now):
         if member_id is None:
             # People may have labeled the item since it was staged, and their label stands.
             if not item.source or (item.source == Source.IMPORT and item.label_id != label_id):
                 item.given_id = label_id
                 if item.route == Reason.WITH_PANEL:
                     item.route, item.proposed_id = "", None
-                case.ruling = Outcome(Reason.IMPORTED, len(reviewers), label_id, Source.IMPORT)
-        elif known[member_id, label_id]:
-            known[member_id, label_id] -= 1
+                case.ruling = Outcome(Reason.IMPORTED, case.count, label_id, Source.IMPORT)
+            continue
+        review = Review(
+            item_id=item.pk,
+            member_id=member_id,
+            label_id=label_id,
+            kind=_KEPT_KINDS.get(details.kind, Review.Kind.IMPORT),
+            # A panel chose between two labels that this project never put to it.
+            counts=details.counts and not details.choice,
+            choice=details.choice,
+            note=details.note,
+            created_at=min(details.at or now, now),
+            voided_at=details.voided_at,
+        )
+        if known[_identity(review)]:
+            known[_identity(review)] -= 1
             tally["known"] += 1
-        else:
-            counts = member_id not in counted
-            tally["uncounted"] += not counts
+            continue
+        if review.kind == Review.Kind.EXPERT:
+            review.counts &= item.source not in SETTLED_SOURCES
+            tally["settled"] += not review.counts
+        elif review.counts:
+            review.counts = member_id not in counted
+            tally["uncounted"] += not review.counts
             counted.add(member_id)
-            added.append(
-                Review(
-                    item_id=item.pk,
-                    member_id=member_id,
-                    label_id=label_id,
-                    kind=Review.Kind.IMPORT,
-                    counts=counts,
-                    created_at=now,
-                )
-            )
+        added.append(review)
     case.reviews += added
+    if rulings := [each for each in added if each.kind == Review.Kind.EXPERT and each.counts]:
+        case.ruling = Outcome(Reason.EXPERT, case.count, rulings[-1].label_id, Source.EXPERT)
     return added
+
+
+def _identity(review: Review) -> tuple[object, ...]:
+    """What an answer that is imported twice has in common with itself."""
+    return review.member_id, review.label_id, review.choice, review.kind == Review.Kind.EXPERT
 
 
 def _add_outputs(outputs: dict[int, str]) -> None:
@@ -108,7 +137,7 @@ def _add_outputs(outputs: dict[int, str]) -> None:
     update_all(items, ["data"])
 
 
-def _can_be_gold(case: Case, label_id: int) -> bool:
+def _can_be_gold(case: Case, label_id: int | None) -> bool:
     return case.item.source in GOLD_SOURCES and case.item.label_id == label_id
 
 

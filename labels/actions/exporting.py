@@ -1,18 +1,42 @@
-from collections.abc import Iterator
+"""Labels and reviews as streams of bytes. Neither ever shows half of an import."""
+
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 from django.db.models import QuerySet
 
 from labels.actions.importing import wait_for_import
 from labels.actions.jobs import Progress, silent
-from labels.formats import write_labels
+from labels.formats import ReviewRow, write_labels, write_rows
 from labels.models import Item, Project
-from labels.queries.export import label_rows
+from labels.queries.export import label_rows, review_rows
+
+T = TypeVar("T")
 
 
 def export_labels(
-    project: Project, format: str, progress: Progress = silent, items: QuerySet[Item] | None = None
+    project: Project,
+    format: str,
+    progress: Progress = silent,
+    items: QuerySet[Item] | None = None,
+    *,
+    with_fields: bool = True,
 ) -> Iterator[bytes]:
-    """The labels as a stream of bytes. It never shows half of an import."""
     wait_for_import(project, progress)
     project = Project.objects.get(pk=project.pk)
-    return write_labels(format, [each.name for each in project.fields], label_rows(project, items))
+    names = [each.name for each in project.fields if with_fields]
+    rows = label_rows(project, items, with_fields=with_fields)
+    return write_labels(format, names, _counted(rows, "items", progress))
+
+
+def export_reviews(project: Project, format: str, progress: Progress = silent) -> Iterator[bytes]:
+    wait_for_import(project, progress)
+    rows = review_rows(Project.objects.get(pk=project.pk))
+    return write_rows(format, ReviewRow._fields, _counted(rows, "reviews", progress))
+
+
+def _counted(rows: Iterable[T], what: str, progress: Progress) -> Iterator[T]:
+    for count, row in enumerate(rows, 1):
+        yield row
+        if not count % 5000:
+            progress(f"Exporting: {count:,} {what}.")

@@ -6,54 +6,75 @@ by the next process that takes the job.
 
 import logging
 from dataclasses import asdict
-from pathlib import Path
 
+from django.core.files import File
 from django.db import transaction
 
 from labels.actions.applying import apply_staged_answers
 from labels.actions.jobs import Progress, doing_job, request_job, silent
 from labels.actions.leases import MAX_ATTEMPTS, Lease, LeaseLost, describe
 from labels.actions.locks import lock_project
-from labels.actions.predictions import discard_predictions, stage_predictions
 from labels.actions.projects import update_fields
-from labels.actions.staging import Staged, discard_staged, stage_items, stage_reviews
-from labels.actions.uploads import local_copy, storable
+from labels.actions.staging import Staged, stage
+from labels.actions.staging_area import DryArea, StagingArea, discard_staged
+from labels.actions.uploads import keep_upload, queue_upload, source_of, storable
 from labels.errors import Invalid, Refused
-from labels.formats import FileOptions
+from labels.formats import FileOptions, Source
 from labels.models import Field, Import, Job, LabelClass, Project, StagedAnswer
 from labels.rules.flows import Flow
 
 logger = logging.getLogger(__name__)
 
 _UNFINISHED = (Import.State.QUEUED, Import.State.STAGING, Import.State.APPLYING)
-_STAGERS = {
-    Import.Kind.ITEMS: stage_items,
-    Import.Kind.REVIEWS: stage_reviews,
-    Import.Kind.PREDICTIONS: stage_predictions,
-}
+MOST_BYTES_AT_ONCE = 1_000_000
+_DRY_RUN = "Dry run, so nothing was stored. An import would report:"
 _INTERRUPTED = "The import was interrupted, and nothing was stored. Import the file again."
 
 
 def import_file(
     project: Project,
     kind: Import.Kind,
-    path: Path,
+    source: Source,
     options: FileOptions,
     progress: Progress = silent,
 ) -> Import:
-    """Import a file on this machine, now."""
-    if not path.is_file():
-        raise Invalid(f"There is no file {path}.")
+    """Import it in this process, now."""
     with doing_job(project.pk, Job.Kind.IMPORT, "command", progress) as lease:
         finish_imports(lease)
         entry = Import.objects.create(
             project=project,
             kind=kind,
-            file_name=storable(path.name),
+            file_name=storable(source.name),
             options=asdict(options),
             state=Import.State.STAGING,
         )
-        _import(lease, entry, path, progress)
+        _import(lease, entry, source, progress)
+    return entry
+
+
+def check_file(
+    project: Project,
+    kind: Import.Kind,
+    source: Source,
+    options: FileOptions,
+    progress: Progress = silent,
+) -> Import:
+    """A dry run, in this process. Nothing is stored, and so the entry that it returns is not."""
+    entry = Import(project=project, kind=kind, file_name=storable(source.name), is_dry_run=True)
+    _report(entry, stage(DryArea(project.pk), kind, source, options, progress))
+    return entry
+
+
+def import_or_queue(
+    project: Project, kind: Import.Kind, source: Source, options: FileOptions
+) -> Import:
+    """For a request, which does a small import itself unless another is under way."""
+    is_busy = Import.objects.filter(project=project, state__in=_UNFINISHED).exists()
+    if source.size <= MOST_BYTES_AT_ONCE and not is_busy:
+        return import_file(project, kind, source, options)
+    with source.open() as content:
+        entry = keep_upload(project, kind, File(content, source.name))
+    queue_upload(entry, options)
     return entry
 
 
@@ -75,23 +96,22 @@ def finish_imports(lease: Lease) -> None:
         ):
             _fail(lease, entry, _INTERRUPTED)
         else:
-            _discard(lease, entry)
+            discard_staged(lease, entry)
             try:
-                with local_copy(entry) as path:
-                    _import(lease, entry, path, lease.report)
-            except FileNotFoundError:
-                _fail(lease, entry, "The uploaded file is gone. Upload it again.")
+                _import(lease, entry, None, lease.report)
             except Invalid:
                 logger.info("Import %s was refused", entry.pk)
 
 
-def _import(lease: Lease, entry: Import, path: Path, progress: Progress) -> None:
-    stage = _STAGERS[Import.Kind(entry.kind)]
+def _import(lease: Lease, entry: Import, source: Source | None, progress: Progress) -> None:
+    """With no source, the entry's upload is read."""
     try:
         with lease.step():
             entry.state = Import.State.STAGING
             entry.save(update_fields=["state"])
-        staged = stage(lease, entry, path, progress)
+        area = DryArea(entry.project_id) if entry.is_dry_run else StagingArea(lease, entry)
+        options = FileOptions(**entry.options)
+        staged = stage(area, entry.kind, source or source_of(entry), options, progress)
     except LeaseLost:
         raise
     except Refused as refusal:
@@ -100,24 +120,33 @@ def _import(lease: Lease, entry: Import, path: Path, progress: Progress) -> None
     except BaseException as error:
         _fail(lease, entry, f"The import stopped, and nothing was stored. {describe(error)}")
         raise
-    _publish(lease, entry, staged)
-    _apply(lease, entry)
+    _report(entry, staged)
+    if entry.is_dry_run:
+        with lease.step():
+            entry.save()
+    else:
+        _publish(lease, entry, staged)
+        _apply(lease, entry)
+
+
+def _report(entry: Import, staged: Staged) -> None:
+    entry.state = Import.State.CHECKED if entry.is_dry_run else Import.State.APPLYING
+    entry.message = f"{_DRY_RUN}\n{staged.summary}" if entry.is_dry_run else staged.summary
+    entry.notes, entry.counts = staged.notes, dict(staged.counts)
 
 
 def _publish(lease: Lease, entry: Import, staged: Staged) -> None:
     with lease.step():
         project = lock_project(entry.project_id)
-        project.published_batch += bool(staged.new_items)
+        project.published_batch += bool(staged.counts["new"])
         project.applying_import = StagedAnswer.objects.filter(imported_in=entry).exists()
         project.save(update_fields=["published_batch", "applying_import"])
         LabelClass.objects.filter(project=project, published=False).update(published=True)
         Field.objects.bulk_create(Field(project=project, **asdict(each)) for each in staged.fields)
         withheld = {"shown": False, "used": False}
         update_fields(project, dict.fromkeys(staged.leaking_fields, withheld))
-        entry.state, entry.message = Import.State.APPLYING, staged.summary
-        entry.notes = staged.notes
         entry.save()
-        if project.run_id and staged.new_items:
+        if project.run_id and staged.counts["new"]:
             request_job(project.pk, Job.Kind.SCORE)
 
 
@@ -127,21 +156,16 @@ def _apply(lease: Lease, entry: Import) -> None:
         Project.objects.filter(pk=entry.project_id).update(applying_import=False)
         _close(entry, Import.State.DONE)
         is_verified = Project.objects.get(pk=entry.project_id).flow == Flow.VERIFY
-        if is_verified and entry.kind == Import.Kind.ITEMS:
+        if is_verified and (entry.kind == Import.Kind.ITEMS or entry.counts.get("new")):
             # The panel has nothing to do until a run has flagged something.
             request_job(entry.project_id, Job.Kind.RETRAIN, "import")
 
 
 def _fail(lease: Lease, entry: Import, message: str) -> None:
-    _discard(lease, entry)
+    discard_staged(lease, entry)
     entry.message = message
     with lease.step():
         _close(entry, Import.State.FAILED)
-
-
-def _discard(lease: Lease, entry: Import) -> None:
-    discard_staged(lease, entry)
-    discard_predictions(lease, entry)
 
 
 def _close(entry: Import, state: Import.State) -> None:

@@ -1,8 +1,9 @@
-"""A lead's own management of the team. None of it touches anybody's password."""
+"""A lead's own management of the team. None of it gives a key to an existing account."""
 
 import itertools
 import secrets
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -11,7 +12,13 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from labels.actions.journal import record
-from labels.actions.people import add_member, update_member
+from labels.actions.people import (
+    add_member,
+    invitation_link,
+    issue_token,
+    open_account,
+    update_member,
+)
 from labels.actions.projects import create_project
 from labels.errors import Conflict, Invalid, NotFound
 from labels.models import Change, Invitation, Member, Project, Role, Token, User
@@ -22,18 +29,35 @@ VALID_FOR = timedelta(days=7)
 MOST_AT_ONCE = 100
 
 
-def start_project(user: User, name: str) -> Project:
-    """Create a project that the user leads, with an address made from its name."""
+def start_project(user: User, name: str, slug: str = "", **more: Any) -> Project:
+    """Create a project that the user leads. With no slug, one is made from its name."""
     require_project_rights(user)
     stem = slugify(name)[:50].strip("-") or "project"
     with transaction.atomic():
         slugs = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-        slug = next(
+        slug = slug or next(
             each for each in slugs if not Project.objects.filter(slug__iexact=each).exists()
         )
-        project = create_project(slug, name=name)
+        project = create_project(slug, name=name, **more)
         add_member(project, user.username, Role.LEAD)
     return project
+
+
+def enrol(lead: Member, name: str, role: Role, *, with_token: bool) -> tuple[Member, str | None]:
+    """Also gives a new account's link or token. To an existing one, a lead never gets a key."""
+    require_role(lead, Role.LEAD)
+    project = lead.project
+    with transaction.atomic():
+        is_new = not User.objects.filter(username__iexact=name).exists()
+        if project.members.filter(user__username__iexact=name, is_active=True).exists():
+            raise Conflict(f"{name} is a member already.")
+        if with_token and not is_new:
+            raise Conflict(f"{name} has an account already, and only its owner can make a token.")
+        member, user = add_member(project, name, role), open_account(name)
+        record(project, Change.Topic.SETTINGS, f"Added {member} as {role}.", lead)
+        if not is_new:
+            return member, None
+        return member, issue_token(user) if with_token else invitation_link(user, project.slug)
 
 
 def invite(lead: Member, role: Role, count: int = 1) -> list[str]:

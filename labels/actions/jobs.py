@@ -35,6 +35,7 @@ _WORK = {
     Job.Kind.CONVENE: "labels.actions.convening.convene",
     Job.Kind.MERGE: "labels.actions.classes.finish_merges",
     Job.Kind.COMPARE: "labels.actions.comparing.compare_trainings",
+    Job.Kind.DELIVER: "labels.actions.delivering.deliver",
 }
 _LONG_WORK = (Job.Kind.RETRAIN, Job.Kind.COMPARE)
 # The jobs that turn a run's findings into work for the reviewers.

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from labels.formats import ItemRecord, LabelEchoes, agrees_with, split_fields
+from labels.formats.pictures import set_aside
 from labels.models import Project
 from labels.queries.access import items_of
 from labels.rules.words import FieldKind, Source
@@ -11,7 +12,7 @@ from labels.rules.words import FieldKind, Source
 EXAMPLES = 5
 _NOTES = {
     "same": "Already in the project, and left as they are",
-    "other content": "Not changed, because the project has these ids with other content",
+    "other_content": "Not changed, because the project has these ids with other content",
     "outputs": "Existing items that took the file's probabilities or embeddings",
     "relabeled": "Existing items that took the file's label",
     "outranked": "The file's label was not taken, because reviewers or an expert gave another",
@@ -36,8 +37,16 @@ class _Existing(NamedTuple):
 
 class Matcher:
     def __init__(
-        self, project: Project, class_ids: dict[str | None, int], output_fields: list[str]
+        self,
+        project: Project,
+        class_ids: dict[str, int],
+        output_fields: list[str],
+        *,
+        restates_labels: bool,
     ) -> None:
+        """`restates_labels` gives each label of an existing item, also one that changes nothing."""
+        self._restates_labels = restates_labels
+        self.other_content: set[str] = set()
         self._output_fields = output_fields
         self._project = project
         self._class_ids = class_ids
@@ -59,16 +68,19 @@ class Matcher:
             if item is None:
                 new.append(record)
                 continue
-            label_id = self._class_ids.get(record.label)
+            label_id = self._class_ids.get(record.label or "")
             # Nobody has reviewed a model's output, so it may be added or replaced.
             own_outputs, content = (
                 split_fields(record.data, self._output_fields)
                 if self._output_fields
                 else ("{}", record.data)
             )
-            if not agrees_with(content, item.data):
-                self._count("other content", record)
+            if not agrees_with(set_aside(content)[0], set_aside(item.data)[0]):
+                self._count("other_content", record)
+                self.other_content.add(record.id)
                 continue
+            if self._restates_labels and label_id:
+                labels.append((item.pk, label_id))
             if has_outputs := own_outputs != "{}" and not agrees_with(own_outputs, item.data):
                 self._count("outputs", record)
                 outputs.append((item.pk, own_outputs))
@@ -78,7 +90,7 @@ class Matcher:
             elif item.source in ("", Source.IMPORT):
                 self._count("relabeled", record)
                 self.echoes.add(item.data, str(label_id))
-                labels.append((item.pk, label_id))
+                labels += [(item.pk, label_id)] * (not self._restates_labels)
             else:
                 self._count("outranked", record)
         self.counts.update(new=len(new), labeled=sum(each.label is not None for each in new))

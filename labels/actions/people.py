@@ -73,9 +73,11 @@ def set_random_password(user: User) -> str:
     return password
 
 
-def issue_token(user: User) -> str:
+def issue_token(user: User, name: str = "") -> str:
     secret = secrets.token_hex(32)
-    Token.objects.create(user=user, digest=Token.digest_of(secret))
+    token = Token(user=user, name=name, digest=Token.digest_of(secret), ending=secret[-4:])
+    check(token)
+    token.save()
     return secret
 
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 
 from django.db import transaction
+from django.utils import timezone
 from django_celery_beat.models import CrontabSchedule, PeriodicTask
 
 from labels.actions.classes import add_classes
@@ -105,8 +106,15 @@ def update_schedule(project: Project, **changes: object) -> None:
             _sync_nightly_task(schedule)
 
 
-def request_retraining(project: Project) -> None:
-    request_job(project.pk, Job.Kind.RETRAIN, "requested")
+def request_retraining(project: Project) -> Run:
+    """The run that will answer this request. Asking again before it starts gives the same one."""
+    with transaction.atomic():
+        lock_project(project.pk)
+        run, _ = project.runs.get_or_create(
+            state=Run.State.QUEUED, defaults={"cause": "requested", "started_at": timezone.now()}
+        )
+        request_job(project.pk, Job.Kind.RETRAIN, "requested")
+    return run
 
 
 def request_comparison(run: Run) -> None:

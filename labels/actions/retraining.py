@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from django.utils import timezone
 
+from labels.actions.announcing import announce_run
 from labels.actions.checking import draw_checks
 from labels.actions.flagging import refresh_flags
 from labels.actions.jobs import (
@@ -40,17 +41,13 @@ def retrain(lease: Lease, progress: Progress | None = None) -> Run:
     progress = progress or lease.report
     project = Project.objects.get(pk=lease.project_id)
     with lease.step():
-        project.runs.filter(state=Run.State.RUNNING).update(
-            state=Run.State.FAILED,
-            message="The process stopped before the run had finished.",
-            finished_at=timezone.now(),
-        )
-        run = Run.objects.create(
-            project=project,
-            cause=lease.cause,
-            started_at=timezone.now(),
-            last_decision_id=last_visible_change(project),
-        )
+        lock_project(project.pk)
+        for killed in project.runs.filter(state=Run.State.RUNNING):
+            _mark(killed, Run.State.FAILED, "The process stopped before the run had finished.")
+        run = project.runs.filter(state=Run.State.QUEUED).first() or Run(project=project)
+        run.state, run.cause, run.started_at = Run.State.RUNNING, lease.cause, timezone.now()
+        run.last_decision_id = last_visible_change(project)
+        run.save()
     try:
         if lease.attempts > MAX_ATTEMPTS:
             message = f"The worker died {MAX_ATTEMPTS} times on this run. It may lack memory."
@@ -100,7 +97,8 @@ def _end(lease: Lease, run: Run, state: Run.State, message: str) -> None:
 
 def _mark(run: Run, state: Run.State, message: str) -> None:
     running = Run.objects.filter(pk=run.pk, state=Run.State.RUNNING)
-    running.update(state=state, message=message, finished_at=timezone.now())
+    if running.update(state=state, message=message, finished_at=timezone.now()):
+        announce_run(run)
 
 
 def _drop_outdated_runs(lease: Lease) -> None:
@@ -108,7 +106,7 @@ def _drop_outdated_runs(lease: Lease) -> None:
 
     The run before the one in force is spared, because an export may still be reading it.
     """
-    runs = Run.objects.filter(project=lease.project_id)
+    runs = Run.objects.filter(project=lease.project_id, finished_at__isnull=False)
     spared = list(runs.filter(state=Run.State.DONE).order_by("-id").values_list("id")[:2])
     for run in runs.exclude(pk__in=[pk for (pk,) in spared]).filter(is_dropped=False):
         drop_scores(lease, run)

@@ -9,6 +9,7 @@ from labels.models import Job, Project, Record, Run, Score
 from labels.models.bulk import insert_rows
 from labels.queries.access import items_of
 from labels.queries.chunks import rows_in_chunks
+from labels.queries.images import whole_data
 from labels.training import Model, StaleModel
 
 SCORES_PER_STEP = 5000
@@ -29,7 +30,7 @@ def score_new_items(lease: Lease) -> None:
     # Items are scored in id order, so an attempt that was killed resumes after its last one.
     last_scored = Score.objects.filter(run=run).aggregate(last=Max("item"))["last"] or 0
     for chunk in rows_in_chunks(items_of(project).filter(id__gt=last_scored), "data"):
-        scores = model.score(decode_floats(data) for _, data in chunk).tolist()
+        scores = model.score(decode_floats(whole_data(*row)) for row in chunk).tolist()
         rows = [
             (run.pk, item_id, Score.pack(score))
             for (item_id, _), score in zip(chunk, scores, strict=True)

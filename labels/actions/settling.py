@@ -5,6 +5,7 @@ from datetime import datetime
 
 from django.utils import timezone
 
+from labels.actions.announcing import announce_labels
 from labels.actions.auditing import completed_audit, record_audits
 from labels.actions.outcomes import Outcomes
 from labels.actions.slots import fit_slots
@@ -18,7 +19,7 @@ from labels.rules.words import Source, State
 
 _MOVING_PARTS = (
     *("state", "reason", "route", "label", "source", "given", "doubt"),
-    *("proposed", "verdict", "is_referred", "least_reviews"),
+    *("proposed", "verdict", "is_referred", "least_reviews", "announced"),
     *("slots", "review_count", "hold_count", "queued_at", "escalated_at"),
 )
 
@@ -32,6 +33,8 @@ def settle(
 ) -> None:
     """Bring locked items in line with their reviews and holds, and record what changed."""
     now = timezone.now()
+    items = [case.item for case in cases]
+    final_labels = [item.final_label_id for item in items]
     referred = {case.item.pk for case in cases if case.item.is_referred}
     rules = Outcomes(project, cases, now)
     outcomes = {case.item.pk: rules.of(case) for case in cases}
@@ -68,7 +71,8 @@ def settle(
         decision.run_id = None if decision.score is None else project.run_id
 
     update_all(lapsed, ["state"])
-    update_all([case.item for case in cases], _MOVING_PARTS)
+    announce_labels(items, final_labels)
+    update_all(items, _MOVING_PARTS)
     insert_all(decisions)
     if audits and rules.policy.gate:
         record_audits(project, audits, now)
@@ -82,10 +86,12 @@ def note(items: Sequence[Item], reason: Reason, by: Member | None, text: str = "
 def rename_labels(items: Sequence[Item], label_id: int, by: Member | None, text: str) -> None:
     """Give locked items the class that theirs was merged into. Settle them afterwards."""
     steps = [_aside(item, Reason.MERGED, by, text) for item in items]
+    final_labels = [item.final_label_id for item in items]
     for item, step in zip(items, steps, strict=True):
         item.label_id = step.label_id = label_id
         step.changes_label = True
     insert_all(steps)
+    announce_labels(items, final_labels)
 
 
 def _aside(item: Item, reason: Reason, by: Member | None, text: str) -> Decision:

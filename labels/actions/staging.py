@@ -1,82 +1,88 @@
-"""Writing a file's contents where nobody sees them yet, and taking them away again."""
+"""Reading a file into a staging area, and saying what it comes to for the project."""
 
-import random
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
-from django.db.models import Max
-from django.utils import timezone
-
-from labels.actions.classes import add_classes
 from labels.actions.jobs import Progress
-from labels.actions.leases import Lease
-from labels.actions.matching import EXAMPLES, Matcher
+from labels.actions.matching import Matcher
+from labels.actions.staging_area import DryArea
 from labels.errors import Invalid
 from labels.formats import (
     REPEATS_LABEL,
     FileOptions,
     ItemFile,
-    ItemRecord,
     NewField,
     ReviewFile,
     ReviewRecord,
-    agrees_with,
+    Source,
+    Table,
     batched,
     in_blocks,
+    open_table,
+    quote,
 )
-from labels.models import Decision, Field, Import, Item, LabelClass, Project, StagedAnswer
-from labels.models.bulk import delete_rows, insert_rows
-from labels.queries.access import items_of
-from labels.queries.chunks import rows_in_chunks
-from labels.rules.flows import Reason
-from labels.rules.words import NEVER_SHOWN, FieldKind, Source, State
+from labels.models import Field, Import
+from labels.rules.words import NEVER_SHOWN, FieldKind
 
 # A step holds SQLite's write lock, so it is kept to a few tens of milliseconds.
 ROWS_PER_STEP = 2000
+MOST_MODELS = 100
 
 
 @dataclass
 class Staged:
     summary: str
     notes: list[str]
-    new_items: int = 0
+    counts: Counter[str]
     fields: Sequence[NewField] = ()
     leaking_fields: Sequence[str] = ()
     """Existing fields that have turned out to give the labels away."""
+    other_content: Collection[str] = field(default_factory=set)
+    """The file's ids that the project has for other items."""
 
 
-def stage_items(lease: Lease, entry: Import, path: Path, progress: Progress) -> Staged:
-    project = Project.objects.get(pk=entry.project_id)
-    file_options = FileOptions(**entry.options)
-    if file_options.gold and not file_options.label_column:
+def stage(
+    area: DryArea, kind: str, source: Source, options: FileOptions, progress: Progress
+) -> Staged:
+    table = open_table(source, options, list(area.class_ids))
+    if kind == Import.Kind.PREDICTIONS:
+        return _stage_predictions(area, table, options, progress)
+    if table.has_reviews:
+        return _stage_both(area, table, options, progress)
+    if kind == Import.Kind.REVIEWS:
+        return _stage_reviews(area, table, options, progress)
+    return _stage_items(area, table, options, progress)
+
+
+def _stage_items(area: DryArea, table: Table, options: FileOptions, progress: Progress) -> Staged:
+    project = area.project
+    kinds = {each.name: FieldKind(each.kind) for each in project.fields}
+    file = ItemFile(table, options, fields=kinds, classes=list(area.class_ids), progress=progress)
+    if options.gold and not file.has_labels:
         raise Invalid("Gold items need their labels. Name the column with --label-column.")
-    file = ItemFile(
-        path,
-        file_options,
-        fields={each.name: FieldKind(each.kind) for each in project.fields},
-        classes=[each.name for each in project.classes],
-    )
-    class_ids = _stage_classes(lease, project, file.new_classes)
+    area.add_classes(file.new_classes)
     fields: list[Field | NewField] = [*project.fields, *file.new_fields]
     output_fields = [each.name for each in fields if each.kind in NEVER_SHOWN]
-    matcher = Matcher(project, class_ids, output_fields)
-    content_fields = {each.name for each in project.fields}.difference(output_fields)
+    matcher = Matcher(project, area.class_ids, output_fields, restates_labels=options.gold)
+    content_fields = set(kinds).difference(output_fields)
     has_content = bool(set(file.field_names).difference(output_fields if content_fields else ()))
+    only_adds = table.only_adds or (bool(project.fields) and not has_content)
     done = 0
     for records in in_blocks(file, ROWS_PER_STEP):
         new, labels, outputs = matcher.sort_out(records)
-        if new and project.published_batch and project.fields and not has_content:
-            what = "probabilities or embeddings" if file.field_names else "labels"
-            raise _unknown_items(entry, what, [f"row {each.row} ({each.id!r})" for each in new])
-        with lease.step():
-            _insert_items(project, entry, new, class_ids)
-            if file_options.gold:
-                labels = _labels_of(project, records, class_ids)
-            staged = [(entry.pk, item_id, label_id, "") for item_id, label_id in labels]
-            insert_rows(StagedAnswer, ("imported_in", "item", "label", "reviewer"), staged)
-            updates = [(entry.pk, item_id, "", values) for item_id, values in outputs]
-            insert_rows(StagedAnswer, ("imported_in", "item", "reviewer", "outputs"), updates)
+        for record in new if only_adds else ():
+            _report_unknown(table, file.id_column, record.row, record.id)
+        table.faults.check()
+        area.add_items(new)
+        if options.gold:
+            item_ids = area.item_ids([each.id for each in new])
+            labeled = [each for each in new if each.id in item_ids]
+            labels += [
+                (item_ids[each.id], area.class_ids[each.label]) for each in labeled if each.label
+            ]
+        area.add_labels(labels)
+        area.add_outputs(outputs)
         done += len(records)
         progress(f"Importing: {done:,} of {file.count:,} rows.")
 
@@ -88,143 +94,106 @@ def stage_items(lease: Lease, entry: Import, path: Path, progress: Progress) -> 
         f"The field {name!r} {reason}, so it is now hidden and unused until the lead enables it."
         for name, reason in leaks.items()
     ]
-    new_items, labeled = matcher.counts["new"], matcher.counts["labeled"]
-    shown = {each.name for each in fields if each.shown}
-    if new_items > labeled and not project.show_ids and shown.isdisjoint(file.field_names):
+    counts = matcher.counts
+    new_items, shown = counts["new"], {each.name for each in fields if each.shown}
+    if (
+        new_items > counts["labeled"]
+        and not project.show_ids
+        and shown.isdisjoint(file.field_names)
+    ):
         notes.append("No column of this file is shown, so reviewers would get blank items.")
-    if file_options.gold and new_items and (lacking := sorted(shown.difference(file.field_names))):
+    if options.gold and new_items and (lacking := sorted(shown.difference(file.field_names))):
         notes.append(f"The gold items lack {', '.join(lacking)}, which reviewers may notice.")
-    summary = f"Imported {_plural(new_items, 'item')}, {labeled:,} with a label."
+    summary = f"Imported {_plural(new_items, 'item')}, {counts['labeled']:,} with a label."
     if not new_items:
-        summary = f"No new items. Labeled {_plural(matcher.counts['relabeled'], 'existing item')}."
+        summary = f"No new items. Labeled {_plural(counts['relabeled'], 'existing item')}."
     # Items that exist keep their content, so only new ones can bring any other field.
-    has_outputs = bool(matcher.counts["outputs"])
     brought = [
         each
         for each in file.new_fields
-        if new_items or (has_outputs and each.name in output_fields)
+        if new_items or (counts["outputs"] and each.name in output_fields)
     ]
-    return Staged(summary, notes, new_items, brought, list(leaks))
+    return Staged(summary, notes, counts, brought, list(leaks), matcher.other_content)
 
 
-def stage_reviews(lease: Lease, entry: Import, path: Path, progress: Progress) -> Staged:
-    project = Project.objects.get(pk=entry.project_id)
-    classes = [each.name for each in project.classes]
-    file = ReviewFile(path, FileOptions(**entry.options), classes=classes)
-    class_ids = _stage_classes(lease, project, file.new_classes)
-    done = 0
-    for pairs in with_item_ids(project, entry, file, "reviews"):
-        rows = [
-            (entry.pk, item_id, class_ids[each.label], each.reviewer) for each, item_id in pairs
-        ]
-        with lease.step():
-            insert_rows(StagedAnswer, ("imported_in", "item", "label", "reviewer"), rows)
-        done += len(rows)
-        progress(f"Importing: {done:,} of {file.count:,} reviews.")
-    summary = f"Read {_plural(file.count, 'review')}."
-    return Staged(summary, [*file.notes, *_class_notes(file.new_classes)])
+def _stage_reviews(area: DryArea, table: Table, options: FileOptions, progress: Progress) -> Staged:
+    file = ReviewFile(table, options, classes=list(area.class_ids))
+    area.add_classes(file.new_classes)
+    for records, item_ids in _with_known_items(area, table, file, progress):
+        area.add_reviews(records, item_ids)
+    notes = [*file.notes, *_class_notes(file.new_classes)]
+    return Staged(f"Read {_plural(file.count, 'review')}.", notes, Counter(reviews=file.count))
 
 
-def with_item_ids(
-    project: Project, entry: Import, file: ReviewFile, what: str
-) -> Iterator[list[tuple[ReviewRecord, int]]]:
-    """The file's records in batches, each with its item. Unknown items refuse the whole file."""
-    unknown: list[str] = []
+def _stage_both(area: DryArea, table: Table, options: FileOptions, progress: Progress) -> Staged:
+    """Another tool's export."""
+    items = _stage_items(area, table, options, progress)
+    said = table.notes
+    file = ReviewFile(table.reviews(), FileOptions(), classes=list(area.class_ids))
+    area.add_classes(file.new_classes)
+    count = 0
+    # A review of other content says nothing about the item that has the id here.
+    fitting = (each for each in file if each.item_id not in items.other_content)
+    for records in batched(fitting, ROWS_PER_STEP):
+        area.add_reviews(records, area.item_ids({each.item_id for each in records}))
+        count += len(records)
+        progress(f"Importing: {count:,} of {file.count:,} reviews.")
+    notes = [*items.notes, *table.notes[len(said) :], *file.notes, *_class_notes(file.new_classes)]
+    if count < file.count:
+        notes.append(f"Left out, as reviews of that other content: {file.count - count:,}.")
+    summary = (
+        f"Imported {_plural(items.counts['new'], 'item')}, and read {_plural(count, 'review')}."
+    )
+    items.counts["reviews"] = count
+    return replace(items, summary=summary, notes=notes)
+
+
+def _stage_predictions(
+    area: DryArea, table: Table, options: FileOptions, progress: Progress
+) -> Staged:
+    """The file is read like one of reviews, in which each model is a reviewer."""
+    if not area.class_ids:
+        raise Invalid("Import the labeled items before the models' predictions.")
+    file = ReviewFile(table, options, classes=list(area.class_ids))
+    predicted: dict[str, set[int]] = {}
+    for records, item_ids in _with_known_items(area, table, file, progress):
+        for each in records:
+            own = predicted.setdefault(each.reviewer, set())
+            if len(predicted) > MOST_MODELS:
+                table.faults.stop(
+                    each.row, f"a file may hold {MOST_MODELS} models, and this has more."
+                )
+            if item_ids[each.item_id] in own:
+                cause = f"this repeats {each.reviewer}'s prediction for {quote(each.item_id)}."
+                table.faults.add(each.row, cause)
+            own.add(item_ids[each.item_id])
+        table.faults.check()
+        area.add_predictions([each for each in records if each.label], item_ids)
+    summary = f"Read the predictions of {', '.join(predicted)}."
+    return Staged(summary, file.notes, Counter(predictions=file.count))
+
+
+def _with_known_items(
+    area: DryArea, table: Table, file: ReviewFile, progress: Progress
+) -> Iterator[tuple[list[ReviewRecord], dict[str, int]]]:
+    """The file's records in batches, with their items. An unknown item refuses the whole file."""
+    done, is_sound = 0, True
     for records in batched(file, ROWS_PER_STEP):
-        known = items_of(project).filter(external_id__in={each.item_id for each in records})
-        item_ids = dict(known.values_list("external_id", "id"))
-        unknown += [
-            f"row {each.row} ({each.item_id!r})" for each in records if each.item_id not in item_ids
-        ]
-        if len(unknown) >= EXAMPLES:
-            break
-        if not unknown:
-            yield [(each, item_ids[each.item_id]) for each in records]
-    if unknown:
-        raise _unknown_items(entry, what, unknown)
+        item_ids = area.item_ids({each.item_id for each in records})
+        for each in records:
+            if each.item_id not in item_ids:
+                is_sound = False
+                _report_unknown(table, file.id_column, each.row, each.item_id)
+        if is_sound:
+            yield records, item_ids
+        done += len(records)
+        progress(f"Importing: {done:,} of {file.count:,} answers.")
+    table.faults.check()
 
 
-def discard_staged(lease: Lease, entry: Import) -> None:
-    project = Project.objects.get(pk=entry.project_id)
-    for chunk in rows_in_chunks(StagedAnswer.objects.filter(imported_in=entry)):
-        with lease.step():
-            delete_rows(StagedAnswer, "id", [pk for (pk,) in chunk])
-    unpublished = Item.objects.filter(project=project, batch__gt=project.published_batch)
-    for chunk in rows_in_chunks(unpublished):
-        item_ids = [pk for (pk,) in chunk]
-        with lease.step():
-            delete_rows(Decision, "item", item_ids)
-            delete_rows(Item, "id", item_ids)
-    with lease.step():
-        LabelClass.objects.filter(project=project, published=False).delete()
-
-
-def _insert_items(
-    project: Project, entry: Import, records: list[ItemRecord], class_ids: dict[str | None, int]
-) -> None:
-    unlabeled = (State.OPEN.value, Reason.NEEDS_REVIEW.value, "")
-    labeled = (State.FINAL.value, Reason.IMPORTED.value, Source.IMPORT.value)
-    constant = (project.pk, project.published_batch + 1, "", 0, 0, 0)
-    has_labels = any(each.label is not None for each in records)
-    items = Item.objects.filter(project=project)
-    last_id = (items.aggregate(last=Max("id"))["last"] or 0) if has_labels else 0
-    insert_rows(
-        Item,
-        (
-            *("project", "batch", "route", "slots", "review_count", "hold_count"),
-            *("external_id", "data", "priority", "shuffle", "draw", "label", "given"),
-            *("state", "reason", "source"),
-        ),
-        (
-            (
-                *constant,
-                *(each.id, each.data, each.priority, random.getrandbits(31), random.random()),
-                *(class_ids.get(each.label),) * 2,
-                *(unlabeled if each.label is None else labeled),
-            )
-            for each in records
-        ),
-    )
-    if has_labels:
-        step = (project.pk, entry.pk, timezone.now(), True, 0, *labeled)
-        just_labeled = items.filter(id__gt=last_id, label__isnull=False).order_by("id")
-        insert_rows(
-            Decision,
-            (
-                *("item", "label", "project", "imported_in", "created_at", "changes_label"),
-                *("review_count", "state", "reason", "source"),
-            ),
-            [(*pair, *step) for pair in just_labeled.values_list("id", "label")],
-        )
-
-
-def _labels_of(
-    project: Project, records: list[ItemRecord], class_ids: dict[str | None, int]
-) -> list[tuple[int, int]]:
-    """(item, class) for every labeled record, whether or not its item has that label already."""
-    labeled = {each.id: each for each in records if each.label is not None}
-    stored = Item.objects.filter(project=project, external_id__in=labeled)
-    return [
-        (pk, class_ids[labeled[key].label])
-        for pk, key, data in stored.values_list("id", "external_id", "data")
-        if agrees_with(labeled[key].data, data)
-    ]
-
-
-def _stage_classes(lease: Lease, project: Project, names: list[str]) -> dict[str | None, int]:
-    with lease.step():
-        added = add_classes(project, names, published=False)
-    return {
-        **{each.name: each.pk for each in project.classes},
-        **{name: each.pk for name, each in zip(names, added, strict=True)},
-    }
-
-
-def _unknown_items(entry: Import, what: str, places: list[str]) -> Invalid:
-    return Invalid(
-        f"{entry.file_name} has {what} of items that the project does not have, first in "
-        f"{', '.join(places[:EXAMPLES])}. Import the items first. Nothing was stored."
-    )
+def _report_unknown(table: Table, column: str | None, row: int, item_id: str) -> None:
+    cause = f"the project has no item {quote(item_id)}. Import the items first."
+    table.faults.add(row, cause, column)
 
 
 def _class_notes(names: list[str]) -> list[str]:

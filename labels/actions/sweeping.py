@@ -12,6 +12,7 @@ from labels.models import Assignment, Heartbeat, Job, Member, Project, Schedule
 from labels.models.jobs import PENDING
 from labels.queries.budget import wave_is_due
 from labels.queries.changes import anything_has_changed, enough_has_changed
+from labels.queries.webhooks import has_work, ready_webhooks
 from labels.queries.workers import SWEEP
 from labels.rules.flows import Flow
 
@@ -30,6 +31,10 @@ def sweep() -> None:
             release_expired(project, limit=CASES_PER_STEP)
 
     busy = Job.objects.filter(PENDING).values("project")
+    webhooks = ready_webhooks(now).exclude(project__in=busy.filter(kind=Job.Kind.DELIVER))
+    for project_id in {each.project_id for each in webhooks if has_work(each, now)}:
+        request_job(project_id, Job.Kind.DELIVER)
+
     adaptive = Project.objects.filter(flow=Flow.ADAPTIVE, applying_import=False)
     for project in adaptive.exclude(pk__in=busy.filter(kind=Job.Kind.SPEND)):
         if wave_is_due(project, now):

@@ -1,27 +1,24 @@
 """Files that a lead uploads: kept as a draft, looked at, and then left to a worker."""
 
-import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import timedelta
-from pathlib import Path
+from functools import partial
 
-from django.core.files.uploadedfile import UploadedFile
+from django.core.files import File
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from labels.actions.jobs import request_job
-from labels.errors import Conflict
-from labels.formats import FileOptions, Preview, preview_of
+from labels.errors import Conflict, Invalid
+from labels.formats import FileOptions, Preview, Source, open_table, preview_of
 from labels.models import Import, Job, Project
+from labels.models.imports import UNDECIDED
 
 DRAFTS_LAST = timedelta(days=1)
 
 
-def keep_upload(project: Project, kind: Import.Kind, upload: "UploadedFile[bytes]") -> Import:
+def keep_upload(project: Project, kind: Import.Kind, upload: "File[bytes]") -> Import:
     name = storable(upload.name or "upload")
     entry = Import(project=project, kind=kind, file_name=name, state=Import.State.DRAFT)
     entry.upload.save("upload", upload)
@@ -29,21 +26,23 @@ def keep_upload(project: Project, kind: Import.Kind, upload: "UploadedFile[bytes
 
 
 def preview_upload(entry: Import, options: FileOptions) -> Preview:
-    with local_copy(entry) as path:
-        return preview_of(path, options)
+    classes = [each.name for each in entry.project.classes]
+    return preview_of(open_table(source_of(entry), options, classes))
 
 
-def queue_upload(entry: Import, options: FileOptions) -> None:
+def queue_upload(entry: Import, options: FileOptions, *, is_dry_run: bool = False) -> None:
     with transaction.atomic():
-        draft = Import.objects.filter(pk=entry.pk, state=Import.State.DRAFT)
-        if not draft.update(state=Import.State.QUEUED, options=asdict(options)):
+        draft = Import.objects.filter(UNDECIDED, pk=entry.pk)
+        fresh = {"state": Import.State.QUEUED, "message": "", "notes": [], "counts": {}}
+        if not draft.update(options=asdict(options), is_dry_run=is_dry_run, **fresh):
             raise Conflict("This file has already been imported or discarded.")
         request_job(entry.project_id, Job.Kind.IMPORT)
+    entry.refresh_from_db()
 
 
 def discard_drafts(entries: QuerySet[Import]) -> None:
-    for entry in entries.filter(state=Import.State.DRAFT):
-        if Import.objects.filter(pk=entry.pk, state=Import.State.DRAFT).delete()[0]:
+    for entry in entries.filter(UNDECIDED):
+        if Import.objects.filter(UNDECIDED, pk=entry.pk).delete()[0]:
             entry.upload.delete(save=False)
 
 
@@ -51,14 +50,11 @@ def discard_old_drafts() -> None:
     discard_drafts(Import.objects.filter(created_at__lt=timezone.now() - DRAFTS_LAST))
 
 
-@contextmanager
-def local_copy(entry: Import) -> Iterator[Path]:
-    """The reader goes by the file's ending and reads twice, and the storage may be remote."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / Path(entry.file_name).name[-60:]
-        with entry.upload.open("rb") as upload, path.open("wb") as copy:
-            shutil.copyfileobj(upload, copy)
-        yield path
+def source_of(entry: Import) -> Source:
+    storage, name = entry.upload.storage, entry.upload.name or ""
+    if not storage.exists(name):
+        raise Invalid("The uploaded file is gone. Upload it again.")
+    return Source(entry.file_name, storage.size(name), partial(storage.open, name))
 
 
 def storable(text: str, limit: int = 255) -> str:

@@ -83,7 +83,7 @@ class MemberAdmin(ThroughActions):
 
 @admin.register(Token)
 class TokenAdmin(Record):
-    list_display = ("__str__", "user", "created_at")
+    list_display = ("__str__", "user", "name", "ending", "created_at")
     list_select_related = ("user",)
     search_fields = ("user__username",)
     actions = ["revoke"]

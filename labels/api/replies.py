@@ -1,16 +1,20 @@
 """How replies are written. Every error is {"code": ..., "detail": a sentence}."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from django.core.exceptions import SuspiciousOperation
 from rest_framework import exceptions
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.renderers import BaseRenderer
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from labels.errors import Refused
-from labels.formats import encode_json
+from labels.formats import FileOptions, encode_json
+
+_OPTION = re.compile(f"--({'|'.join(FileOptions.__annotations__)})".replace("_", "-"))
 
 
 class ExactJSONRenderer(BaseRenderer):
@@ -29,9 +33,22 @@ class ExactJSONRenderer(BaseRenderer):
         return b"" if data is None else encode_json(data)
 
 
+class OneRenderer(DefaultContentNegotiation):
+    """A client that asks for an export's own media type is not turned away."""
+
+    def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+def in_api_words(message: str) -> str:
+    """With the API's keys in place of the command's options."""
+    storable = message.encode(errors="replace").decode()
+    return _OPTION.sub(lambda option: option[1].replace("-", "_"), storable)
+
+
 def error_reply(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Refused):
-        return Response({"code": error.code, "detail": str(error)}, error.status)
+        return Response({"code": error.code, "detail": in_api_words(str(error))}, error.status)
     if isinstance(error, RecursionError):
         error = exceptions.ParseError("The JSON is nested too deeply.")
     elif isinstance(error, SuspiciousOperation):
@@ -45,7 +62,7 @@ def error_reply(error: Exception, context: dict[str, Any]) -> Response | None:
 def _sentence(detail: object) -> str:
     if isinstance(detail, dict):
         return " ".join(
-            _sentence(fault) if name == "non_field_errors" else f"{name}: {_sentence(fault)}"
+            _sentence(fault if name == "non_field_errors" else [f"{name}:", fault])
             for name, fault in detail.items()
         )
     if isinstance(detail, list):

@@ -1,18 +1,22 @@
 """Reading and writing of users' files, without Django.
 
-A format is one module, with a `Table` subclass and a writer, and one entry in `registry.FORMATS`.
+A format is a `Table` subclass, a writer or both, each with one entry in `registry`.
 """
 
+from labels.formats import pictures
 from labels.formats.answer_key import labels_by_id
 from labels.formats.blocks import batched, in_blocks
-from labels.formats.export import LabelRow
-from labels.formats.faults import BadFile
+from labels.formats.export import LabelRow, ReviewRow
+from labels.formats.faults import BadFile, quote
 from labels.formats.items import ItemFile, ItemRecord, NewField
 from labels.formats.leaks import REPEATS_LABEL, LabelEchoes
+from labels.formats.opening import open_table
 from labels.formats.options import FileOptions
 from labels.formats.preview import Preview, preview_of
-from labels.formats.registry import export_format, write_labels, write_rows
-from labels.formats.reviews import ReviewFile, ReviewRecord
+from labels.formats.registry import WRITERS, export_format, write_labels, write_rows
+from labels.formats.reviews import Details, ReviewFile, ReviewRecord, decode_details
+from labels.formats.source import Source
+from labels.formats.table import Table
 from labels.formats.values import (
     agrees_with,
     decode_data,
@@ -25,7 +29,9 @@ from labels.formats.values import (
 
 __all__ = [
     "REPEATS_LABEL",
+    "WRITERS",
     "BadFile",
+    "Details",
     "FileOptions",
     "ItemFile",
     "ItemRecord",
@@ -35,16 +41,23 @@ __all__ = [
     "Preview",
     "ReviewFile",
     "ReviewRecord",
+    "ReviewRow",
+    "Source",
+    "Table",
     "agrees_with",
     "batched",
     "decode_data",
+    "decode_details",
     "decode_floats",
     "display",
     "encode_json",
     "export_format",
     "in_blocks",
     "labels_by_id",
+    "open_table",
+    "pictures",
     "preview_of",
+    "quote",
     "split_fields",
     "with_fields",
     "write_labels",

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from labels.formats.classes import ClassMatcher
 from labels.formats.faults import quote
+from labels.formats.opening import open_table
 from labels.formats.options import FileOptions
-from labels.formats.registry import open_table
 
 
 def labels_by_id(path: Path, options: FileOptions, known: Sequence[str]) -> dict[str, str]:

@@ -1,8 +1,9 @@
 """Grouping items so that wide rows and images take no more memory than short ones."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
-from typing import Protocol, TypeVar
+from typing import IO, Protocol, TypeVar
 
 from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS
 
@@ -33,3 +34,7 @@ def batched(values: Iterable[T], size: int = BLOCK_ROWS) -> Iterator[list[T]]:
     remaining = iter(values)
     while batch := list(islice(remaining, size)):
         yield batch
+
+
+def chunks_of(stream: IO[bytes]) -> Iterator[bytes]:
+    return iter(partial(stream.read, 1 << 20), b"")

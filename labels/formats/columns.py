@@ -7,7 +7,7 @@ from labels.formats.faults import quote
 from labels.formats.numbers import are_literals, is_gap_word, read_number
 from labels.formats.profile import NUMBER_KINDS, Profile
 from labels.formats.table import Block, Table
-from labels.formats.values import encode_json, to_literals
+from labels.formats.values import NUMBER_TYPES, encode_json, to_literals
 from labels.rules.words import FieldKind
 
 
@@ -37,7 +37,8 @@ class Column:
         if self.decimal_mark == "." and are_literals(texts):
             return texts
         literal_for = {text: self._number(text) for text in set(texts)}
-        return [literal_for[text] for text in texts]
+        pairs = zip(cells, texts, strict=True)
+        return [text if type(cell) in NUMBER_TYPES else literal_for[text] for cell, text in pairs]
 
     def _number(self, text: str) -> str:
         if readings := read_number(text):

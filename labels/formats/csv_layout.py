@@ -1,4 +1,4 @@
-"""Finding a CSV's separator and header row from its first lines."""
+"""Finding a CSV's separator, and a sheet's header row, from the first lines."""
 
 import csv
 import re
@@ -15,16 +15,22 @@ SAMPLE_ROWS = 60
 _DECLARED = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*\s*', re.IGNORECASE)
 
 
+class Header(NamedTuple):
+    row: int
+    has_title: bool = False
+    is_data: bool = False
+    # Whether it names a column that was expected.
+    is_known: bool = False
+
+
 class Layout(NamedTuple):
     separator: str
     # Whether the file was typed with a space after each separator.
     spaced: bool
-    header_row: int
-    title_row: int | None
-    header_is_data: bool
+    header: Header
 
 
-class _Row(NamedTuple):
+class TextRow(NamedTuple):
     number: int
     cells: list[str]
 
@@ -49,40 +55,41 @@ def find_layout(lines: Sequence[str], expected: Collection[str], usual: str) -> 
     return max(tries, key=lambda scored: scored[0])[1]
 
 
+def find_header(rows: list[TextRow], expected: Collection[str]) -> Header:
+    start = _header_index(rows, expected)
+    header, is_known = rows[start], rows[start].names_any(expected)
+    is_data = not is_known and _is_data(header, rows[start + 1 :])
+    return Header(header.number, start > 0, is_data, is_known)
+
+
 def _try_separator(
     lines: Sequence[str], separator: str, expected: Collection[str]
 ) -> tuple[tuple[float, ...], Layout]:
     rows = _split(lines, separator)
     if not rows:
-        return (), Layout(separator, False, 1, None, False)
-    start = _header_index(rows, expected)
-    header, body = rows[start], rows[start + 1 :]
-    splits, known = len(header.cells) > 1, header.names_any(expected)
+        return (), Layout(separator, False, Header(1))
+    found = find_header(rows, expected)
+    header, *body = (row for row in rows if row.number >= found.row)
+    splits = len(header.cells) > 1
     fitting = sum(row.width <= header.width <= len(row.cells) for row in body)
     spaced = splits and all(cell.startswith(" ") for cell in header.cells[1 : header.width])
-    layout = Layout(
-        separator,
-        spaced and header.width > 1,
-        header.number,
-        rows[0].number if start else None,
-        not known and _is_data(header, body),
-    )
-    return (known, splits, splits * fitting / max(len(body), 1), header.width), layout
+    layout = Layout(separator, spaced and header.width > 1, found)
+    return (found.is_known, splits, splits * fitting / max(len(body), 1), header.width), layout
 
 
-def _split(lines: Sequence[str], separator: str) -> list[_Row]:
+def _split(lines: Sequence[str], separator: str) -> list[TextRow]:
     reader = csv.reader(lines, delimiter=separator)
     rows, number = [], 1
     # What is wrong with a row is reported when the file is read in earnest.
     with suppress(csv.Error):
         for cells in islice(reader, SAMPLE_ROWS):
             if any(map(str.strip, cells)):
-                rows.append(_Row(number, cells))
+                rows.append(TextRow(number, cells))
             number = reader.line_num + 1
     return rows
 
 
-def _header_index(rows: list[_Row], expected: Collection[str]) -> int:
+def _header_index(rows: list[TextRow], expected: Collection[str]) -> int:
     """Pass over titles, but only on evidence: a one-column file may hold stray separators."""
     first = rows[0]
     if first.names_any(expected):
@@ -99,11 +106,11 @@ def _header_index(rows: list[_Row], expected: Collection[str]) -> int:
     return index if _are_names(header) and (set_apart or (fits and is_phrase)) else 0
 
 
-def _are_names(row: _Row) -> bool:
+def _are_names(row: TextRow) -> bool:
     return not read_number(row.filled[0]) and len(set(row.filled)) == len(row.filled)
 
 
-def _is_data(header: _Row, body: list[_Row]) -> bool:
+def _is_data(header: TextRow, body: list[TextRow]) -> bool:
     """Whether taking this row for the header would lose an item."""
     names = header.filled
     if names == [str(place) for place in range(len(names))]:

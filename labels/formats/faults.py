@@ -1,6 +1,7 @@
 """Refusing a file, with enough faults at once that the user need not find them one by one."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import NoReturn
 
@@ -15,11 +16,11 @@ class BadFile(Invalid):
 
 class Faults:
     def __init__(self) -> None:
-        self._found: list[tuple[int, str]] = []
+        self._found: set[tuple[int, str]] = set()
 
     def add(self, row: int, cause: str, column: str | None = None) -> None:
         place = f"Row {row}" if column is None else f"Row {row}, column {quote(column)}"
-        self._found.append((row, f"{place}: {cause}"))
+        self._found.add((row, f"{place}: {cause}"))
         if len(self._found) > SHOWN_FAULTS:
             self._refuse()
 
@@ -37,6 +38,15 @@ class Faults:
         if len(lines) > SHOWN_FAULTS:
             lines[SHOWN_FAULTS:] = ["There are more faults than these."]
         raise BadFile("\n".join(lines)) from None
+
+
+@contextmanager
+def naming(file_name: str) -> Iterator[None]:
+    """For a file that is one of several."""
+    try:
+        yield
+    except BadFile as fault:
+        raise BadFile(f"{file_name}: {fault}") from None
 
 
 def quote(text: str) -> str:

@@ -8,9 +8,13 @@ _RISKY = re.compile(r"'*+(?:[\t\r\n]|\s*+[-=+@－＝＋＠])")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 
 
+def is_risky(text: str) -> bool:
+    return bool(_RISKY.match(text))
+
+
 def mark(cells: Sequence[str]) -> list[str]:
-    is_risky, is_number = _RISKY.match, _NEGATIVE_NUMBER.fullmatch
-    return ["'" + cell if is_risky(cell) and not is_number(cell) else cell for cell in cells]
+    could_run, is_number = _RISKY.match, _NEGATIVE_NUMBER.fullmatch
+    return ["'" + cell if could_run(cell) and not is_number(cell) else cell for cell in cells]
 
 
 def unmark(cells: Sequence[str]) -> list[str]:

@@ -2,10 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from hashlib import blake2b
-from pathlib import Path
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from labels.formats.classes import ClassMatcher
@@ -16,8 +14,8 @@ from labels.formats.leaks import why_hide
 from labels.formats.numbers import is_gap_word
 from labels.formats.options import FileOptions
 from labels.formats.profile import Profile
-from labels.formats.registry import open_table
-from labels.formats.table import Block
+from labels.formats.table import Block, Table
+from labels.formats.values import content_id
 from labels.rules.words import NEVER_SHOWN, FieldKind, name_key
 
 # pandas writes whole numbers as "5.0" in a column that has gaps.
@@ -46,14 +44,19 @@ class ItemFile:
 
     def __init__(
         self,
-        path: Path,
+        table: Table,
         options: FileOptions,
         *,
         fields: Mapping[str, FieldKind],
         classes: Sequence[str],
+        progress: Callable[[str], None] | None = None,
     ) -> None:
-        self._options = options
-        self._table = open_table(path, options)
+        if table.has_reviews:
+            # There, the option says where the reviewers' answers are.
+            options = replace(options, label_column=None)
+        elif options.label_column is None:
+            options = replace(options, label_column=table.default_label)
+        self._options, self._table, self._progress = options, table, progress
         self._classes = ClassMatcher(self._table, classes)
         self._fields = {name_key(name): (name, FieldKind(kind)) for name, kind in fields.items()}
         self._id_key: str | None = None
@@ -62,6 +65,7 @@ class ItemFile:
         self._columns: list[Column] = []
         # The label column may have come in as a field before, when --label-column was forgotten.
         self.label_field = self._fields.get(self._label_key or "", (None,))[0]
+        self.has_labels = self._label_key is not None
         self.count = 0
         self.new_fields: list[NewField] = []
         self.notes: list[str] = []
@@ -69,6 +73,7 @@ class ItemFile:
         self._plan_fields(self._survey())
         self._check_probabilities()
         self.field_names = [each.field for each in self._columns if each.key != self._label_key]
+        self.id_column = table.names.get(self._id_key or "")
         self.new_classes = self._classes.new_classes
         self.notes[:0] = self._table.notes
 
@@ -77,11 +82,11 @@ class ItemFile:
         for block in self._table.blocks():
             data = join_data(block, [each for each in self._columns if each.key != self._label_key])
             if self._id_key:
-                ids = block.texts(self._id_key)
+                ids = self._table.single_values(block, self._id_key)
             else:
                 # With that field in their content, the items keep the ids that they got then.
                 contents = join_data(block, self._columns) if self.label_field else data
-                ids = [_content_id(content, copies) for content in contents]
+                ids = [content_id(content, copies) for content in contents]
             labels = [label or None for label in self._labels(block) or block.texts(None)]
             yield from map(ItemRecord, block.rows, ids, data, labels, self._priorities(block))
 
@@ -97,13 +102,16 @@ class ItemFile:
                 if not table.typed:
                     self._require_named_columns()
             self.count += len(block.rows)
+            if self._progress:
+                self._progress(f"Checking: {self.count:,} rows.")
             ids = self._distinct_ids(block, self._id_key, id_rows) if self._id_key else None
             labels = self._labels(block)
             self._priorities(block)
             for key in block.columns:
                 if key not in profiles and self._is_field(key):
                     known = self._fields.get(name_key(self._field_name(key)))
-                    profiles[key] = Profile(key, known[1] if known else None, table.typed)
+                    kind = known[1] if known else table.kinds.get(key)
+                    profiles[key] = Profile(key, kind, table.typed)
                 if key in profiles:
                     profiles[key].add(block, ids, labels)
         if not self._id_key and "id" in profiles:
@@ -118,7 +126,7 @@ class ItemFile:
         if self._options.id_column:
             self._id_key = self._table.require(self._options.id_column)
         elif "id" not in (self._label_key, self._priority_key):
-            self._id_key = self._table.find("id")
+            self._id_key = self._table.find(self._table.default_id)
         if not self._id_key:
             self.notes.append(
                 "The file has no column 'id', so each item's id was made from its content. "
@@ -201,13 +209,15 @@ class ItemFile:
             self.notes.append(f"Left out, having no values: {listing(empty)}.")
 
     def _why_hide(self, profile: Profile, name: str) -> str | None:
-        reason = why_hide(
-            profile,
-            name,
-            unnamed=profile.key in self._table.unnamed,
-            class_keys=self._classes.by_key,
-            has_labels=self._label_key is not None,
-        )
+        reason = self._table.withheld.get(profile.key)
+        if not reason and profile.key not in self._table.kinds:
+            reason = why_hide(
+                profile,
+                name,
+                unnamed=profile.key in self._table.unnamed,
+                class_keys=self._classes.by_key,
+                has_labels=self.has_labels or self._table.has_reviews,
+            )
         return reason or ("was not in the earlier imports" if self._fields else None)
 
     def _probability_fields(self) -> dict[str, str]:
@@ -239,10 +249,3 @@ def _withheld_note(names: list[str], reason: str) -> str:
     if not reason:
         return f"{subject} is a model's output, so it is used but never shown to reviewers."
     return f"{subject} {reason}, so it is hidden and unused until the lead enables it."
-
-
-def _content_id(data: str, copies: Counter[str]) -> str:
-    # Without its quotes, an item keeps its id when the lead makes a number field a category.
-    digest = blake2b(data.replace('"', "").encode(), digest_size=10).hexdigest()
-    copies[digest] = copy = copies.get(digest, 0) + 1
-    return digest if copy == 1 else f"{digest}-{copy}"

@@ -39,6 +39,10 @@ class LabelEchoes:
         return [name for name, counts in self._by_label.items() if _repeats_label(counts)]
 
 
+def is_named_like_an_id(name: str) -> bool:
+    return bool(_OWN_ID_NAME.fullmatch(name_key(name)))
+
+
 def why_hide(
     profile: Profile, name: str, *, unnamed: bool, class_keys: Collection[str], has_labels: bool
 ) -> str | None:
@@ -49,7 +53,7 @@ def why_hide(
         return f"is named like a label{hint}"
     if _holds_class_names(profile, class_keys):
         return f"holds only class names{hint}"
-    if _OWN_ID_NAME.fullmatch(key):
+    if is_named_like_an_id(key):
         return "is an id"
     if profile.repeats_id and profile.rows >= 3:
         return "repeats the id"

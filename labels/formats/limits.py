@@ -5,7 +5,11 @@ MAX_COLUMNS = 10_000
 MAX_NESTING = 50
 MAX_ID_LENGTH = 255
 MAX_NAME_LENGTH = 150
-# A gzipped file may unpack to this many times its size, or to the second figure if that is more.
+MAX_IMAGE_BYTES = 12_000_000
+MAX_SHEET_ROWS = 1_048_576
+# A workbook keeps its texts in one list, which is read into memory.
+MAX_WORKBOOK_TEXT = 200_000_000
+# A packed file may unpack to this many times its size, or to the second figure if that is more.
 MAX_PACKING_RATIO = 200
 FREELY_UNPACKED_BYTES = 100_000_000
 

@@ -1,11 +1,9 @@
 """A file's first rows, for a person to say which column is which."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from labels.formats.faults import BadFile
-from labels.formats.options import FileOptions
-from labels.formats.registry import open_table
+from labels.formats.table import Table
 
 ROWS = 5
 
@@ -15,13 +13,23 @@ class Preview:
     columns: list[str]
     rows: list[tuple[str, ...]]
     notes: list[str]
+    id_column: str
+    only_adds: bool
+    questions: list[str] | None
+    """Set for another tool's export: where people's answers are."""
 
 
-def preview_of(path: Path, options: FileOptions) -> Preview:
-    table = open_table(path, options)
+def preview_of(table: Table) -> Preview:
     block = next(table.blocks(), None)
     table.faults.check()
     if block is None:
         raise BadFile("The file has no rows.")
     cells = [block.texts(key)[:ROWS] for key in table.names]
-    return Preview(list(table.names.values()), list(zip(*cells, strict=True)), table.notes)
+    return Preview(
+        list(table.names.values()),
+        list(zip(*cells, strict=True)),
+        table.notes,
+        table.default_id,
+        table.only_adds,
+        table.questions if table.has_reviews else None,
+    )

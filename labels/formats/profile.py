@@ -7,6 +7,7 @@ from itertools import islice
 
 from labels.formats.numbers import NumberTally, list_length
 from labels.formats.table import Block
+from labels.formats.values import NUMBER_TYPES, display
 from labels.rules.words import FieldKind
 
 IMAGE_STARTS = tuple(f"data:image/{name};base64," for name in ("png", "jpeg", "gif", "webp"))
@@ -93,10 +94,16 @@ class Profile:
                 return
         elif self.known_kind not in NUMBER_KINDS:
             return
+        cells = block.columns[self.key]
         if self._typed:
-            tally.add_typed(block.rows, block.columns[self.key], texts)
-        else:
+            tally.add_typed(block.rows, cells, texts)
+        elif texts is cells:
             tally.add_texts(block.rows, texts)
+        else:
+            # A sheet's numbers say nothing about how its texts spell theirs.
+            spelled = ["" if type(cell) in NUMBER_TYPES else display(cell) for cell in cells]
+            tally.numbers += spelled.count("") - texts.count("")
+            tally.add_texts(block.rows, spelled)
 
     def _check_images_and_embeddings(self, block: Block, texts: Sequence[str]) -> None:
         for row, cell, text in zip(block.rows, block.columns[self.key], texts, strict=True):

@@ -1,18 +1,38 @@
 """A file of reviews: one to a row, or one column to a reviewer."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from contextlib import suppress
+from datetime import UTC, datetime
+from itertools import compress
 from typing import NamedTuple
 
+import msgspec
+
 from labels.formats.classes import ClassMatcher
+from labels.formats.export import looks_like_reviews
 from labels.formats.faults import BadFile, listing, quote
 from labels.formats.limits import MAX_NAME_LENGTH
 from labels.formats.options import FileOptions
-from labels.formats.registry import open_table
-from labels.formats.table import Block
-from labels.rules.words import name_key
+from labels.formats.table import Block, Table
+from labels.rules.words import MAX_NOTE_LENGTH, OPEN_VERDICTS, Choice, name_key
 
 REVIEWER_COLUMNS = ("reviewer", "reviewer_id", "annotator", "annotator_id", "worker", "worker_id")
+_DETAIL_COLUMNS = ("at", "kind", "counts", "voided_at", "choice", "note")
+_KINDS = ("", "review", "import", "expert", "gold", "panel")
+
+
+class Details(NamedTuple):
+    """What an export says about a review, besides who answered what."""
+
+    at: datetime | None = None
+    kind: str = ""
+    counts: bool = True
+    voided_at: datetime | None = None
+    choice: str = ""
+    note: str = ""
+
+
+decode_details = msgspec.json.Decoder(Details).decode
 
 
 class ReviewRecord(NamedTuple):
@@ -20,17 +40,20 @@ class ReviewRecord(NamedTuple):
     item_id: str
     reviewer: str
     label: str
+    """Empty only for a panel's "both" or "neither"."""
+    details: Details | None = None
 
 
 class ReviewFile:
     """Raises BadFile for anything wrong with the file, so that iterating cannot fail on it."""
 
-    def __init__(self, path: Path, options: FileOptions, *, classes: Sequence[str]) -> None:
-        self._table = table = open_table(path, options)
+    def __init__(self, table: Table, options: FileOptions, *, classes: Sequence[str]) -> None:
+        self._table = table
         self._classes = ClassMatcher(table, classes)
         self._id_key = ""
-        # None when each column is a reviewer.
+        # Both None when each column is a reviewer.
         self._reviewer_key: str | None = None
+        self._label_key: str | None = None
         self._reviewers: dict[str, str] = {}
         self.count = 0
 
@@ -44,51 +67,69 @@ class ReviewFile:
                 for review in reviews:
                     answers.setdefault(review.reviewer, set()).add(review.label)
         table.faults.check()
-        if not self._id_key:
+        if not (self._id_key or self._has_details):
             raise BadFile("The file has no reviews.")
         _refuse_other_content(answers)
+        self.id_column = table.names.get(self._id_key)
         self.new_classes = self._classes.new_classes
         self.notes = table.notes
         used = {self._id_key, self._reviewer_key, *self._label_keys()}
-        if unused := [name for key, name in table.names.items() if key not in used]:
+        used.update(_DETAIL_COLUMNS if self._has_details else ())
+        if self.count and (
+            unused := [name for key, name in table.names.items() if key not in used]
+        ):
             self.notes.append(f"Left out, as no part of a review: {listing(unused)}.")
 
     def __iter__(self) -> Iterator[ReviewRecord]:
         for block in self._table.blocks():
             yield from self._reviews(block)
 
+    @property
+    def _has_details(self) -> bool:
+        return self._table.has_times or looks_like_reviews(self._table.names)
+
     def _find_columns(self, options: FileOptions) -> None:
         table = self._table
         id_column = options.id_column or table.find("item_id", "item id", "id") or "item_id"
         self._id_key = table.require(id_column, " Name the items' ids with --id-column.")
-        if table.find("label", *REVIEWER_COLUMNS):
+        if (
+            options.label_column
+            or options.reviewer_column
+            or table.find("label", *REVIEWER_COLUMNS)
+        ):
             advice = " Give item_id, reviewer and label, or one column for each reviewer."
-            self._reviewer_key = table.require(table.find(*REVIEWER_COLUMNS) or "reviewer", advice)
-            table.require("label", advice)
+            reviewer = options.reviewer_column or table.find(*REVIEWER_COLUMNS) or "reviewer"
+            self._reviewer_key = table.require(reviewer, advice)
+            self._label_key = table.require(options.label_column or "label", advice)
         elif not self._label_keys():
             table.require("reviewer")
 
     def _label_keys(self) -> list[str]:
-        if self._reviewer_key:
-            return ["label"]
+        if self._label_key:
+            return [self._label_key]
         table = self._table
-        return [key for key in table.names if key != self._id_key and key not in table.unnamed]
+        others = (self._id_key, *table.unnamed, *table.withheld)
+        return [key for key in table.names if key not in others]
 
     def _reviews(self, block: Block) -> list[ReviewRecord]:
         ids = self._table.checked_ids(block, self._id_key)
-        reviews = []
+        details = self._details(block) if self._has_details else [None] * len(ids)
+        reviews: list[ReviewRecord] = []
         for key in self._label_keys():
             labels = self._classes.labels(block, key)
+            given = [
+                label or (more and more.choice) for label, more in zip(labels, details, strict=True)
+            ]
             if self._reviewer_key:
-                reviewers = self._named_reviewers(block, self._reviewer_key, labels)
+                reviewers = self._named_reviewers(block, self._reviewer_key, given)
             else:
                 reviewers = [self._table.names[key]] * len(ids)
-            cells = zip(block.rows, ids, reviewers, labels, strict=True)
-            reviews += [ReviewRecord._make(review) for review in cells if review[3]]
+            cells = zip(block.rows, ids, reviewers, labels, details, strict=True)
+            reviews += map(ReviewRecord._make, compress(cells, given))
         reviews.sort(key=lambda review: review.row)
         return reviews
 
-    def _named_reviewers(self, block: Block, key: str, labels: Sequence[str]) -> list[str]:
+    def _named_reviewers(self, block: Block, key: str, given: Sequence[object]) -> list[str]:
         """Each reviewer in the first spelling that the file has for them."""
         texts = self._table.single_values(block, key)
         names = {
@@ -97,10 +138,40 @@ class ReviewFile:
         }
         if bad := {text for text, name in names.items() if not 0 < len(name) <= MAX_NAME_LENGTH}:
             cause = f"a review needs its reviewer's name, of 1 to {MAX_NAME_LENGTH} characters."
-            for row, text, label in zip(block.rows, texts, labels, strict=True):
-                if label and text in bad:
+            for row, text in compress(zip(block.rows, texts, strict=True), given):
+                if text in bad:
                     self._table.faults.add(row, cause, self._table.names[key])
         return [names[text] for text in texts]
+
+    def _details(self, block: Block) -> Sequence[Details | None]:
+        details, faults = [], self._table.faults
+        columns = zip(
+            block.rows, block.texts("label"), *map(block.texts, _DETAIL_COLUMNS), strict=True
+        )
+        for row, label, at, kind, counts, voided_at, choice, note in columns:
+            kind, choice = kind.strip().lower(), choice.strip().lower()
+            if kind not in _KINDS:
+                faults.add(row, f"{quote(kind)} is none of {listing(_KINDS[1:])}.", "kind")
+            if choice and choice not in (tuple(Choice) if label.strip() else OPEN_VERDICTS):
+                faults.add(row, f"{quote(choice)} is no panel's vote with this label.", "choice")
+            if len(note) > MAX_NOTE_LENGTH:
+                faults.add(row, f"a note may have {MAX_NOTE_LENGTH:,} characters.", "note")
+            is_counted = (
+                counts.strip().lower() not in ("false", "0", "no") and not voided_at.strip()
+            )
+            times = self._time(row, at), self._time(row, voided_at)
+            details.append(Details(times[0], kind, is_counted, times[1], choice, note))
+        return details
+
+    def _time(self, row: int, text: str) -> datetime | None:
+        if not text:
+            return None
+        with suppress(ValueError, OverflowError):
+            time = datetime.fromisoformat(text.strip())
+            return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+        sentence = f"Times that are not ISO 8601 were left out, first {quote(text)} in row {row}."
+        self._table.note_once("times", sentence)
+        return None
 
 
 def _refuse_other_content(answers: dict[str, set[str]]) -> None:

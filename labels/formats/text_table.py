@@ -1,18 +1,15 @@
-"""The lines of a text file, whatever its encoding, and gzipped or not."""
+"""The lines of a text file, whatever its encoding."""
 
-import gzip
 import io
 import math
-import zlib
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator
 from functools import cached_property, partial
-from typing import BinaryIO, cast
+from typing import IO
 
 from charset_normalizer import from_bytes
 
 from labels.formats.faults import BadFile, quote
-from labels.formats.limits import FREELY_UNPACKED_BYTES, MAX_PACKING_RATIO, MAX_ROW_CHARACTERS
+from labels.formats.limits import BLOCK_CHARACTERS, MAX_ROW_CHARACTERS
 from labels.formats.table import Table
 
 # Left to choose among all encodings, the library garbles short Western files. Its ranking also
@@ -29,7 +26,7 @@ class TextTable(Table):
     def encoding(self) -> str:
         if self.options.encoding:
             return self.options.encoding
-        with self._open() as stream:
+        with self.source.open() as stream:
             sample = _telling_sample(stream)
         matches = from_bytes(
             sample, cp_isolation=list(MOST_MESS), threshold=100, preemptive_behaviour=False
@@ -45,51 +42,45 @@ class TextTable(Table):
         return encoding
 
     def lines(self) -> Generator[str]:
-        row = 0
+        for row, line in enumerate(self._pieces(by_line=True), 1):
+            if len(line) > MAX_ROW_CHARACTERS:
+                self.faults.stop(row, ROW_TOO_LONG)
+            yield line
+
+    def stretches(self) -> Generator[str]:
+        """For a format in which one line may be the whole file."""
+        return self._pieces(by_line=False)
+
+    def _pieces(self, *, by_line: bool) -> Generator[str]:
+        row, is_first = 1, True
         try:
-            with self._open() as raw, io.TextIOWrapper(raw, self.encoding, newline="") as stream:
-                read_line = partial(stream.readline, MAX_ROW_CHARACTERS + 1)
-                for row, line in enumerate(iter(read_line, ""), 1):
-                    if len(line) > MAX_ROW_CHARACTERS:
-                        self.faults.stop(row, ROW_TOO_LONG)
-                    if "\0" in line:
-                        if row == 1 and "\0" in line[:2]:
+            with (
+                self.source.open() as raw,
+                io.TextIOWrapper(raw, self.encoding, newline="") as stream,
+            ):
+                read = (
+                    partial(stream.readline, MAX_ROW_CHARACTERS + 1)
+                    if by_line
+                    else partial(stream.read, BLOCK_CHARACTERS)
+                )
+                for piece in iter(read, ""):
+                    if "\0" in piece:
+                        if is_first and "\0" in piece[:2]:
                             raise UnicodeError("UTF-16 without its byte-order mark")
-                        self.note_replacement(row)
-                        line = line.replace("\0", "\ufffd")
-                    yield line.removeprefix("\ufeff") if row == 1 else line
+                        self.note_replacement(row + piece.count("\n", 0, piece.index("\0")))
+                        piece = piece.replace("\0", "\ufffd")
+                    yield piece.removeprefix("\ufeff") if is_first else piece
+                    row, is_first = row + (1 if by_line else piece.count("\n")), False
         except UnicodeError as error:
             if isinstance(error, UnicodeDecodeError):
-                row += error.object.count(b"\n", 0, error.start) + 1
+                row += error.object.count(b"\n", 0, error.start)
             cause = f"the file's encoding is not {self.encoding.replace('_', '-')}."
-            self.faults.stop(max(row, 1), f"{cause} {ENCODING_ADVICE}")
-        except LookupError:
+            self.faults.stop(row, f"{cause} {ENCODING_ADVICE}")
+        except (LookupError, ValueError):
             raise BadFile(f"There is no encoding called {quote(self.encoding)}.") from None
-        except OSError as error:
-            raise BadFile(f"{self.path} cannot be read: {error.strerror}.") from None
-
-    @contextmanager
-    def _open(self) -> Iterator[BinaryIO]:
-        if self.path.suffix.lower() != ".gz":
-            with self.path.open("rb") as stream:
-                yield stream
-            return
-        try:
-            with gzip.open(self.path) as unpacked:
-                if not self._is_small_enough:
-                    raise BadFile(f"The file unpacks to over {MAX_PACKING_RATIO} times its size.")
-                yield cast(BinaryIO, unpacked)
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise BadFile(f"The file is not whole and gzipped: {error}.") from None
-
-    @cached_property
-    def _is_small_enough(self) -> bool:
-        most = max(MAX_PACKING_RATIO * self.path.stat().st_size, FREELY_UNPACKED_BYTES)
-        with gzip.open(self.path) as unpacked:
-            return unpacked.seek(most + 1) <= most
 
 
-def _telling_sample(stream: BinaryIO) -> bytes:
+def _telling_sample(stream: IO[bytes]) -> bytes:
     """The first stretch that is not plain ASCII, which may lie far into the file."""
     stretches = iter(partial(stream.read, SAMPLE_BYTES), b"")
     sample = next((stretch for stretch in stretches if not stretch.isascii()), b"")

@@ -2,11 +2,17 @@
 
 import json
 import math
+from collections import Counter
 from collections.abc import Collection, Sequence
 from decimal import Decimal, InvalidOperation
+from hashlib import blake2b
 from typing import Any, cast
 
 import msgspec
+
+from labels.formats.limits import MAX_NESTING
+
+TOO_DEEP = f"values may be nested {MAX_NESTING} deep."
 
 # A fraction that is only passing through stays the literal that was typed.
 Numeral = msgspec.Raw
@@ -73,13 +79,33 @@ def display(value: object) -> str:
 def agrees_with(data: str, stored: str) -> bool:
     """Whether every value in `data` reads as in `stored`, which may have more fields.
 
-    A CSV or a changed kind can have made a 3 into a "3".
+    A CSV or a changed kind can have made a 3 into a "3", and a spreadsheet 1.50 into 1.5.
     """
+    if data == stored:
+        return True
+    differing = [name for name, _ in _texts(data) - _texts(stored)]
+    values, others = (decode_data(data), decode_data(stored)) if differing else ({}, {})
+    return all(name in others and _is_equal(values[name], others[name]) for name in differing)
 
-    def texts(json: str) -> set[tuple[str, str]]:
-        return {(name, display(value)) for name, value in decode_literals(json).items()}
 
-    return data == stored or texts(data) <= texts(stored)
+def _texts(data: str) -> set[tuple[str, str]]:
+    return {(name, display(value)) for name, value in decode_literals(data).items()}
+
+
+def _is_equal(value: object, other: object) -> bool:
+    return value == other and isinstance(value, bool) == isinstance(other, bool)
+
+
+def only_value(cell: object) -> object:
+    """Tools that allow several labels write one as a list of one."""
+    return (cell[0] if cell else None) if isinstance(cell, list) and len(cell) < 2 else cell
+
+
+def fits_a_float(literal: str) -> bool:
+    """Whether a float gives the same number back."""
+    if len(literal) <= 15 and "e" not in literal.lower():
+        return True
+    return math.isfinite(number := float(literal)) and Decimal(repr(number)) == _decimal(literal)
 
 
 def split_fields(data: str, names: Collection[str]) -> tuple[str, str]:
@@ -112,3 +138,11 @@ def to_literals(cells: Sequence[object]) -> Sequence[str]:
         "" if cell is None or (type(cell) is str and not cell.strip()) else encode(cell).decode()
         for cell in cells
     ]
+
+
+def content_id(data: str, copies: Counter[str]) -> str:
+    """For a row that has no id. `copies` counts the contents seen so far."""
+    # Without its quotes, an item keeps its id when the lead makes a number field a category.
+    digest = blake2b(data.replace('"', "").encode(), digest_size=10).hexdigest()
+    copies[digest] = copy = copies.get(digest, 0) + 1
+    return digest if copy == 1 else f"{digest}-{copy}"

@@ -3,15 +3,17 @@
 import sys
 import time
 from argparse import SUPPRESS, ArgumentParser
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from labels.actions.importing import import_file
+from labels.actions.importing import check_file, import_file
 from labels.errors import Invalid
-from labels.formats import FileOptions
-from labels.models import Import
+from labels.formats import FileOptions, Source, export_format
+from labels.management.output import write_file
+from labels.models import Import, Project
 from labels.queries.access import project_named
 from labels.rules.budget import DEFAULT_BUDGET, check_budget
 from labels.rules.flows import Flow
@@ -36,6 +38,11 @@ class Command(BaseCommand):
         parser.add_argument("--encoding", metavar="NAME", help=help)
 
     @staticmethod
+    def add_output_option(parser: ArgumentParser) -> None:
+        help = ".csv, .jsonl, .parquet or .xlsx"
+        parser.add_argument("-o", "--output", required=True, type=Path, metavar="FILE", help=help)
+
+    @staticmethod
     def add_budget_option(parser: ArgumentParser) -> None:
         help = f"reviews an item, for the adaptive flow (default: {DEFAULT_BUDGET})"
         parser.add_argument("--budget", type=float, metavar="B", help=help)
@@ -52,9 +59,18 @@ class ImportCommand(Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug")
-        parser.add_argument("file", type=Path, help="a CSV or JSONL file")
+        parser.add_argument(
+            "file",
+            type=Path,
+            help="CSV, TSV, JSON, JSONL, Parquet, XLSX or NumPy, or a folder or zip",
+        )
         self.add_file_option(parser, "--id-column", "COLUMN", "the column of the items' ids")
+        self.add_file_option(parser, "--sheet", "NAME", "the sheet of a workbook")
+        parser.add_argument(
+            "--table", type=Path, metavar="FILE", help="names the images, or has an array's ids"
+        )
         self.add_encoding_option(parser)
+        parser.add_argument("--dry-run", action="store_true", help="report, and store nothing")
 
     @staticmethod
     def add_file_option(parser: ArgumentParser, flag: str, metavar: str, help: str) -> None:
@@ -62,7 +78,20 @@ class ImportCommand(Command):
 
     def handle(self, *, slug: str, file: Path, **options: Any) -> None:
         given = {name: options[name] for name in FileOptions.__annotations__ if name in options}
-        entry = import_file(
-            project_named(slug), self.kind, file, FileOptions(**given), self.progress
-        )
+        read = check_file if options["dry_run"] else import_file
+        project, source = project_named(slug), Source.at(file, options["table"])
+        entry = read(project, self.kind, source, FileOptions(**given), self.progress)
         self.stdout.write("\n".join([entry.message, *entry.notes]))
+
+
+class ExportCommand(Command):
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug")
+        self.add_output_option(parser)
+
+    def export(self, project: Project, format: str, options: dict[str, Any]) -> Iterator[bytes]:
+        raise NotImplementedError
+
+    def handle(self, *, slug: str, output: Path, **options: Any) -> None:
+        write_file(output, self.export(project_named(slug), export_format(output.name), options))
+        self.stdout.write(f"Wrote {output}.")

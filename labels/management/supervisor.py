@@ -60,7 +60,7 @@ def supervise(
         _announce_address(listener)
         commands["web"] = _web(listener, web_workers)
     if "worker" in parts:
-        commands["worker"] = _worker(QUICK_QUEUE, "--pool=threads", "--concurrency=4")
+        commands["worker"] = _worker(QUICK_QUEUE, "--pool=threads", "--concurrency=8")
         commands["training worker"] = _worker(TRAINING_QUEUE, "--pool=solo")
     if "beat" in parts:
         commands["beat"] = _celery("beat")

@@ -1,5 +1,6 @@
 """Tables and constraints. Deciding is left to `labels.rules` and `labels.actions`."""
 
+from labels.models.announcements import Announcement, Delivery, Webhook
 from labels.models.budgets import Purse
 from labels.models.history import Decision
 from labels.models.imports import Contender, Import, Prediction, StagedAnswer
@@ -13,11 +14,13 @@ from labels.models.reviews import Assignment, Queue, Review
 from labels.models.runs import Flag, Run, Score
 
 __all__ = [
+    "Announcement",
     "Assignment",
     "Change",
     "Check",
     "Contender",
     "Decision",
+    "Delivery",
     "Field",
     "Flag",
     "Guidelines",
@@ -41,4 +44,5 @@ __all__ = [
     "StagedAnswer",
     "Token",
     "User",
+    "Webhook",
 ]

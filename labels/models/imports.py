@@ -18,6 +18,8 @@ class Import(models.Model):
         QUEUED = "queued"
         STAGING = "staging"
         APPLYING = "applying"
+        # A dry run has ended. The file is kept, so that it can be imported next.
+        CHECKED = "checked"
         DONE = "done"
         FAILED = "failed"
 
@@ -27,13 +29,18 @@ class Import(models.Model):
     # Empty when a command reads the file from its own disk, and once the import has ended.
     upload = models.FileField(upload_to="uploads", blank=True, max_length=255)
     options = models.JSONField(default=dict)
+    is_dry_run = models.BooleanField(default=False)
     state = models.CharField(max_length=8, choices=State, default=State.QUEUED)
     message = models.TextField(blank=True)
     notes = models.JSONField(default=list)
+    counts = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
         return self.file_name
+
+
+UNDECIDED = models.Q(state__in=[Import.State.DRAFT, Import.State.CHECKED])
 
 
 class StagedAnswer(models.Model):
@@ -47,10 +54,12 @@ class StagedAnswer(models.Model):
     label = models.ForeignKey(
         LabelClass, models.PROTECT, null=True, related_name="+", db_index=False
     )
-    # With no label: probabilities or embeddings to put among the item's fields, as JSON.
+    # In place of an answer: probabilities or embeddings to put among the item's fields, as JSON.
     outputs = models.TextField(blank=True, default="", db_default="")
     # Empty for the item's own label.
     reviewer = models.CharField(max_length=150, blank=True)
+    # A review's time, kind and note as JSON, where the file has them.
+    details = models.TextField(blank=True, default="", db_default="")
 
     class Meta:
         indexes = [models.Index(fields=["imported_in", "item"], name="staged_by_import")]

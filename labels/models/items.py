@@ -36,6 +36,8 @@ class Item(models.Model):
     given = models.ForeignKey(
         LabelClass, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
     )
+    # How many changes of its final label have been announced.
+    announced = models.PositiveIntegerField(db_default=0, default=0)
     # Its label is known to be right, and reviewers meet it among the other items.
     is_gold = models.BooleanField("gold", db_default=False, default=False)
     # Set while the adaptive flow's label stands: the doubt that its last step left.
@@ -112,6 +114,10 @@ class Item(models.Model):
 
     def __str__(self) -> str:
         return self.external_id
+
+    @property
+    def final_label_id(self) -> int | None:
+        return self.label_id if self.state == State.FINAL else None
 
     @property
     def free_slots(self) -> int:

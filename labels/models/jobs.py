@@ -23,6 +23,7 @@ class Job(models.Model):
         CONVENE = "convene"
         MERGE = "merge"
         COMPARE = "compare"
+        DELIVER = "deliver"
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="jobs", db_index=False)
     kind = models.CharField(max_length=8, choices=Kind)

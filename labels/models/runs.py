@@ -12,6 +12,7 @@ class Run(models.Model):
     """One retraining. Its scores count only while `Project.run` points at it."""
 
     class State(models.TextChoices):
+        QUEUED = "queued"
         RUNNING = "running"
         DONE = "done"
         SKIPPED = "skipped"

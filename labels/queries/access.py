@@ -1,5 +1,7 @@
 """Look-ups that also check access. What a user may not know of is simply not found."""
 
+from collections.abc import Collection
+
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -22,6 +24,13 @@ def project_named(slug: str) -> Project:
 
 def user_with_token(secret: str) -> User | None:
     return User.objects.filter(tokens__digest=Token.digest_of(secret), is_active=True).first()
+
+
+def token_of(user: User, token_id: int) -> Token:
+    token = user.tokens.filter(pk=token_id).first()
+    if token is None:
+        raise NotFound(f"You have no token {token_id}.")
+    return token
 
 
 def memberships_of(user: User) -> QuerySet[Member]:
@@ -80,6 +89,13 @@ def assignment_of(user: User, assignment_id: int) -> Assignment:
 def items_of(project: Project) -> QuerySet[Item]:
     """The project's items, without those of an import that is still in progress."""
     return Item.objects.filter(project=project, batch__lte=project.published_batch)
+
+
+def items_named(project: Project, external_ids: Collection[str]) -> QuerySet[Item]:
+    items = items_of(project).filter(external_id__in=external_ids)
+    if unknown := set(external_ids).difference(items.values_list("external_id", flat=True)):
+        raise NotFound(f"The project has no item {min(unknown)[:255]!r}.")
+    return items
 
 
 def item_for(member: Member, external_id: str) -> Item:

@@ -7,6 +7,7 @@ from hashlib import blake2b
 from labels.formats import decode_data
 from labels.models import Assignment, Item, Project
 from labels.queries.assessment import class_names
+from labels.queries.images import whole_data
 from labels.rules.words import FieldKind
 
 
@@ -38,7 +39,7 @@ def layout_of(project: Project) -> str:
 
 
 def fields_shown(project: Project, item: Item) -> list[ShownField]:
-    data = decode_data(item.data)
+    data = decode_data(whole_data(item.pk, item.data))
     fields = [
         ShownField(each.name, each.kind, data.get(each.name))
         for each in project.fields

@@ -126,12 +126,15 @@ def _review_event(review: Review) -> Event:
     text = f"{review.member} answered {label or review.choice}"
     if review.kind == Review.Kind.EXPERT:
         text += " as an expert"
+        text += "" if review.counts else " (imported; the item was settled already)"
         if review.assignment and (blind := review.assignment.blind_label):
             text += ", after seeing the reviews" + (f" (blind: {blind})" if blind != label else "")
     elif review.kind == Review.Kind.PANEL:
         text += " on the panel"
     elif review.kind == Review.Kind.GOLD:
         text += " (as a test, since the item is gold)"
+    elif review.choice:
+        text += " on a panel (imported, and not counted)"
     elif review.kind == Review.Kind.IMPORT:
         is_repeat = not (review.counts or review.voided_at)
         text += " (imported; only their first answer counts)" if is_repeat else " (imported)"

@@ -181,7 +181,7 @@ def team_of(project: Project) -> list[MemberRow]:
 def pending_jobs(project: Project) -> list[str]:
     now = timezone.now()
     sentences = []
-    for job in project.jobs.filter(PENDING):
+    for job in project.jobs.filter(PENDING).exclude(kind=Job.Kind.DELIVER):
         name = _JOB_NAMES[Job.Kind(job.kind)]
         if job.lease_until and job.lease_until > now:
             sentences.append(f"{name} is running. {job.progress}".strip())

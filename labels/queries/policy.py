@@ -1,6 +1,6 @@
 """A project's settings and its run in force, in the form that the rules take."""
 
-from labels.errors import Invalid
+from labels.errors import Invalid, NotFound
 from labels.models import LabelClass, Project
 from labels.queries.beliefs import weights_of
 from labels.rules.flows import Flow, Policy
@@ -44,6 +44,13 @@ def open_gate(project: Project) -> Gate | None:
         if threshold is not None and bars.get(key) in (bar, 1.0)
     }
     return Gate(thresholds, run.overturn_rate, run.surprise_rate) if thresholds else None
+
+
+def class_of(project: Project, class_id: int) -> LabelClass:
+    found = next((each for each in project.classes if each.pk == class_id), None)
+    if found is None:
+        raise NotFound("The project has no such class. It may have been merged.")
+    return found
 
 
 def class_named(project: Project, name: str) -> LabelClass:

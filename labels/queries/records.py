@@ -7,7 +7,7 @@ from statistics import median
 
 from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
 
-from labels.errors import NotFound
+from labels.errors import Invalid, NotFound
 from labels.models import Assignment, Check, Decision, Member, Project, Record, Review
 from labels.models.reviews import COUNTED
 from labels.queries.assessment import class_names
@@ -44,6 +44,13 @@ def reviewer_of(project: Project, member_id: int) -> Member:
     member = project.members.filter(pk=member_id).first()
     if member is None:
         raise NotFound("The project has no such member.")
+    return member
+
+
+def reviewer_named(project: Project, name: str) -> Member:
+    member = project.members.filter(name__iexact=name).first()
+    if member is None:
+        raise Invalid(f"The project has no member {name[:150]!r}.")
     return member
 
 

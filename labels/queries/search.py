@@ -25,19 +25,22 @@ class Search:
     """Empty, "split" or "unanimous"."""
     suspicion: float | None = None
     """Only flagged labels that are at least this suspicious, worst first."""
-    gold: bool = False
+    flagged: bool | None = None
+    gold: bool | None = None
 
 
 def matching_items(member: Member, search: Search) -> QuerySet[Item]:
     require_role(member, Role.EXPERT)
     project = member.project
-    exact = {
-        "label": search.label,
-        "state": search.state,
-        "source": search.source,
-        "is_gold": search.gold,
-    }
+    exact = {"label": search.label, "state": search.state, "source": search.source}
     items = items_of(project).filter(**{name: value for name, value in exact.items() if value})
+    if search.gold is not None:
+        items = items.filter(is_gold=search.gold)
+    if search.flagged is not None:
+        is_flagged = Q(pk__in=standing_findings(project).order_by().values("item")) | Q(
+            proposed__isnull=False
+        )
+        items = items.filter(is_flagged if search.flagged else ~is_flagged)
     if search.words:
         # The fields are stored as JSON, so the words are spelled as they would be there.
         spelled = encode_json(search.words).decode()[1:-1]

@@ -12,6 +12,7 @@ from labels.models import Item, Project, Review
 from labels.models.reviews import COUNTED
 from labels.queries.access import items_of
 from labels.queries.chunks import rows_in_chunks
+from labels.queries.images import whole_data
 from labels.rules.flows import UNBIASED_ROUTES, Flow
 from labels.rules.words import SETTLED_SOURCES, FieldKind, Source
 from labels.training import Content, FieldSpec, Reviews, Snapshot
@@ -94,4 +95,4 @@ def _positions(ids: list[int], values: ArrayLike) -> NDArray[np.int64]:
 
 def _rows(items: QuerySet[Item]) -> Iterator[Mapping[str, object]]:
     for chunk in rows_in_chunks(items, "data"):
-        yield from (decode_floats(data) for _, data in chunk)
+        yield from (decode_floats(whole_data(*row)) for row in chunk)

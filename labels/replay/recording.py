@@ -14,7 +14,7 @@ from labels.formats import (
     ReviewFile,
     decode_floats,
     labels_by_id,
-    preview_of,
+    open_table,
 )
 from labels.rules.confidence import Vote
 from labels.rules.words import name_key
@@ -38,15 +38,15 @@ def read_recording(folder: Path, options: FileOptions) -> Recording:
     if not folder.is_dir():
         raise Invalid(f"There is no folder {folder}. Name one that holds items.csv and votes.csv.")
     with _reading(folder, "votes.csv") as path:
-        reviews = ReviewFile(path, replace(options, probabilities=None), classes=[])
+        reviews = ReviewFile(open_table(path, options), options, classes=[])
     classes = reviews.new_classes
     if len(classes) < 2:
         raise Invalid("votes.csv: the votes name fewer than two classes.")
     with _reading(folder, "items.csv") as path:
-        columns = {name_key(name): name for name in preview_of(path, options).columns}
-        if not (id_column := columns.get("id") or columns.get("item_id")):
+        table = open_table(path, options)
+        if not (id_column := table.find("id", "item_id")):
             raise BadFile("The file needs a column 'id', by which the votes name its items.")
-        items = ItemFile(path, replace(options, id_column=id_column), fields={}, classes=classes)
+        items = ItemFile(table, replace(options, id_column=id_column), fields={}, classes=classes)
         records = list(items)
 
     positions = {each.id: at for at, each in enumerate(records)}

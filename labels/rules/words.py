@@ -4,7 +4,9 @@ import unicodedata
 from enum import StrEnum
 
 MAX_CLASSES = 1000
+MAX_GUIDELINES = 50_000
 MAX_NOTE_LENGTH = 2000
+MAX_PIXELS = 50_000_000
 
 
 class FieldKind(StrEnum):

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from labels.rules.words import MAX_PIXELS
 from pruning.arrays import Floats
 
 SIDE = 16
 FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
-MAX_PIXELS = 50_000_000
 EDGE_DIRECTIONS = 8
 
 

@@ -10,13 +10,14 @@ from django.views.decorators.http import require_http_methods
 
 from labels.actions.classes import add_classes, merge_classes, rename_class, update_class
 from labels.actions.projects import update_project
-from labels.errors import Invalid, NotFound
-from labels.models import Change, LabelClass, Member, Project, Role
+from labels.errors import Invalid
+from labels.models import Change, LabelClass, Member, Role
 from labels.queries.overview import totals_of
+from labels.queries.policy import class_of
 from labels.queries.runs import confused_pairs_of
 from labels.ui.access import for_members
 from labels.ui.forms import ClassForm, GuidelinesForm
-from labels.ui.pages import page, refusing_in, reporting
+from labels.ui.pages import number_in, page, refusing_in, reporting
 
 
 @for_members(Role.LEAD)
@@ -45,12 +46,12 @@ def classes(request: HttpRequest, member: Member) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def one_class(request: HttpRequest, member: Member, class_id: int) -> HttpResponse:
     project = member.project
-    subject = _class_of(project, str(class_id))
+    subject = class_of(project, class_id)
     if "target" in request.POST:
         with reporting(request):
             if "sure" not in request.POST:
                 raise Invalid("To merge, tick the box that confirms it.")
-            target = _class_of(project, request.POST["target"])
+            target = class_of(project, number_in(request.POST, "target"))
             merge_classes(subject, target, member)
             messages.success(request, f"{subject} is merged into {target}.")
         return redirect("classes", project.slug)
@@ -90,10 +91,3 @@ def _difference(old: str, new: str) -> list[tuple[str, str]]:
     """The changed lines, each after its sign."""
     lines = list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=0, lineterm=""))[2:]
     return [(line[0], line[1:]) for line in lines if line[0] != "@"]
-
-
-def _class_of(project: Project, key: str) -> LabelClass:
-    found = next((each for each in project.classes if str(each.pk) == key), None)
-    if found is None:
-        raise NotFound("The project has no such class. It may have been merged.")
-    return found

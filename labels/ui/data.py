@@ -1,30 +1,32 @@
 """Files in and out, and the fields."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_GET, require_http_methods
 
 from labels.actions import uploads
 from labels.actions.classes import add_classes
-from labels.actions.exporting import export_labels
+from labels.actions.exporting import export_labels, export_reviews
 from labels.actions.projects import update_fields
+from labels.downloads import download
 from labels.errors import Invalid
 from labels.formats import FileOptions, export_format
 from labels.models import Import, Member, Project, Role
+from labels.models.imports import UNDECIDED
 from labels.queries.access import items_of
 from labels.queries.blind import fields_shown
+from labels.queries.verification import corrected_set
 from labels.rules.words import FieldKind
 from labels.ui.access import for_members
 from labels.ui.fields import arrange
-from labels.ui.forms import ColumnsForm, UploadForm
 from labels.ui.pages import page, refusing_in, reporting
+from labels.ui.upload_forms import READING_OPTIONS, ColumnsForm, UploadForm
 
-_MEDIA_TYPES = {"csv": "text/csv; charset=utf-8", "jsonl": "application/x-ndjson"}
+_FORMATS = {"csv": "CSV", "xlsx": "Excel", "jsonl": "JSONL", "parquet": "Parquet"}
 COLUMNS_SHOWN = 30
 
 
@@ -44,7 +46,15 @@ def data(request: HttpRequest, member: Member) -> HttpResponse:
             save_fields(request, project)
         return redirect("data", project.slug)
     imports = project.imports.order_by("-id")[:10]
-    return page(request, member, "data", form=form, imports=imports, **fields_context(project))
+    return page(
+        request,
+        member,
+        "data",
+        form=form,
+        imports=imports,
+        formats=_FORMATS,
+        **fields_context(project),
+    )
 
 
 @for_members(Role.LEAD)
@@ -52,24 +62,27 @@ def data(request: HttpRequest, member: Member) -> HttpResponse:
 def columns(request: HttpRequest, member: Member, import_id: int) -> HttpResponse:
     """An upload's first rows, for the lead to say which column is which."""
     project, is_starting = member.project, "start" in request.GET
-    drafts = project.imports.filter(pk=import_id, state=Import.State.DRAFT)
+    drafts = project.imports.filter(UNDECIDED, pk=import_id)
     if "discard" in request.POST:
         uploads.discard_drafts(drafts)
     if (entry := drafts.first()) is None:
         return redirect("data", project.slug)
 
-    encoding, preview, fault = request.POST.get("encoding", "").strip(), None, None
+    typed = {name: request.POST.get(name, "").strip() or None for name in READING_OPTIONS}
+    reading = FileOptions(**(typed if request.method == "POST" else entry.options))
+    preview, fault = None, None
     try:
-        preview = uploads.preview_upload(entry, FileOptions(encoding=encoding or None))
+        preview = uploads.preview_upload(
+            entry, replace(reading, id_column=None, label_column=None, reviewers=None)
+        )
     except Invalid as refusal:
         fault = str(refusal)
-    is_submitted = preview is not None and "import" in request.POST
-    names = preview.columns if preview else []
-    form = ColumnsForm(request.POST if is_submitted else None, entry, names, encoding)
+    is_submitted = preview is not None and not {"import", "check"}.isdisjoint(request.POST)
+    form = ColumnsForm(request.POST if is_submitted else None, entry, preview, reading)
     if form.is_valid():
         with refusing_in(form), transaction.atomic():
             add_classes(project, form.class_names())
-            uploads.queue_upload(entry, form.file_options())
+            uploads.queue_upload(entry, form.file_options(), is_dry_run="check" in request.POST)
             if is_starting:
                 return redirect("start", project.slug, "fields")
             return redirect(
@@ -81,16 +94,13 @@ def columns(request: HttpRequest, member: Member, import_id: int) -> HttpRespons
 
 @for_members(Role.LEAD)
 @require_GET
-def export(request: HttpRequest, member: Member, ending: str) -> StreamingHttpResponse:
-    name = f"{member.project.slug}-labels.{ending}"
-    return download(name, export_labels(member.project, export_format(name)))
-
-
-def download(name: str, blocks: Iterator[bytes]) -> StreamingHttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return StreamingHttpResponse(
-        blocks, content_type=_MEDIA_TYPES[export_format(name)], headers=headers
-    )
+def export(request: HttpRequest, member: Member, what: str, ending: str) -> StreamingHttpResponse:
+    project, format = member.project, export_format(f"{what}.{ending}")
+    if what == "reviews":
+        return download(project, what, format, export_reviews(project, format))
+    items = corrected_set(project) if what == "corrected" else None
+    blocks = export_labels(project, format, items=items, with_fields="no-fields" not in request.GET)
+    return download(project, what, format, blocks)
 
 
 def fields_context(project: Project) -> dict[str, object]:

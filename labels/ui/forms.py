@@ -4,10 +4,10 @@ from django import forms
 from django.contrib.auth.forms import UserCreationForm
 
 from labels.actions.inviting import MOST_AT_ONCE
-from labels.formats import FileOptions
-from labels.models import Import, LabelClass, Member, Project, Role, Schedule, User
+from labels.models import LabelClass, Member, Project, Role, Schedule, User
 from labels.queries.search import Search
-from labels.rules.words import Source, State
+from labels.rules.announcements import Topic
+from labels.rules.words import MAX_GUIDELINES, Source, State
 
 # These are generic only in the type stubs.
 if TYPE_CHECKING:
@@ -21,78 +21,6 @@ class JoinForm(AccountForm):
     class Meta:
         model = User
         fields = ("username",)
-
-
-class UploadForm(forms.Form):
-    file = forms.FileField(
-        label="File", help_text="CSV or JSONL. You will see it before it is imported."
-    )
-    kind = forms.ChoiceField(
-        label="It holds", choices=Import.Kind.choices, initial=Import.Kind.ITEMS
-    )
-
-
-class ProjectForm(forms.Form):
-    name = forms.CharField(max_length=150, widget=forms.TextInput({"autofocus": True}))
-    file = forms.FileField(
-        label="Items", required=False, help_text="A CSV or JSONL file, with one row for each item."
-    )
-
-
-class ColumnsForm(forms.Form):
-    id_column = forms.ChoiceField(required=False, help_text="It comes back in the export.")
-    label_column = forms.ChoiceField(
-        required=False, help_text="A row with a label needs no review, but can be flagged."
-    )
-    classes = forms.CharField(
-        required=False,
-        help_text="Separated by commas, such as ok, scam. If empty, the labels name them.",
-    )
-    priority_column = forms.ChoiceField(required=False, help_text="Higher is handed out first.")
-    probabilities = forms.CharField(
-        label="Probabilities prefix",
-        required=False,
-        help_text="For your own model's columns: p_ takes p_ok and p_scam.",
-    )
-    encoding = forms.CharField(
-        required=False, help_text="Only if the text looks wrong, such as gbk."
-    )
-    gold = forms.BooleanField(
-        label="The labels are gold",
-        required=False,
-        help_text="They are certain, and test reviewers.",
-    )
-
-    def __init__(self, data: Any, entry: Import, columns: list[str], encoding: str) -> None:
-        by_key = {name.casefold(): name for name in columns}
-        ids = (
-            by_key.get("id")
-            if entry.kind == Import.Kind.ITEMS
-            else by_key.get("item_id", by_key.get("id"))
-        )
-        initial = {"id_column": ids, "label_column": by_key.get("label"), "encoding": encoding}
-        super().__init__(data, initial=initial)
-        for field in self.fields.values():
-            if isinstance(field, forms.ChoiceField):
-                field.choices = [("", "None"), *zip(columns, columns, strict=True)]
-        if entry.project.classes:
-            del self.fields["classes"]
-        if entry.kind != Import.Kind.ITEMS:
-            self.fields = {name: self.fields[name] for name in ("id_column", "encoding")}
-
-    def clean(self) -> None:
-        names = self.class_names()
-        labels_name_them = not names and self.cleaned_data.get("label_column")
-        if "classes" in self.fields and len(names) < 2 and not labels_name_them:
-            self.add_error("classes", "Name at least two classes for the reviewers to choose from.")
-
-    def class_names(self) -> list[str]:
-        return [name for name in self.cleaned_data.get("classes", "").split(",") if name.strip()]
-
-    def file_options(self) -> FileOptions:
-        chosen = {name: value for name, value in self.cleaned_data.items() if value}
-        chosen.pop("classes", None)
-        return FileOptions(**chosen)
 
 
 class GeneralForm(ModelForm):
@@ -148,7 +76,7 @@ class ScheduleForm(ModelForm):
 class GuidelinesForm(forms.Form):
     guidelines = forms.CharField(
         required=False,
-        max_length=50_000,
+        max_length=MAX_GUIDELINES,
         widget=forms.Textarea({"rows": 16, "dir": "auto"}),
         help_text="Markdown: # headings, - lists, **bold**, tables and links. HTML stays text.",
     )
@@ -166,6 +94,21 @@ class ClassForm(ModelForm):
 class InviteForm(forms.Form):
     role = forms.ChoiceField(choices=Role.choices)
     count = forms.IntegerField(label="People", initial=3, min_value=1, max_value=MOST_AT_ONCE)
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label="What it is for", required=False, max_length=100)
+
+
+class WebhookForm(forms.Form):
+    url = forms.CharField(
+        label="Address", max_length=2000, widget=forms.URLInput({"placeholder": "https://"})
+    )
+    topics = forms.MultipleChoiceField(
+        choices=[(each.value,) * 2 for each in Topic],
+        initial=[each.value for each in Topic],
+        widget=forms.CheckboxSelectMultiple,
+    )
 
 
 class SearchForm(forms.Form):
@@ -213,4 +156,4 @@ class SearchForm(forms.Form):
 
     def search(self) -> Search:
         values = dict(self.cleaned_data)
-        return Search(words=values.pop("q"), **values)
+        return Search(words=values.pop("q"), gold=values.pop("gold") or None, **values)

@@ -1,26 +1,29 @@
 """Finding items, and how each one's label came about."""
 
+import base64
+
 from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
-from django.views.decorators.http import require_http_methods
+from django.views.decorators.http import require_GET, require_http_methods
 
 from labels.actions.answering import set_label
 from labels.actions.gold import set_gold
 from labels.actions.referring import MOST_AT_ONCE, ask_for_another_review, send_to_experts
-from labels.errors import Invalid
+from labels.errors import Invalid, NotFound
 from labels.formats import decode_data
 from labels.models import Item, Member, Role
 from labels.queries.access import item_for
 from labels.queries.blind import ShownField
 from labels.queries.export import label_rows
 from labels.queries.history import history_of, label_row_of
-from labels.queries.search import matching_items
+from labels.queries.images import whole_data
+from labels.queries.search import glimpse_of, matching_items
 from labels.rules.words import GOLD_SOURCES
 from labels.ui.access import for_members
-from labels.ui.fields import arrange
+from labels.ui.fields import arrange, is_inline_image
 from labels.ui.forms import SearchForm
 from labels.ui.pages import page, reporting
 
@@ -49,7 +52,7 @@ def items(request: HttpRequest, member: Member) -> HttpResponse:
     start = (max(int(number), 1) - 1) * PER_PAGE if number.isdecimal() and len(number) < 8 else 0
     keys = list(found.values_list("id", "external_id")[start : start + PER_PAGE + 1])
     shown = Item.objects.filter(pk__in=[key for key, _ in keys[:PER_PAGE]])
-    rows = {row.id: row for row in label_rows(member.project, shown)}
+    rows = {row.id: row for row in label_rows(member.project, shown, with_images=False)}
     return page(
         request,
         member,
@@ -84,19 +87,33 @@ def item(request: HttpRequest, member: Member) -> HttpResponse:
                     member, found, request.POST.get("label", ""), request.POST.get("note", "")
                 )
         return redirect(request.get_full_path())
-    values = decode_data(found.data)
+    row = label_row_of(project, found)
+    values = decode_data(row.data)
     return page(
         request,
         member,
         "item",
         item=found,
-        row=label_row_of(project, found),
+        row=row,
         history=history_of(found),
         content=arrange(
             ShownField(each.name, each.kind, values.get(each.name)) for each in project.fields
         ),
         can_be_gold=found.source in GOLD_SOURCES,
     )
+
+
+@for_members(Role.EXPERT)
+@require_GET
+def image(request: HttpRequest, member: Member) -> HttpResponse:
+    """An item's first image, so that a list need not carry each one inside it."""
+    found = item_for(member, request.GET.get("id", ""))
+    uri, _ = glimpse_of(member.project.fields, whole_data(found.pk, found.data))
+    if not is_inline_image(uri):
+        raise NotFound("The item has no image.")
+    media_type, _, content = uri.removeprefix("data:").partition(";base64,")
+    # Padding past what is needed is ignored, and some writers leave it out.
+    return HttpResponse(base64.b64decode(content + "==="), content_type=media_type)
 
 
 def _send(request: HttpRequest, lead: Member, found: QuerySet[Item], count: int) -> str:

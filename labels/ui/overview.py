@@ -6,6 +6,7 @@ from labels.queries import progress
 from labels.queries.budget import ledger_of
 from labels.queries.overview import gate_status, team_of, totals_of
 from labels.queries.records import audit_of, members_by_accuracy, reviewers_of
+from labels.queries.webhooks import troubled_webhooks
 from labels.rules.flows import Flow
 from labels.ui.access import for_members
 from labels.ui.forms import BudgetForm
@@ -35,6 +36,7 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
         agreement=progress.agreement_of(project),
         rows=[row for row in reviewers if row.reviews],
         shows_nothing=not (project.show_ids or any(each.shown for each in project.fields)),
+        troubled_webhooks=troubled_webhooks(project),
         gate=gate_status(project),
         audit=audit_of(project) if project.flow == Flow.GATED else None,
         ledger=ledger,

@@ -8,7 +8,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_http_methods
 
 from labels.actions.projects import request_comparison, request_retraining
-from labels.errors import NotFound
+from labels.downloads import download_model
 from labels.models import Member, Role, Run
 from labels.queries.runs import noise_matrix_of, overturns_of, run_of
 from labels.ui.access import for_members
@@ -52,11 +52,7 @@ def run(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
 @for_members(Role.LEAD)
 @require_GET
 def model(request: HttpRequest, member: Member, run_id: int) -> FileResponse:
-    found = run_of(member.project, run_id)
-    if not found.model or not found.model.storage.exists(found.model.name or ""):
-        raise NotFound("This run has no model. Only the last two runs keep theirs.")
-    name = f"{member.project.slug}-run-{found.pk}.skops"
-    return FileResponse(found.model.open("rb"), as_attachment=True, filename=name)
+    return download_model(member.project, run_of(member.project, run_id))
 
 
 def _comparison(stored: dict[str, Any]) -> dict[str, object]:

@@ -15,9 +15,10 @@ from labels.queries.access import require_project_rights
 from labels.ui.access import for_members, signed_in
 from labels.ui.data import fields_context, save_fields
 from labels.ui.flow_choices import flow_choices
-from labels.ui.forms import FlowForm, ProjectForm
+from labels.ui.forms import FlowForm
 from labels.ui.pages import cleaned, page, refusing_in, reporting
 from labels.ui.team import invitations_context
+from labels.ui.upload_forms import ProjectForm
 
 
 @login_required

@@ -9,12 +9,11 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
 from labels.actions.inviting import change_place, invite, revoke_invitations
-from labels.actions.people import issue_token
 from labels.actions.voiding import reinstate, suspend, void_reviews
 from labels.errors import Invalid
 from labels.models import Member, Role
 from labels.queries.records import members_by_accuracy, reviewer_of, reviewers_of, skips_of
-from labels.ui.access import for_members, signed_in
+from labels.ui.access import for_members
 from labels.ui.forms import InviteForm
 from labels.ui.pages import page, reporting
 
@@ -28,7 +27,6 @@ def team(request: HttpRequest, member: Member) -> HttpResponse:
         revoke_invitations(member)
         messages.success(request, "The unused links no longer work.")
         return redirect("team", member.project.slug)
-    token = issue_token(signed_in(request)) if "token" in request.POST else None
     members = Paginator(members_by_accuracy(member.project), PER_PAGE).get_page(
         request.GET.get("page")
     )
@@ -39,7 +37,6 @@ def team(request: HttpRequest, member: Member) -> HttpResponse:
         "team",
         rows=rows,
         page=members,
-        token=token,
         **invitations_context(request, member),
     )
 

@@ -1,10 +1,11 @@
 from django.contrib.auth.views import LoginView, LogoutView
-from django.urls import include, path
+from django.urls import include, path, re_path
 
 from labels.models import Queue
 from labels.ui import (
     accounts,
     classes,
+    connections,
     data,
     items,
     overview,
@@ -26,7 +27,7 @@ IN_A_PROJECT = [
     path("items/", items.items, name="items"),
     path("item/", items.item, name="item"),
     path("verify/", verify.verify, name="verify"),
-    path("corrected.<slug:ending>", verify.corrected, name="corrected"),
+    path("image/", items.image, name="image"),
     path("team/", team.team, name="team"),
     path("team/<int:member_id>/", team.reviewer, name="reviewer"),
     path("classes/", classes.classes, name="classes"),
@@ -37,7 +38,9 @@ IN_A_PROJECT = [
     path("runs/<int:run_id>/model/", runs.model, name="model"),
     path("data/", data.data, name="data"),
     path("data/<int:import_id>/", data.columns, name="columns"),
-    path("labels.<slug:ending>", data.export, name="export"),
+    re_path(r"^(?P<what>labels|reviews|corrected)\.(?P<ending>\w+)\Z", data.export, name="export"),
+    path("api/", connections.connections, name="connections"),
+    path("webhooks/<int:webhook_id>/", connections.webhook, name="webhook"),
     path("settings/", settings.settings, name="settings"),
     path("settings/<slug:section>/", settings.save, name="save"),
     path("jobs/", pages.jobs, name="jobs"),

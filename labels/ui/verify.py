@@ -1,16 +1,13 @@
 """The verify flow's page: the flags, the panel's verdicts and the models' ranking."""
 
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_GET
 
-from labels.actions.exporting import export_labels
-from labels.formats import export_format
 from labels.models import Import, Member, Role
 from labels.queries.queues import expected_reviewers
-from labels.queries.verification import Standing, corrected_set, findings_of, standings_of
+from labels.queries.verification import Standing, findings_of, standings_of
 from labels.rules.words import NEVER_SHOWN, FieldKind, Verdict
 from labels.ui.access import for_members
-from labels.ui.data import download
 from labels.ui.forms import PanelForm
 from labels.ui.pages import page
 from labels.ui.plots import line_plot
@@ -52,13 +49,6 @@ def verify(request: HttpRequest, member: Member) -> HttpResponse:
         last_upload=project.imports.filter(kind=Import.Kind.PREDICTIONS).order_by("id").last(),
         **(_ranking(standings, wrong_share) if standings else {}),
     )
-
-
-@for_members(Role.LEAD)
-@require_GET
-def corrected(request: HttpRequest, member: Member, ending: str) -> StreamingHttpResponse:
-    project, name = member.project, f"{member.project.slug}-corrected.{ending}"
-    return download(name, export_labels(project, export_format(name), items=corrected_set(project)))
 
 
 def _ranking(standings: list[Standing], wrong_share: float) -> dict[str, object]:

@@ -63,7 +63,7 @@ def test_a_review_of_an_unknown_item_stores_nothing(new_team, monkeypatch):
     team = new_team(classes=[])
     team.add_items()
     before = stored()
-    with pytest.raises(Invalid, match=r"row 4 \('nope'\)"):
+    with pytest.raises(Invalid, match=r"Row 4, column 'item_id': .* no item 'nope'"):
         team.import_reviews(("i0", "x", "ok"), ("i0", "y", "scam"), ("nope", "x", "ok"))
     assert stored() == before
 
@@ -137,7 +137,7 @@ def test_the_wide_review_file(team):
 
 def test_labels_for_unknown_ids_make_no_empty_items(team):
     team.add_items()
-    with pytest.raises(Invalid, match=r"row 3 \('typo'\)"):
+    with pytest.raises(Invalid, match=r"Row 3, column 'id': .* no item 'typo'"):
         team.import_labeled([{"id": "i0", "label": "ok"}, {"id": "typo", "label": "ok"}])
     assert [row["label"] for row in team.export().values()] == [None]
 
@@ -180,5 +180,5 @@ def test_probabilities_can_be_added_to_existing_items_and_replaced(team):
         ("p_ok", True),
         ("p_scam", True),
     ]
-    with pytest.raises(Invalid, match="items that the project does not have"):
+    with pytest.raises(Invalid, match="the project has no item"):
         team.import_items([rows[0] | {"id": "typo"}], probabilities="p_")

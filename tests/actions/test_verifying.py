@@ -166,7 +166,7 @@ def test_models_are_ranked_as_the_library_ranks_them(new_team):
         {"id": f"i{n}"} | {name: CLASSES[own[n]] for name, own in guesses.items()}
         for n in range(100)
     ]
-    with pytest.raises(Invalid, match="predictions of items that the project does not have"):
+    with pytest.raises(Invalid, match="the project has no item"):
         team._import(Import.Kind.PREDICTIONS, [*rows, rows[0] | {"id": "zz"}], {})
     assert standings_of(team.project) == ([], 0)
     for _ in range(2):

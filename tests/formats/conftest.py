@@ -1,6 +1,7 @@
 import pytest
 
-from labels.formats import BadFile, FileOptions, ItemFile, ReviewFile, decode_data
+from labels.formats import BadFile, decode_data
+from tests.formats.reading import read_items, read_reviews
 
 
 @pytest.fixture
@@ -16,8 +17,7 @@ def save(tmp_path):
 @pytest.fixture
 def items(save):
     def items(content, name="file.csv", *, fields=None, classes=(), **options):
-        path = save(content, name)
-        return ItemFile(path, FileOptions(**options), fields=fields or {}, classes=classes)
+        return read_items(save(content, name), fields=fields, classes=classes, **options)
 
     return items
 
@@ -25,7 +25,7 @@ def items(save):
 @pytest.fixture
 def reviews(save):
     def reviews(content, name="file.csv", *, classes=("ok", "scam"), **options):
-        return ReviewFile(save(content, name), FileOptions(**options), classes=classes)
+        return read_reviews(save(content, name), classes, **options)
 
     return reviews
 

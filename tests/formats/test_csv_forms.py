@@ -2,8 +2,9 @@ import random
 
 import pytest
 
-from labels.formats import BadFile, FileOptions, ItemFile, decode_data
+from labels.formats import BadFile, decode_data
 from labels.formats.limits import BLOCK_ROWS, MAX_COLUMNS, MAX_ROW_CHARACTERS
+from tests.formats.reading import read_items
 
 CLEAN = (
     'id,note,price,label\nk1,"Déjà payé, merci beaucoup",7.50,ok\nk2,Send 90 € now,1200.5,scam\n'
@@ -133,9 +134,9 @@ def test_faults_in_later_blocks_are_found_before_any_item_is_given(refusal):
 
 
 def test_an_unknown_ending_or_a_missing_file_is_refused(refusal, tmp_path):
-    assert ".csv, .tsv, .txt, .jsonl, .ndjson" in refusal("id\n1\n", "items.pdf")
-    with pytest.raises(BadFile, match="cannot be read"):
-        ItemFile(tmp_path / "gone.csv", FileOptions(), fields={}, classes=[])
+    assert ".csv, .json, .jsonl, .parquet, .xlsx" in refusal("id\n1\n", "items.pdf")
+    with pytest.raises(BadFile, match="There is no file"):
+        read_items(tmp_path / "gone.csv")
 
 
 def test_sound_utf_8_is_never_taken_for_windows_1252(items):

@@ -14,8 +14,6 @@ from hypothesis import strategies as st
 
 from labels.errors import Invalid
 from labels.formats import (
-    FileOptions,
-    ItemFile,
     LabelRow,
     decode_data,
     decode_floats,
@@ -25,6 +23,7 @@ from labels.formats import (
     write_labels,
 )
 from labels.rules.words import FieldKind, State, name_key
+from tests.formats.reading import read_items
 
 ROW = LabelRow("a", "ok", State.FINAL, "gate", 1, 0.9, False, None, None, None, None, "{}")
 DATA = '{"label":"x","n":-1.50,"text":"=1+1"}'
@@ -121,7 +120,7 @@ def test_an_export_imports_as_the_same_items(format, project):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"labels.{format}")
         path.write_bytes(export_project(format, fields, content).encode())
-        file = ItemFile(path, FileOptions(encoding="utf-8"), fields=fields, classes=[])
+        file = read_items(path, encoding="utf-8", fields=fields)
         assert {record.id: decode_data(record.data) for record in file} == content
         assert file.new_fields == []
 

@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from labels.formats import text_table
+from labels.formats import source
 
 FILES = {
     "a.csv": "id;text\n1;Grüße aus Köln\n",
@@ -20,9 +20,9 @@ def test_a_gzipped_file_reads_like_the_plain_one(items, name, encoding):
 def test_a_damaged_or_plain_file_is_refused(refusal):
     whole = gzip.compress(b"id,text\n" + b"".join(b"%d,words\n" % n for n in range(999)))
     for content in (whole[:-20], whole[:50] + bytes(30) + whole[80:], b"id,text\n1,a\n"):
-        assert "not whole and gzipped" in refusal(content, "a.csv.gz")
+        assert "is damaged, or not packed" in refusal(content, "a.csv.gz")
 
 
 def test_a_file_that_unpacks_too_far_is_refused(refusal, monkeypatch):
-    monkeypatch.setattr(text_table, "FREELY_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(source, "FREELY_UNPACKED_BYTES", 1000)
     assert "over 200 times" in refusal(gzip.compress(b"text\n" + b"a\n" * 500_000), "a.csv.gz")

@@ -51,7 +51,7 @@ def test_a_key_may_first_appear_late(items, refusal):
         ("[1, 2]", "not a JSON object"),
         ('{"id": 2, "t": "a", "t": "b"}', "the key 't' comes twice"),
         ('{"id": 2, "t": "a", "T": "b"}', "two keys have this name"),
-        ('{"id": [2]}', "needs one value"),
+        ('{"id": [2, 3]}', "needs one value"),
         ('{"t": "a"}', "the id is empty"),
         ('{"id": "1"}', "already in row 1"),
         ('{"id": 2, "t": ' + "[" * 60 + "]" * 60 + "}", "nested 50 deep"),

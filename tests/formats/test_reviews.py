@@ -5,20 +5,24 @@ from labels.formats import BadFile
 
 def test_one_review_a_row_with_repeats_passed_through(reviews):
     file = reviews("id,Item_ID,Reviewer,label\n1,07,Ann, OK\n2,07,bo,\n3,07,ann ,scam\n")
-    assert list(file) == [(2, "07", "Ann", "ok"), (4, "07", "Ann", "scam")]
+    assert [each[:4] for each in file] == [(2, "07", "Ann", "ok"), (4, "07", "Ann", "scam")]
     assert (file.count, file.new_classes) == (2, [])
     assert "'id'" in file.notes[0]
 
 
 def test_one_column_a_reviewer(reviews):
     file = reviews(",key,Ann,Bo\n0,a,ok,scam\n1,b,,\n2,c,,ok\n", id_column="key")
-    assert list(file) == [(2, "a", "Ann", "ok"), (2, "a", "Bo", "scam"), (4, "c", "Bo", "ok")]
+    assert [each[:4] for each in file] == [
+        (2, "a", "Ann", "ok"),
+        (2, "a", "Bo", "scam"),
+        (4, "c", "Bo", "ok"),
+    ]
 
 
 def test_json_reviews_may_name_the_classes(reviews):
     lines = '{"id": 1, "reviewer": 7, "label": true}\n{"id": 1, "reviewer": 8, "label": 0}'
     file = reviews(lines, "a.jsonl", classes=[])
-    assert list(file) == [(1, "1", "7", "true"), (2, "1", "8", "0")]
+    assert [each[:4] for each in file] == [(1, "1", "7", "true"), (2, "1", "8", "0")]
     assert file.new_classes == ["0", "true"]
 
 

@@ -1,9 +1,9 @@
-from labels.formats import FileOptions, ItemFile, ReviewFile
+from tests.formats.reading import read_items, read_reviews
 from tests.shared import read_rows, shared_path
 
 
 def read(name, classes=("ok", "scam"), **options):
-    return ItemFile(shared_path(name), FileOptions(**options), fields={}, classes=classes)
+    return read_items(shared_path(name), classes=classes, **options)
 
 
 def test_a_spreadsheet_and_a_windows_file_match_the_clean_one():
@@ -24,7 +24,7 @@ def test_chinese_headers_name_the_id_and_the_label():
 
 def test_wide_reviews_leave_out_empty_cells():
     path = shared_path("inputs/reviews-wide.csv")
-    assert ReviewFile(path, FileOptions(), classes=["ok", "scam"]).count == 7
+    assert read_reviews(path).count == 7
 
 
 def test_census_columns_are_numbers_and_categories_and_none_is_hidden():

@@ -6,6 +6,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
+from labels.actions.announcing import read_feed
 from labels.models import Job, Project, Score
 from labels.queries.export import label_rows
 from labels.queries.history import history_of
@@ -88,6 +89,9 @@ def test_a_gated_project_keeps_its_labels_history_and_confidence(store):
     assert row.confidence == pytest.approx(36 / 37)
     assert [event.threshold for event in history_of(Score.objects.get().item)] == [None, 0.7]
     assert [(each.number, each.text) for each in project.versions.all()] == [(1, "Be fair.")]
+    (announced,) = read_feed(project, 0, 10)
+    assert (announced.label.name, announced.sequence, announced.created_at) == ("ok", 1, now)
+    assert announced.item.announced == 1
     assert open_gate(project) is None
     assert project.run.figures["score_thresholds"] == [0.7, None]
     assert Job.objects.get(kind="retrain").due_at is not None

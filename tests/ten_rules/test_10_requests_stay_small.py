@@ -15,7 +15,7 @@ from labels.queries.queues import started_items
 from reviewflow.celery import app
 from tests.samples import separable
 
-LARGE_TABLES = "labels_(item|review|assignment|score|flag|decision|check|record)"
+LARGE_TABLES = "labels_(item|review|assignment|score|flag|announcement|decision|check|record)"
 
 
 def one_cycle(client, query=""):
@@ -115,7 +115,7 @@ def test_a_reviewers_request_never_calls_the_broker(new_team, monkeypatch):
 def test_a_web_worker_loads_no_numeric_library(site):
     program = (
         "import sys, reviewflow.wsgi, reviewflow.urls, labels.tasks;"
-        "print(sorted({'numpy', 'scipy', 'sklearn', 'xgboost', 'skops'} & set(sys.modules)))"
+        "print(sorted({'numpy', 'scipy', 'sklearn', 'xgboost', 'pyarrow'} & set(sys.modules)))"
     )
     loaded = subprocess.check_output([sys.executable, "-c", program], env=site.environment)
     assert loaded.strip() == b"[]"

@@ -34,13 +34,15 @@ def test_a_link_sets_the_password_lands_on_the_work_and_works_once(new_team, tea
 def addresses(team):
     """Every page of a project. It fails for an address whose arguments it does not know."""
     values = {
-        "step": "people", "section": "flow", "ending": "csv", "import_id": 1,
+        "step": "people", "section": "flow", "ending": "csv", "import_id": 1, "what": "labels",
+        "webhook_id": 1,
         "member_id": team.member("ann").pk, "class_id": team.project.classes[0].pk,
         "run_id": team.project.run_id or 1,
     }  # fmt: skip
     return {
         each.name: reverse(
-            each.name, kwargs={"slug": "p"} | {key: values[key] for key in each.pattern.converters}
+            each.name,
+            kwargs={"slug": "p"} | {key: values[key] for key in each.pattern.regex.groupindex},
         )
         for each in IN_A_PROJECT
         if each.name != "welcome"
@@ -48,7 +50,8 @@ def addresses(team):
 
 
 @pytest.mark.parametrize(
-    ("name", "allowed"), [("ann", {"review"}), ("eve", {"review", "expert", "items", "item"})]
+    ("name", "allowed"),
+    [("ann", {"review"}), ("eve", {"review", "expert", "items", "item", "image"})],
 )
 def test_each_role_reaches_only_its_own_pages(team, name, allowed):
     browser = team.browser(name)
@@ -72,7 +75,9 @@ def test_every_page_of_an_empty_project_opens(new_team, flow):
     team = new_team(flow)
     lea = team.browser("lea")
     for page, address in addresses(team).items():
-        expected = {"run": 404, "model": 404, "save": 405}.get(page, 200)
+        expected = {"run": 404, "model": 404, "image": 404, "webhook": 404, "save": 405}.get(
+            page, 200
+        )
         assert lea.get(address, follow=True).status_code == expected, page
 
 
@@ -101,7 +106,7 @@ def test_users_text_stays_text(new_team):
     others = {
         page: address
         for page, address in addresses(team).items()
-        if page not in ("export", "corrected", "model", "jobs", "save")
+        if page not in ("export", "image", "webhook", "model", "jobs", "save")
     }
     pages += [lea.get(address, follow=True).text for address in others.values()]
     for page in pages:

@@ -1,3 +1,5 @@
+from argparse import SUPPRESS
+
 from django.core.management.base import CommandParser
 
 from labels.management import base
@@ -14,6 +16,17 @@ class Command(base.ImportCommand):
         self.add_file_option(parser, "--priority-column", "COLUMN", "higher is handed out first")
         self.add_file_option(
             parser, "--probabilities", "PREFIX", "take the columns named PREFIX plus a class"
+        )
+        self.add_file_option(
+            parser, "--class-order", "ok,scam", "the classes of an array's columns"
+        )
+        parser.add_argument(
+            "--no-labels",
+            dest="label_column",
+            action="store_const",
+            const="",
+            default=SUPPRESS,
+            help="do not label images by their subfolders",
         )
         parser.add_argument(
             "--gold", action="store_true", help="the labels are certain, and test the reviewers"

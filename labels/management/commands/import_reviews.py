@@ -1,7 +1,20 @@
+from django.core.management.base import CommandParser
+
 from labels.management import base
 from labels.models import Import
 
 
 class Command(base.ImportCommand):
-    help = "Add reviews (item_id, reviewer, label) of existing items. They count in the flow."
+    help = (
+        "Add reviews (item_id, reviewer, label) of existing items, or an export of Label Studio or "
+        "doccano with its items. They count in the flow."
+    )
     kind = Import.Kind.REVIEWS
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        self.add_file_option(parser, "--label-column", "COLUMN", "the column of the answers")
+        self.add_file_option(
+            parser, "--reviewers", "ann,bo", "people's columns, in a file that also has the items"
+        )
+        self.add_file_option(parser, "--reviewer-column", "COLUMN", "the column of the reviewers")

@@ -1,18 +1,10 @@
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
-from labels.errors import Invalid
-from labels.formats import (
-    FileOptions,
-    ItemFile,
-    decode_floats,
-    export_format,
-    in_blocks,
-    write_rows,
-)
+from labels.actions.predicting import score_file
+from labels.formats import FileOptions, Source, export_format, write_rows
 from labels.management import base
 from labels.management.output import write_file
 from labels.training import Model
@@ -23,30 +15,18 @@ class Command(base.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("model", type=Path, help="a .skops file")
-        parser.add_argument(
-            "file", type=Path, help="rows with the project's fields, as CSV or JSONL"
-        )
+        parser.add_argument("file", type=Path, help="rows with the project's fields, as for import")
         parser.add_argument("--id-column", metavar="COLUMN", help="the column of the rows' ids")
         self.add_encoding_option(parser)
-        parser.add_argument(
-            "-o", "--output", required=True, type=Path, metavar="FILE", help=".csv or .jsonl"
-        )
+        self.add_output_option(parser)
 
     def handle(self, *, model: Path, file: Path, output: Path, **options: Any) -> None:
         format, fitted = export_format(output.name), Model.from_bytes(model.read_bytes())
-        reading = FileOptions(id_column=options["id_column"], encoding=options["encoding"])
-        items = ItemFile(file, reading, fields=fitted.kinds, classes=fitted.classes)
-        if missing := [name for name in fitted.features.useful if name not in items.field_names]:
-            raise Invalid(
-                f"The model needs these columns, which the file lacks: {', '.join(missing)}."
-            )
-
-        def rows() -> Iterator[list[object]]:
-            for block in in_blocks(items):
-                scores = fitted.score(decode_floats(each.data) for each in block)
-                for record, own in zip(block, scores, strict=True):
-                    yield [record.id, fitted.classes[own.argmax()], *own.round(6).tolist()]
-
+        reading = FileOptions(options["id_column"], label_column="", encoding=options["encoding"])
+        rows = (
+            [key, fitted.classes[scores.index(max(scores))], *scores]
+            for key, scores in score_file(fitted, Source.at(file), reading)
+        )
         names = ["id", "predicted", *(f"p_{name}" for name in fitted.classes)]
-        write_file(output, write_rows(format, names, rows()))
+        write_file(output, write_rows(format, names, rows))
         self.stdout.write(f"Wrote {output}.")

@@ -34,7 +34,9 @@ class Command(base.Command):
             "--probabilities", metavar="PREFIX", help="take the columns named PREFIX plus a class"
         )
         self.add_encoding_option(parser)
-        parser.add_argument("-o", "--output", type=Path, metavar="FILE", help=".csv or .jsonl")
+        parser.add_argument(
+            "-o", "--output", type=Path, metavar="FILE", help="as for export_labels"
+        )
 
     def handle(self, *, folder: Path, flow: str, output: Path | None, **options: Any) -> None:
         budget = self.budget_for(flow, options["budget"])

@@ -3,9 +3,12 @@
 import re
 
 from django import template
+from django.urls import reverse
+from django.utils.http import urlencode
 from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
+from labels.formats import pictures
 from labels.models import Project
 from labels.queries.search import glimpse_of
 from labels.ui.fields import is_inline_image
@@ -19,6 +22,9 @@ _BOXES = {
     "--label-column": "“Label column”",
     "--probabilities": "“Probabilities prefix”",
     "--encoding": "“Encoding”",
+    "--reviewers": "“Reviewers' columns”",
+    "--sheet": "“Sheet”",
+    "--class-order": "“Class order”",
 }
 
 
@@ -42,10 +48,11 @@ def in_page_words(message: str) -> str:
 
 
 @register.inclusion_tag("parts/glimpse.html")
-def glimpse(project: Project, data: str) -> dict[str, object]:
+def glimpse(project: Project, item_id: str, data: str) -> dict[str, object]:
     image, words = glimpse_of(project.fields, data)
+    address = f"{reverse('image', args=[project.slug])}?{urlencode({'id': item_id})}"
     return {
-        "image": image if is_inline_image(image) else "",
+        "image": image if is_inline_image(image) else address * image.startswith(pictures.STORED),
         "words": words,
         "blur": project.blur_images,
     }

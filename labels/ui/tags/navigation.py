@@ -18,6 +18,7 @@ _TABS = (
     ("Guidelines", "guidelines", "lead", ()),
     ("Runs", "runs", "lead", ("run",)),
     ("Data", "data", "lead", ("columns",)),
+    ("API", "connections", "lead", ("webhook",)),
     ("Settings", "settings", "lead", ()),
 )
 _STEPS = ("project", "columns", "fields", "flow", "people")

@@ -1,0 +1,92 @@
+"""A lead's management of the project's webhooks."""
+
+import base64
+import secrets
+from collections.abc import Collection
+from urllib.parse import urlsplit
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from labels.actions.jobs import request_job
+from labels.actions.journal import record
+from labels.actions.locks import lock_project
+from labels.actions.outbound import checked_addresses
+from labels.actions.validation import check
+from labels.errors import Invalid
+from labels.models import Change, Delivery, Job, Member, Role, Webhook
+from labels.queries.access import require_role
+from labels.queries.feed import last_position
+from labels.rules.announcements import Topic
+
+MOST_WEBHOOKS = 10
+
+
+def add_webhook(lead: Member, url: str, topics: Collection[str] = tuple(Topic)) -> Webhook:
+    """It is told of what happens from now on."""
+    require_role(lead, Role.LEAD)
+    checked_addresses(url)
+    with transaction.atomic():
+        project = lock_project(lead.project_id)
+        if project.webhooks.count() >= MOST_WEBHOOKS:
+            raise Invalid(f"A project can have {MOST_WEBHOOKS} webhooks.")
+        webhook = Webhook(
+            project=project,
+            url=url,
+            topics=[topic for topic in Topic if topic in topics],
+            secret="whsec_" + base64.b64encode(secrets.token_bytes(32)).decode(),
+            created_at=timezone.now(),
+            cursor=last_position(project),
+        )
+        check(webhook)
+        webhook.save()
+        _record(lead, "Added", webhook)
+    return webhook
+
+
+def update_webhook(
+    lead: Member, webhook: Webhook, *, url: str | None = None, is_active: bool | None = None
+) -> None:
+    """What waits is kept, and goes to the new address."""
+    require_role(lead, Role.LEAD)
+    if url is not None:
+        checked_addresses(url)
+    with transaction.atomic():
+        lock_project(lead.project_id)
+        webhook.url = url or webhook.url
+        webhook.is_active = webhook.is_active if is_active is None else is_active
+        check(webhook)
+        Webhook.objects.filter(pk=webhook.pk).update(
+            url=webhook.url, is_active=webhook.is_active, rests_until=None, failed_rounds=0
+        )
+        _record(lead, "Changed" if url else "Resumed" if webhook.is_active else "Paused", webhook)
+
+
+def remove_webhook(lead: Member, webhook: Webhook) -> None:
+    require_role(lead, Role.LEAD)
+    with transaction.atomic():
+        lock_project(lead.project_id)
+        _record(lead, "Removed", webhook)
+        webhook.delete()
+
+
+def retry(lead: Member, webhook: Webhook, deliveries: QuerySet[Delivery] | None = None) -> int:
+    """Send these again now, or else all that have not arrived. Returns how many."""
+    require_role(lead, Role.LEAD)
+    if deliveries is None:
+        deliveries = webhook.deliveries.filter(
+            state__in=[Delivery.State.WAITING, Delivery.State.FAILED]
+        )
+    with transaction.atomic():
+        lock_project(lead.project_id)
+        count = deliveries.update(state=Delivery.State.WAITING, due_at=timezone.now(), attempts=0)
+        Webhook.objects.filter(pk=webhook.pk).update(rests_until=None)
+        request_job(lead.project_id, Job.Kind.DELIVER)
+    return count
+
+
+def _record(lead: Member, verb: str, webhook: Webhook) -> None:
+    # The path often holds a secret of the receiver's.
+    text = f"{verb} the webhook to {urlsplit(webhook.url).hostname}."
+    record(lead.project, Change.Topic.SETTINGS, text, lead)

@@ -1,0 +1,76 @@
+"""A project's classes and fields."""
+
+from django.db import transaction
+from rest_framework import serializers
+
+from labels.actions import classes
+from labels.actions.projects import FIELD_SETTINGS, update_fields
+from labels.api.operations import Call, operation
+from labels.api.paging import PageQuery, page_in, page_of
+from labels.api.shapes import ModelShape, Shape
+from labels.errors import NotFound
+from labels.models import Field, LabelClass
+from labels.queries.policy import class_named, class_of
+
+
+class Class(ModelShape):
+    class Meta:
+        model = LabelClass
+        fields = ("id", "name", *classes.CLASS_SETTINGS)
+
+
+class Merge(Shape):
+    into = serializers.CharField(help_text="The name of the class that stays.")
+
+
+class ItemField(ModelShape):
+    class Meta:
+        model = Field
+        fields = ("id", "name", *FIELD_SETTINGS)
+        read_only_fields = ("name",)
+
+
+@operation("List the classes", {200: page_of(Class)}, query=PageQuery)
+def list_classes(call: Call) -> object:
+    current = LabelClass.objects.filter(project=call.project, published=True, merged_into=None)
+    return page_in(call, current, Class)
+
+
+@operation("Add a class", {201: Class}, body=Class)
+def add_class(call: Call) -> object:
+    with transaction.atomic():
+        (added,) = classes.add_classes(call.project, [call.body.pop("name")], by=call.member)
+        classes.update_class(added, call.member, **call.body)
+    return Class(LabelClass.objects.get(pk=added.pk)).data
+
+
+@operation("Rename a class, or change how the gate treats it", {200: Class}, body=Class)
+def change_class(call: Call, class_id: int) -> object:
+    subject = class_of(call.project, class_id)
+    with transaction.atomic():
+        if "name" in call.body:
+            classes.rename_class(subject, call.body.pop("name"), call.member)
+        classes.update_class(subject, call.member, **call.body)
+    return Class(LabelClass.objects.get(pk=subject.pk)).data
+
+
+@operation("Merge a class into another", {200: Class}, body=Merge)
+def merge_class(call: Call, class_id: int) -> object:
+    """It reads as the other at once, and this cannot be undone. The reply is the other."""
+    subject, target = class_of(call.project, class_id), class_named(call.project, call.body["into"])
+    classes.merge_classes(subject, target, call.member)
+    return Class(target).data
+
+
+@operation("List the fields", {200: page_of(ItemField)}, query=PageQuery)
+def list_fields(call: Call) -> object:
+    return page_in(call, Field.objects.filter(project=call.project), ItemField)
+
+
+@operation("Change a field's kind or use", {200: ItemField}, body=ItemField)
+def change_field(call: Call, field_id: int) -> object:
+    field = next((each for each in call.project.fields if each.pk == field_id), None)
+    if field is None:
+        raise NotFound(f"The project has no field {field_id}.")
+    update_fields(call.project, {field.name: call.body})
+    return ItemField(Field.objects.get(pk=field_id)).data

@@ -1,0 +1,202 @@
+"""Rows and files in, and files out."""
+
+from typing import Any
+
+from django.http import StreamingHttpResponse
+from drf_spectacular.types import OpenApiTypes
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from labels.actions import exporting, importing, uploads
+from labels.api.operations import Call, operation
+from labels.api.paging import PageQuery, page_in, page_of
+from labels.api.replies import in_api_words
+from labels.api.shapes import ModelShape, Shape
+from labels.downloads import download
+from labels.errors import Invalid, NotFound
+from labels.formats import WRITERS, FileOptions, Source
+from labels.models import Import, Job
+from labels.queries.verification import corrected_set
+
+MOST_BODY_BYTES = 50_000_000
+ROWS = {"application/json": {"type": "array", "items": {"type": "object"}}}
+_FILES = {(200, writer.media_type): OpenApiTypes.BINARY for writer in WRITERS.values()}
+_COUNTS = (
+    "new",
+    "labeled",
+    "same",
+    "other_content",
+    "relabeled",
+    "outranked",
+    "outputs",
+    "reviews",
+)
+_ENDS = (Import.State.DONE, Import.State.FAILED, Import.State.CHECKED)
+
+
+def _option(help_text: str, **options: Any) -> Any:
+    return serializers.CharField(required=False, max_length=150, help_text=help_text, **options)
+
+
+class _RowOptions(Shape):
+    id_column = _option("The key of the items' ids.")
+    label_column = _option("The key of the labels. Empty for none.", allow_blank=True)
+    dry_run = serializers.BooleanField(default=False, help_text="Report, and store nothing.")
+
+
+class ItemOptions(_RowOptions):
+    priority_column = _option("Higher is handed out first.")
+    probabilities = _option("Take the columns named this plus a class.")
+    gold = serializers.BooleanField(required=False, help_text="The labels test the reviewers.")
+
+
+class ReviewOptions(_RowOptions):
+    reviewer_column = _option("The key of the reviewers' names.")
+    reviewers = serializers.CharField(
+        required=False, help_text="People's columns, where the rows also have the items: ann,bo."
+    )
+
+
+class Upload(ItemOptions, ReviewOptions):
+    file = serializers.FileField(help_text="Its name's ending says its format.")
+    kind = serializers.ChoiceField(Import.Kind.values, default=Import.Kind.ITEMS.value)
+    class_order = serializers.CharField(required=False, help_text="Of an array's columns: ok,scam.")
+    sheet = _option("The sheet of a workbook.")
+    encoding = _option("If not UTF-8, UTF-16 or Windows-1252.")
+
+
+class ImportStatus(ModelShape):
+    id = serializers.IntegerField(allow_null=True, help_text="Null for a dry run of rows.")
+    url = serializers.SerializerMethodField()
+    finished = serializers.SerializerMethodField()
+    progress = serializers.SerializerMethodField()
+    message = serializers.SerializerMethodField()
+    notes = serializers.SerializerMethodField()
+    counts = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Import
+        fields = (
+            "id",
+            "url",
+            "kind",
+            "file_name",
+            "state",
+            "finished",
+            "progress",
+            "message",
+            "notes",
+            "counts",
+        )
+
+    def get_url(self, entry: Import) -> str | None:
+        return self.context["call"].address_of("import", entry.pk) if entry.pk else None
+
+    def get_finished(self, entry: Import) -> bool:
+        return entry.state in _ENDS
+
+    def get_progress(self, entry: Import) -> str:
+        jobs = Job.objects.filter(project=entry.project_id, kind=Job.Kind.IMPORT)
+        is_running = entry.state in (Import.State.STAGING, Import.State.APPLYING)
+        return (is_running and jobs.values_list("progress", flat=True).first()) or ""
+
+    def get_message(self, entry: Import) -> str:
+        return in_api_words(entry.message)
+
+    def get_notes(self, entry: Import) -> list[str]:
+        return list(map(in_api_words, entry.notes))
+
+    def get_counts(self, entry: Import) -> dict[str, int]:
+        return dict.fromkeys(_COUNTS, 0) | dict(entry.counts)
+
+
+class ExportQuery(Shape):
+    format = serializers.ChoiceField(list(WRITERS), default="jsonl")
+
+
+class LabelExportQuery(ExportQuery):
+    no_fields = serializers.BooleanField(default=False, help_text="Leave out the items' content.")
+    corrected = serializers.BooleanField(
+        default=False, help_text="Only the verify flow's clean set."
+    )
+
+
+_IMPORTED = {201: ImportStatus, 202: ImportStatus, 200: ImportStatus}
+
+
+@operation("Add items in bulk", _IMPORTED, query=ItemOptions, described_body=ROWS)
+def add_items(call: Call) -> Response:
+    """The rows are read as those of a file are, so sending them again changes nothing.
+
+    Up to 1 MB is stored at once (201). More, or any while another import runs, is left to a
+    worker (202). A dry run gives 200.
+    """
+    return _import_rows(call, Import.Kind.ITEMS)
+
+
+@operation("Add reviews in bulk", _IMPORTED, query=ReviewOptions, described_body=ROWS)
+def add_reviews(call: Call) -> Response:
+    """Rows with `item_id`, `reviewer` and `label`. The replies are those of adding items."""
+    return _import_rows(call, Import.Kind.REVIEWS)
+
+
+@operation("Import a file", {202: ImportStatus}, body=Upload)
+def import_file(call: Call) -> Response:
+    """Ask at `url` until it is `finished`. A file with faults ends as `failed`, and names them."""
+    body = call.body
+    entry = uploads.keep_upload(call.project, Import.Kind(body.pop("kind")), body.pop("file"))
+    is_dry_run = body.pop("dry_run")
+    uploads.queue_upload(entry, FileOptions(**body), is_dry_run=is_dry_run)
+    return _status(call, entry, 202)
+
+
+@operation("List the imports", {200: page_of(ImportStatus)}, query=PageQuery)
+def list_imports(call: Call) -> object:
+    return page_in(call, call.project.imports.all(), ImportStatus)
+
+
+@operation("See how an import is getting on", {200: ImportStatus})
+def get_import(call: Call, import_id: int) -> Response:
+    entry = call.project.imports.filter(pk=import_id).first()
+    if entry is None:
+        raise NotFound(f"The project has no import {import_id}.")
+    return _status(call, entry, 200)
+
+
+@operation("Export the labels", _FILES, query=LabelExportQuery)
+def export_labels(call: Call) -> StreamingHttpResponse:
+    project, query = call.project, call.query
+    items = corrected_set(project) if query["corrected"] else None
+    blocks = exporting.export_labels(
+        project, query["format"], items=items, with_fields=not query["no_fields"]
+    )
+    return download(project, "labels", query["format"], blocks)
+
+
+@operation("Export the reviews", _FILES, query=ExportQuery)
+def export_reviews(call: Call) -> StreamingHttpResponse:
+    format = call.query["format"]
+    return download(call.project, "reviews", format, exporting.export_reviews(call.project, format))
+
+
+def rows_in(call: Call, most_bytes: int) -> Source:
+    """The body as it was sent, so that numbers keep every digit."""
+    stream: Any = call.request.stream
+    if stream is None or "json" not in call.request.content_type:
+        raise Invalid("Send a list of objects, as application/json with a Content-Length.")
+    if int(call.request.headers["Content-Length"]) > most_bytes:
+        raise Invalid(f"The rows may take {most_bytes:,} bytes. Send fewer at a time.")
+    return Source.holding("rows.json", stream.read())
+
+
+def _import_rows(call: Call, kind: Import.Kind) -> Response:
+    is_dry_run = call.query.pop("dry_run")
+    read = importing.check_file if is_dry_run else importing.import_or_queue
+    options = FileOptions(**call.query, encoding="utf-8")
+    entry = read(call.project, kind, rows_in(call, MOST_BODY_BYTES), options)
+    return _status(call, entry, 200 if is_dry_run else 201 if entry.state in _ENDS else 202)
+
+
+def _status(call: Call, entry: Import, status: int) -> Response:
+    data = ImportStatus(entry, context={"call": call}).data
+    return Response(data, status, headers={"Location": data["url"]} if status > 200 else None)

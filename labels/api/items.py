@@ -1,0 +1,204 @@
+"""Items, their labels and their reviews."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from rest_framework import serializers
+
+from labels.actions.answering import set_label
+from labels.actions.gold import set_gold
+from labels.actions.referring import MOST_AT_ONCE, ask_for_another_review, send_to_experts
+from labels.api.operations import Call, operation
+from labels.api.paging import PageQuery, page, page_of
+from labels.api.shapes import Count, Shape, text
+from labels.errors import Invalid
+from labels.formats import LabelRow, decode_data, in_blocks
+from labels.models import Item, Review, Role
+from labels.queries.access import item_for, items_named, items_of
+from labels.queries.export import as_review_rows, label_rows
+from labels.queries.history import history_of, label_row_of
+from labels.queries.policy import class_named
+from labels.queries.records import reviewer_named
+from labels.queries.search import Search, matching_items
+from labels.rules.words import MAX_NOTE_LENGTH, Source, State, Verdict
+
+_SENDERS = {"experts": send_to_experts, "review": ask_for_another_review}
+
+
+def _optional(field: Any = serializers.CharField, *arguments: Any, **options: Any) -> Any:
+    return field(*arguments, allow_null=True, **options)
+
+
+class ItemQuery(PageQuery):
+    id = text(required=False)
+    q = text(required=False, max_length=500, help_text="Words in the fields or the id.")
+    label: Any = serializers.CharField(required=False)
+    state = serializers.ChoiceField([each.value for each in State], required=False)
+    source: Any = serializers.ChoiceField([each.value for each in Source], required=False)
+    reviewer = serializers.CharField(required=False, help_text="The name of one who reviewed it.")
+    agreement = serializers.ChoiceField(["split", "unanimous"], required=False)
+    flagged = serializers.BooleanField(required=False)
+    gold = serializers.BooleanField(required=False)
+
+
+class Label(Shape):
+    id = serializers.CharField()
+    label: Any = _optional()
+    state = serializers.ChoiceField([each.value for each in State])
+    source: Any = _optional(serializers.ChoiceField, [each.value for each in Source])
+    reviews = serializers.IntegerField()
+    confidence = _optional(serializers.FloatField)
+    flagged = serializers.BooleanField()
+    suspicion = _optional(serializers.FloatField)
+    given = _optional(help_text="The imported label.")
+    proposed = _optional(help_text="The model's, where the label is flagged.")
+    verdict = _optional(help_text=f"The panel's: {', '.join(Verdict)}.")
+
+
+class LabeledItem(Label):
+    data: Any = serializers.DictField()
+
+
+class Step(Shape):
+    at = serializers.DateTimeField()
+    event = serializers.CharField()
+    text = serializers.CharField()
+    by = _optional()
+    label: Any = _optional()
+    previous_label = _optional()
+    state = _optional()
+    source: Any = _optional()
+    rule = _optional()
+    run = _optional(serializers.IntegerField)
+    score = _optional(serializers.FloatField)
+    threshold = _optional(serializers.FloatField)
+
+
+class ItemDetail(LabeledItem):
+    gold = serializers.BooleanField()
+    sequence = serializers.IntegerField(help_text="That of its last change in the feed, or 0.")
+    history = Step(many=True)
+
+
+class Ruling(Shape):
+    label: Any = serializers.CharField()
+    note = serializers.CharField(allow_blank=True, max_length=MAX_NOTE_LENGTH)
+    gold = serializers.BooleanField()
+
+
+class Referral(Shape):
+    ids = serializers.ListField(child=text(), max_length=MOST_AT_ONCE)
+    to = serializers.ChoiceField(list(_SENDERS))
+
+
+class ReviewQuery(PageQuery):
+    item_id = text(required=False)
+    reviewer = serializers.CharField(required=False)
+    label: Any = serializers.CharField(required=False)
+    kind = serializers.ChoiceField(Review.Kind.values, required=False)
+
+
+class GivenReview(Shape):
+    item_id = serializers.CharField()
+    reviewer = serializers.CharField()
+    label: Any = _optional()
+    kind = serializers.ChoiceField(Review.Kind.values)
+    counts = serializers.BooleanField()
+    at = serializers.DateTimeField()
+    voided_at = _optional(serializers.DateTimeField)
+    choice = _optional(help_text="A panel member's vote.")
+    note = _optional()
+
+
+@operation("List items", {200: page_of(LabeledItem)}, role=Role.EXPERT, query=ItemQuery)
+def list_items(call: Call) -> object:
+    """In the order of import. A page of large items ends before the limit."""
+
+    def render(items: QuerySet[Item]) -> list[dict[str, object]]:
+        rows: Iterable[LabelRow] = next(in_blocks(label_rows(call.project, items)), [])
+        return [row._asdict() | {"data": decode_data(row.data)} for row in rows]
+
+    return page(call, _matching(call), render)
+
+
+@operation("List labels", {200: page_of(Label)}, role=Role.EXPERT, query=ItemQuery)
+def list_labels(call: Call) -> object:
+    """The items without their fields."""
+
+    def render(items: QuerySet[Item]) -> list[dict[str, object]]:
+        rows = label_rows(call.project, items, with_fields=False)
+        return [dict(zip(row._fields[:-1], row, strict=False)) for row in rows]
+
+    return page(call, _matching(call), render)
+
+
+@operation("Read an item, with its history", {200: ItemDetail}, role=Role.EXPERT)
+def get_item(call: Call, item_id: str) -> object:
+    return _detail(call, item_id)
+
+
+@operation(
+    "Set a label as an expert, or make it gold", {200: ItemDetail}, role=Role.EXPERT, body=Ruling
+)
+def rule_on_item(call: Call, item_id: str) -> object:
+    """It closes the item's flag, and stands until an expert changes it."""
+    item, body = item_for(call.member, item_id), call.body
+    if "note" in body and "label" not in body:
+        raise Invalid("A note goes with a label.")
+    with transaction.atomic():
+        if "label" in body:
+            set_label(call.member, item, body["label"], body.get("note", ""))
+        if "gold" in body:
+            set_gold(call.member, item, body["gold"])
+    return _detail(call, item_id)
+
+
+@operation("Send items to the experts, or for another review", {200: Count}, body=Referral)
+def refer_items(call: Call) -> object:
+    """The count leaves out those that are there already, or that no review can change."""
+    return {
+        "count": _SENDERS[call.body["to"]](call.member, items_named(call.project, call.body["ids"]))
+    }
+
+
+@operation("List reviews", {200: page_of(GivenReview)}, query=ReviewQuery)
+def list_reviews(call: Call) -> object:
+    project, query = call.project, call.query
+    items = items_of(project)
+    if "item_id" in query:
+        items = items.filter(external_id=query["item_id"])
+    reviews = Review.objects.filter(item__in=items)
+    if "reviewer" in query:
+        reviews = reviews.filter(member=reviewer_named(project, query["reviewer"]))
+    if "label" in query:
+        reviews = reviews.filter(label=class_named(project, query["label"]))
+    if "kind" in query:
+        reviews = reviews.filter(kind=query["kind"])
+    return page(
+        call, reviews, lambda rows: [row._asdict() for row in as_review_rows(project, rows)]
+    )
+
+
+def _matching(call: Call) -> QuerySet[Item]:
+    project, query = call.project, call.query
+    search = Search(
+        words=query.get("q", ""),
+        label=class_named(project, query["label"]).pk if "label" in query else None,
+        state=query.get("state", ""),
+        source=query.get("source", ""),
+        reviewer=reviewer_named(project, query["reviewer"]).pk if "reviewer" in query else None,
+        agreement=query.get("agreement", ""),
+        gold=query.get("gold"),
+        flagged=query.get("flagged"),
+    )
+    items = matching_items(call.member, search)
+    return items.filter(external_id=query["id"]) if "id" in query else items
+
+
+def _detail(call: Call, item_id: str) -> dict[str, object]:
+    item = item_for(call.member, item_id)
+    row = label_row_of(call.project, item)
+    more = {"gold": item.is_gold, "sequence": item.announced, "history": history_of(item)}
+    return {**row._asdict(), "data": decode_data(row.data), **more}

@@ -1,0 +1,148 @@
+"""The team, and the reviewers' records."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from labels.actions import inviting, voiding
+from labels.api.operations import Call, operation
+from labels.api.paging import PageQuery, page, page_of
+from labels.api.shapes import Count, Shape
+from labels.models import Member, Role
+from labels.queries.records import reviewer_of, reviewers_of
+
+
+class MemberQuery(PageQuery):
+    role = serializers.ChoiceField(Role.values, required=False)
+    name = serializers.CharField(required=False)
+
+
+class Place(Shape):
+    role = serializers.ChoiceField(Role.values)
+    active = serializers.BooleanField(help_text="False for a member who was removed.")
+    suspended = serializers.BooleanField()
+
+
+class TeamMember(Place):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    has_account = serializers.BooleanField(help_text="False for a name known only from an import.")
+    reviews = serializers.IntegerField()
+    voided = serializers.IntegerField()
+    accuracy = serializers.FloatField(allow_null=True, help_text="As of the run in force.")
+
+
+class Newcomer(Shape):
+    name = serializers.CharField(max_length=150)
+    role = serializers.ChoiceField(Role.values)
+    token = serializers.BooleanField(default=False, help_text="Give a token in place of a link.")
+
+
+class AddedMember(TeamMember):
+    link = serializers.CharField(allow_null=True, help_text="Sets a new account's password, once.")
+    token = serializers.CharField(allow_null=True, help_text="It is not shown again.")
+
+
+class Invitations(Shape):
+    role = serializers.ChoiceField(Role.values)
+    count = serializers.IntegerField(min_value=1, max_value=inviting.MOST_AT_ONCE, default=1)
+
+
+class Links(Shape):
+    links = serializers.ListField(child=serializers.CharField())
+
+
+class Voiding(Count):
+    url = serializers.CharField(help_text="The member, whose `reviews` is 0 when it is done.")
+
+
+@operation("List the members", {200: page_of(TeamMember)}, query=MemberQuery)
+def list_members(call: Call) -> object:
+    lookups = {"role": "role", "name": "name__iexact"}
+    wanted = {lookup: call.query[key] for key, lookup in lookups.items() if key in call.query}
+    return page(call, call.project.members.filter(**wanted), lambda rows: _rendered(call, rows))
+
+
+@operation("Add a member", {201: AddedMember}, body=Newcomer)
+def add_member(call: Call) -> object:
+    """Only a new account gets a link or a token. A person who has one signs in as before."""
+    body = call.body
+    member, key = inviting.enrol(
+        call.member, body["name"], Role(body["role"]), with_token=body["token"]
+    )
+    return {
+        **_one(call, member.pk),
+        "link": None,
+        "token": None,
+        "token" if body["token"] else "link": key,
+    }
+
+
+@operation("Read a member", {200: TeamMember})
+def get_member(call: Call, member_id: int) -> object:
+    return _one(call, reviewer_of(call.project, member_id).pk)
+
+
+@operation("Change, suspend or restore a member", {200: TeamMember}, body=Place)
+def change_member(call: Call, member_id: int) -> object:
+    member, body = reviewer_of(call.project, member_id), call.body
+    with transaction.atomic():
+        if "suspended" in body:
+            (voiding.suspend if body["suspended"] else voiding.reinstate)(call.member, member)
+        if body.keys() & {"role", "active"}:
+            role, is_active = (
+                Role(body.get("role", member.role)),
+                body.get("active", member.is_active),
+            )
+            inviting.change_place(call.member, member, role=role, is_active=is_active)
+    return _one(call, member_id)
+
+
+@operation("Remove a member", {204: None})
+def remove_member(call: Call, member_id: int) -> None:
+    """They lose access at once. Their reviews stand."""
+    member = reviewer_of(call.project, member_id)
+    inviting.change_place(call.member, member, role=Role(member.role), is_active=False)
+
+
+@operation("Void a member's reviews", {202: Voiding})
+def void_reviews(call: Call, member_id: int) -> Response:
+    """They are suspended, and their items are decided again without them."""
+    count = voiding.void_reviews(call.member, reviewer_of(call.project, member_id))
+    url = call.address_of("member", member_id)
+    return Response({"count": count, "url": url}, 202, headers={"Location": url})
+
+
+@operation("Make invitation links", {201: Links}, body=Invitations)
+def invite(call: Call) -> object:
+    """Each lets one person join, within seven days."""
+    return {"links": inviting.invite(call.member, Role(call.body["role"]), call.body["count"])}
+
+
+@operation("Revoke the unused links", {200: Count})
+def revoke_invitations(call: Call) -> object:
+    return {"count": inviting.revoke_invitations(call.member)}
+
+
+def _one(call: Call, member_id: int) -> dict[str, Any]:
+    return _rendered(call, Member.objects.filter(pk=member_id))[0]
+
+
+def _rendered(call: Call, members: QuerySet[Member]) -> list[dict[str, Any]]:
+    return [
+        {
+            "id": row.member.pk,
+            "name": row.member.name,
+            "role": row.member.role,
+            "active": row.member.is_active,
+            "suspended": row.member.is_suspended,
+            "has_account": row.member.user_id is not None,
+            "reviews": row.reviews,
+            "voided": row.voided,
+            "accuracy": row.record.accuracy if row.record else None,
+        }
+        for row in reviewers_of(call.project, list(members))
+    ]

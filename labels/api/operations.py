@@ -1,0 +1,94 @@
+"""Declaring an operation once: who may call it, what it takes and gives, and so its schema."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from inspect import cleandoc
+from typing import Any, cast
+
+from django.conf import settings
+from django.http import HttpResponseBase
+from django.urls import reverse
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from labels.api.shapes import AnyShape, Error, parsed
+from labels.models import Member, Project, Role, User
+from labels.queries.access import member_of
+
+Handler = Callable[..., Any]
+
+
+@dataclass
+class Call:
+    request: Request
+    member: Member = field(init=False)
+    query: dict[str, Any] = field(init=False)
+    body: dict[str, Any] = field(init=False)
+
+    @property
+    def user(self) -> User:
+        return cast(User, self.request.user)
+
+    @property
+    def project(self) -> Project:
+        return self.member.project
+
+    def address_of(self, name: str, key: int) -> str:
+        return absolute(self.request, reverse(f"api:{name}", args=[self.project.slug, key]))
+
+
+def absolute(request: Request, path: str) -> str:
+    """Behind a TLS proxy the request itself looks plain, and a client would follow that."""
+    is_public = request.get_host() == settings.PUBLIC_URL.partition("://")[2]
+    return settings.PUBLIC_URL + path if is_public else request.build_absolute_uri(path)
+
+
+def operation(
+    summary: str,
+    replies: Mapping[Any, Any],
+    *,
+    role: Role | None = Role.LEAD,
+    query: type[AnyShape] | None = None,
+    body: type[AnyShape] | None = None,
+    described_body: Any = None,
+) -> Callable[[Handler], Handler]:
+    """With a role, the address has a project's slug, and the caller needs that role in it.
+
+    The handler returns a response, or else the data of the first of the `replies`.
+    """
+
+    def decorate(handler: Handler) -> Handler:
+        def method(view: APIView, request: Request, **path: Any) -> HttpResponseBase:
+            call = Call(request)
+            if role:
+                call.member = member_of(call.user, path.pop("slug"), role)
+            if query:
+                call.query = parsed(query(data=request.query_params.dict()))
+            if body:
+                call.body = parsed(body(data=request.data, partial=request.method == "PATCH"))
+            result = handler(call, **path)
+            is_response = isinstance(result, HttpResponseBase)
+            return (
+                cast(HttpResponseBase, result)
+                if is_response
+                else Response(result, next(iter(replies)))
+            )
+
+        return extend_schema(
+            operation_id=handler.__name__,
+            summary=summary,
+            description=cleandoc(handler.__doc__ or ""),
+            tags=[handler.__module__.rpartition(".")[2]],
+            parameters=[query] if query else [],
+            request=body or described_body,
+            responses={**replies, "4XX": Error},
+        )(method)
+
+    return decorate
+
+
+def resource(parsers: tuple[type, ...] = (), **methods: Handler) -> Callable[..., HttpResponseBase]:
+    own = {"parser_classes": parsers} if parsers else {}
+    return cast("type[APIView]", type("Resource", (APIView,), {**methods, **own})).as_view()

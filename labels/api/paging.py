@@ -1,0 +1,59 @@
+"""Cursor pages. A row that is added meanwhile moves no other, and a late page is as quick."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+from django.db.models import QuerySet
+from rest_framework import serializers
+
+from labels.api.operations import Call, absolute
+from labels.api.shapes import AnyShape, Shape
+
+MOST_PER_PAGE = 1000
+
+
+class PageQuery(Shape):
+    cursor = serializers.RegexField(r"^[0-9]{1,18}$", default="0", help_text="Where to go on from.")
+    limit = serializers.IntegerField(min_value=1, max_value=MOST_PER_PAGE, default=100)
+
+
+@cache
+def page_of(shape: type[AnyShape]) -> type[Shape]:
+    fields = {
+        "results": shape(many=True),
+        "next": serializers.CharField(
+            allow_null=True, help_text="The next page's address, if any."
+        ),
+    }
+    return type(f"{shape.__name__}Page", (Shape,), fields)
+
+
+def page(
+    call: Call, rows: QuerySet[Any], render: Callable[[QuerySet[Any]], Sequence[Any]]
+) -> dict[str, object]:
+    """`render` gets a page's rows in id order. It may end early, to keep the reply small."""
+    later = rows.filter(id__gt=int(call.query["cursor"])).order_by("id")
+    ids = list(later.values_list("id", flat=True)[: call.query["limit"] + 1])
+    results = render(rows.model.objects.filter(id__in=ids[: call.query["limit"]]).order_by("id"))
+    has_more = 0 < len(results) < len(ids)
+    return {
+        "results": results,
+        "next": next_address(call, ids[len(results) - 1]) if has_more else None,
+    }
+
+
+def page_in(
+    call: Call, rows: QuerySet[Any], shape: type[AnyShape], *related: str
+) -> dict[str, object]:
+    def render(shown: QuerySet[Any]) -> Sequence[Any]:
+        joined = shown.select_related(*related) if related else shown
+        return list(shape(joined, many=True, context={"call": call}).data)
+
+    return page(call, rows, render)
+
+
+def next_address(call: Call, cursor: int) -> str:
+    query = call.request.query_params.copy()
+    query["cursor"] = str(cursor)
+    return absolute(call.request, f"{call.request.path}?{query.urlencode()}")

@@ -1,0 +1,155 @@
+"""Projects, their settings and where they stand."""
+
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from labels.actions.inviting import start_project
+from labels.actions.projects import SCHEDULE_SETTINGS, SETTINGS, update_project, update_schedule
+from labels.api.operations import Call, operation
+from labels.api.paging import PageQuery, page_in, page_of
+from labels.api.shapes import ModelShape, Shape
+from labels.models import Change, Member, Project, Schedule
+from labels.queries.access import memberships_of
+from labels.queries.overview import gate_status, pending_jobs, totals_of
+from labels.queries.workers import worker_is_running
+from labels.rules.words import MAX_CLASSES, MAX_GUIDELINES
+
+
+class Membership(ModelShape):
+    slug = serializers.CharField(source="project.slug")
+    name = serializers.CharField(source="project.name")
+    description = serializers.CharField(source="project.description", allow_blank=True)
+    guidelines = serializers.CharField(source="project.guidelines", allow_blank=True)
+
+    class Meta:
+        model = Member
+        fields = ("slug", "name", "description", "guidelines", "role")
+
+
+class Settings(ModelShape):
+    class Meta:
+        model = Project
+        fields: tuple[str, ...] = SETTINGS
+        extra_kwargs = {"guidelines": {"max_length": MAX_GUIDELINES}, "name": {"required": False}}
+
+
+class NewProject(Settings):
+    slug = serializers.SlugField(max_length=64)
+    classes = serializers.ListField(
+        child=serializers.CharField(max_length=150),
+        max_length=MAX_CLASSES,
+        required=False,
+        help_text="If there are none, the first labels that are imported name them.",
+    )
+
+    class Meta(Settings.Meta):
+        fields: tuple[str, ...] = ("slug", "classes", *SETTINGS)
+
+
+class ProjectDetail(NewProject):
+    class Meta(NewProject.Meta):
+        fields = (*NewProject.Meta.fields, "run", "created_at")
+
+
+@extend_schema_field(str)
+class _LocalTime(serializers.TimeField):
+    """The schema's own format for a time would promise an offset."""
+
+
+class RetrainingSchedule(ModelShape):
+    nightly_at = _LocalTime(required=False, help_text="Such as 03:00.")
+    time_zone = serializers.CharField(required=False, help_text="Such as Europe/Berlin.")
+
+    class Meta:
+        model = Schedule
+        fields = SCHEDULE_SETTINGS
+
+    def validate_time_zone(self, name: str) -> ZoneInfo:
+        if name not in available_timezones():
+            raise serializers.ValidationError("There is no such time zone.")
+        return ZoneInfo(name)
+
+
+class Summary(Shape):
+    items = serializers.IntegerField()
+    labeled = serializers.IntegerField(help_text="With those that are provisional.")
+    provisional = serializers.IntegerField()
+    excluded = serializers.IntegerField()
+    unstarted = serializers.IntegerField()
+    started = serializers.IntegerField()
+    for_experts = serializers.IntegerField(help_text="Ties, requests, flags and checks that wait.")
+    open_flags = serializers.IntegerField()
+    reviews_per_label = serializers.FloatField(allow_null=True)
+    by_class = serializers.DictField(child=serializers.IntegerField())
+    by_source = serializers.DictField(child=serializers.IntegerField())
+    gate = serializers.CharField(allow_null=True)
+    jobs = serializers.ListField(child=serializers.CharField())
+    worker_is_running = serializers.BooleanField()
+
+
+class LoggedChange(ModelShape):
+    by = serializers.CharField(allow_null=True)
+
+    class Meta:
+        model = Change
+        fields = ("id", "topic", "text", "by", "created_at")
+
+
+@operation("List your projects", {200: page_of(Membership)}, role=None, query=PageQuery)
+def list_projects(call: Call) -> object:
+    return page_in(call, memberships_of(call.user), Membership, "project")
+
+
+@operation("Start a project", {201: ProjectDetail}, role=None, body=NewProject)
+def create_project(call: Call) -> object:
+    """You become its lead. Admins and the leads of other projects may do this."""
+    return _detail(start_project(call.user, call.body.pop("name", call.body["slug"]), **call.body))
+
+
+@operation("Read a project", {200: ProjectDetail})
+def get_project(call: Call) -> object:
+    return _detail(call.project)
+
+
+@operation("Change a project's settings", {200: ProjectDetail}, body=Settings)
+def change_project(call: Call) -> object:
+    update_project(call.project, call.member, **call.body)
+    return _detail(call.project)
+
+
+@operation("Read when it retrains", {200: RetrainingSchedule})
+def get_schedule(call: Call) -> object:
+    return RetrainingSchedule(call.project.schedule).data
+
+
+@operation("Change when it retrains", {200: RetrainingSchedule}, body=RetrainingSchedule)
+def change_schedule(call: Call) -> object:
+    update_schedule(call.project, **call.body)
+    return RetrainingSchedule(Schedule.objects.get(project=call.project)).data
+
+
+@operation("See where a project stands", {200: Summary})
+def get_summary(call: Call) -> object:
+    totals = totals_of(call.project)
+    others: dict[str, Any] = {
+        "by_class": {name: count for name, count, _ in totals.by_class},
+        "by_source": dict(totals.by_source),
+        "gate": gate_status(call.project),
+        "jobs": pending_jobs(call.project),
+        "worker_is_running": worker_is_running(),
+    }
+    return {
+        name: getattr(totals, name) for name in Summary().get_fields() if name not in others
+    } | others
+
+
+@operation("List what was changed", {200: page_of(LoggedChange)}, query=PageQuery)
+def list_log(call: Call) -> object:
+    return page_in(call, call.project.changes.all(), LoggedChange, "by")
+
+
+def _detail(project: Project) -> object:
+    return ProjectDetail(Project.objects.get(pk=project.pk)).data

@@ -1,0 +1,170 @@
+"""Retraining, what it finds, and scoring with its model."""
+
+from typing import Any
+
+from django.http import FileResponse
+from django.utils.module_loading import import_string
+from drf_spectacular.types import OpenApiTypes
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from labels.actions.projects import request_retraining
+from labels.api.files import ROWS, rows_in
+from labels.api.operations import Call, operation
+from labels.api.paging import PageQuery, page_in, page_of
+from labels.api.shapes import ModelShape, Shape
+from labels.downloads import download_model
+from labels.models import Flag, Run
+from labels.queries.runs import run_of
+from labels.queries.verification import findings_of, standings_of
+
+MOST_SCORED_BYTES = 20_000_000
+_FIGURES = ("labeled", "accuracy", "balanced_accuracy", "baseline_accuracy")
+
+
+class RunQuery(PageQuery):
+    state = serializers.ChoiceField(Run.State.values, required=False)
+
+
+class RunStatus(ModelShape):
+    url = serializers.SerializerMethodField()
+    finished = serializers.SerializerMethodField()
+    in_force = serializers.SerializerMethodField()
+    figures = serializers.SerializerMethodField()
+    notes = serializers.ListField(child=serializers.CharField())
+
+    class Meta:
+        model = Run
+        fields = (
+            *("id", "url", "state", "finished", "in_force", "cause", "message", "notes"),
+            *("figures", "started_at", "finished_at"),
+        )
+
+    def get_url(self, run: Run) -> str:
+        return str(self.context["call"].address_of("run", run.pk))
+
+    def get_finished(self, run: Run) -> bool:
+        return run.finished_at is not None
+
+    def get_in_force(self, run: Run) -> bool:
+        return run.project.run_id == run.pk
+
+    def get_figures(self, run: Run) -> dict[str, float]:
+        return {name: run.figures[name] for name in _FIGURES if run.figures.get(name) is not None}
+
+
+class FlagQuery(PageQuery):
+    state = serializers.ChoiceField(Flag.State.values, required=False)
+    run = serializers.IntegerField(required=False, min_value=1, max_value=2**62)
+
+
+class RaisedFlag(ModelShape):
+    item_id = serializers.CharField(source="item.external_id")
+    label: Any = serializers.CharField()
+    proposed = serializers.CharField()
+
+    class Meta:
+        model = Flag
+        fields = (
+            "id",
+            "item_id",
+            "label",
+            "proposed",
+            "suspicion",
+            "score",
+            "run",
+            "state",
+            "opened_at",
+            "closed_at",
+        )
+
+
+class Scored(Shape):
+    id = serializers.CharField(help_text="The row's own, or one made from its content.")
+    predicted = serializers.CharField()
+    probabilities = serializers.DictField(child=serializers.FloatField())
+
+
+class Scores(Shape):
+    run = serializers.IntegerField()
+    results = Scored(many=True)
+
+
+class RankedModel(Shape):
+    name = serializers.CharField()
+    on_given = serializers.FloatField(help_text="Its accuracy on the labels as they were imported.")
+    on_corrected = serializers.FloatField()
+
+
+class Verification(Shape):
+    labels = serializers.IntegerField()
+    flags = serializers.IntegerField()
+    waiting = serializers.IntegerField()
+    wrong = serializers.IntegerField(help_text="The labels that the panel or experts found wrong.")
+    verdicts = serializers.DictField(child=serializers.IntegerField())
+    models = RankedModel(many=True)
+
+
+@operation("List the runs", {200: page_of(RunStatus)}, query=RunQuery)
+def list_runs(call: Call) -> object:
+    return page_in(call, call.project.runs.filter(**_given(call, "state")), RunStatus, "project")
+
+
+@operation("Retrain", {202: RunStatus})
+def retrain(call: Call) -> Response:
+    """Ask at `url` until it is `finished`."""
+    data = RunStatus(request_retraining(call.project), context={"call": call}).data
+    return Response(data, 202, headers={"Location": data["url"]})
+
+
+@operation("See how a run is getting on", {200: RunStatus})
+def get_run(call: Call, run_id: int) -> object:
+    run = call.project.runs.select_related("project").filter(pk=run_id).first()
+    return RunStatus(run or run_of(call.project, run_id), context={"call": call}).data
+
+
+@operation("Download a run's model", {(200, "application/octet-stream"): OpenApiTypes.BINARY})
+def get_model(call: Call, run_id: int) -> FileResponse:
+    """`reviewflow predict` scores files with it."""
+    return download_model(call.project, run_of(call.project, run_id))
+
+
+@operation("List the flags", {200: page_of(RaisedFlag)}, query=FlagQuery)
+def list_flags(call: Call) -> object:
+    """Those that were put before the experts. Setting an item's label closes its flag."""
+    flags = Flag.objects.filter(project=call.project, **_given(call, "state", "run"))
+    return page_in(call, flags, RaisedFlag, "item", "label", "proposed")
+
+
+@operation("Score rows with the current model", {200: Scores}, described_body=ROWS)
+def score_rows(call: Call) -> object:
+    """The rows have the items' fields, with null for a gap. Nothing is stored."""
+    # By name, so that only a web process that is asked for scores loads the numeric libraries.
+    score = import_string("labels.actions.predicting.score_with_current_model")
+    results = [
+        {"id": key, "predicted": max(scores, key=scores.get), "probabilities": scores}
+        for key, scores in score(call.project, rows_in(call, MOST_SCORED_BYTES))
+    ]
+    return {"run": call.project.run_id, "results": results}
+
+
+@operation("See what the verify flow has found", {200: Verification})
+def get_verification(call: Call) -> object:
+    findings, (standings, share) = findings_of(call.project), standings_of(call.project)
+    return {
+        **{name: getattr(findings, name) for name in ("labels", "flags", "waiting")},
+        "wrong": findings.errors,
+        "verdicts": dict(findings.verdicts),
+        "models": [
+            {
+                "name": each.name,
+                "on_given": each.on_given(share),
+                "on_corrected": each.on_corrected(share),
+            }
+            for each in standings
+        ],
+    }
+
+
+def _given(call: Call, *names: str) -> dict[str, Any]:
+    return {name: call.query[name] for name in names if name in call.query}

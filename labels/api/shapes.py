@@ -1,0 +1,55 @@
+"""What the shapes of requests and replies share. The rules live in the actions."""
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from rest_framework import serializers
+
+from labels.formats import quote
+
+# These are generic only in the type stubs.
+if TYPE_CHECKING:
+    AnyShape = serializers.Serializer[Any]
+    _ModelShape = serializers.ModelSerializer[Any]
+else:
+    AnyShape, _ModelShape = serializers.Serializer, serializers.ModelSerializer
+
+
+class Shape(AnyShape):
+    """Refuses a key that it does not know, since a mistyped filter would match everything."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        known = [name for name, field in self.fields.items() if not field.read_only]
+        for name in data if isinstance(data, Mapping) else ():
+            if name not in known:
+                sentence = f"{quote(name)} is none of these: {', '.join(known)}."
+                raise serializers.ValidationError({"non_field_errors": [sentence]})
+        values = super().to_internal_value(data)
+        for name, value in values.items():
+            if isinstance(value, float) and not math.isfinite(value):
+                raise serializers.ValidationError({name: ["A finite number is required."]})
+        return values
+
+
+class ModelShape(Shape, _ModelShape):
+    pass
+
+
+class Error(Shape):
+    code = serializers.CharField(help_text="Such as invalid, not_found, forbidden or conflict.")
+    detail = serializers.CharField(help_text="The cause. A file's faults have one line each.")
+
+
+class Count(Shape):
+    count = serializers.IntegerField()
+
+
+def text(**options: Any) -> Any:
+    """A user's own text, whose spaces count."""
+    return serializers.CharField(trim_whitespace=False, **options)
+
+
+def parsed(shape: AnyShape) -> dict[str, Any]:
+    shape.is_valid(raise_exception=True)
+    return dict(shape.validated_data)

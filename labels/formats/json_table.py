@@ -1,0 +1,81 @@
+"""What JSON and JSON Lines share: decoding with every digit, and an item's fields under `data`."""
+
+import json
+import re
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from labels.formats.export import column_for, looks_exported
+from labels.formats.faults import quote
+from labels.formats.limits import MAX_NESTING
+from labels.formats.record_table import Entry, Record, RecordTable
+from labels.formats.text_table import TextTable
+from labels.formats.values import TOO_DEEP, Numeral
+
+_UNSTORABLE_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
+
+
+class BadValue(Exception):
+    pass
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> Record:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
+        raise BadValue(f"the key {quote(name)} comes twice.")
+    return record
+
+
+# Unlike msgspec, this takes NaN and half emoji, which Python writes, and sees a repeated key.
+_careful = json.JSONDecoder(
+    parse_float=Numeral,
+    parse_constant=lambda _: None,
+    object_pairs_hook=_without_repeats,
+    strict=False,
+)
+
+
+def decode_at(text: str, start: int) -> tuple[Any, int]:
+    """A value, and where it ends."""
+    try:
+        return _careful.raw_decode(text, start)
+    except json.JSONDecodeError:
+        raise
+    except RecursionError:
+        raise BadValue(TOO_DEEP) from None
+    except ValueError:
+        raise BadValue("a number has too many digits. Put it in quotes.") from None
+
+
+class JsonTable(RecordTable, TextTable):
+    @abstractmethod
+    def objects(self) -> Iterator[Entry]:
+        """As the file has them."""
+
+    def entries(self) -> Iterator[Entry]:
+        is_first = True
+        for entry in self.objects():
+            has_data = isinstance(entry.record.get("data"), dict)
+            if is_first:
+                self.is_export, is_first = has_data and self.has_fields_apart(entry.record), False
+            yield (
+                entry._replace(record=_flat(entry.record)) if has_data and self.is_export else entry
+            )
+
+    def has_fields_apart(self, record: Record) -> bool:
+        return looks_exported(record)
+
+    def checked(self, row: int, record: Record, text: str) -> Record:
+        """The record, fit to be stored. Its text shows whether it needs a closer look."""
+        if text.count("[") + text.count("{") > MAX_NESTING or _UNSTORABLE_ESCAPE.search(text):
+            return dict(self.storable(row, record))
+        return record
+
+
+def _flat(record: Record) -> Record:
+    """An exported item with the columns that it has in an exported CSV."""
+    data: Record = record.pop("data")
+    return record | {column_for(name): value for name, value in data.items()} if record else data

@@ -1,0 +1,143 @@
+"""Reading Parquet, a few rows at a time."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from labels.formats.export import looks_exported
+from labels.formats.faults import BadFile, quote
+from labels.formats.json_table import BadValue, decode_at
+from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS, MAX_ROW_CHARACTERS
+from labels.formats.options import FileOptions
+from labels.formats.pictures import NotAPicture, as_data_uri
+from labels.formats.source import Source
+from labels.formats.table import Block, Table
+from labels.formats.text_table import ROW_TOO_LONG
+from labels.formats.values import Numeral
+
+_PANDAS_INDEX = "__index_level_0__"
+
+
+class ParquetTable(Table):
+    typed = True
+
+    def __init__(self, source: Source, options: FileOptions) -> None:
+        super().__init__(source, options)
+        with self._open() as file:
+            names = file.schema_arrow.names
+        self.is_export = looks_exported(names)
+        for place, name in enumerate(names, 1):
+            if self.find(name):
+                self.faults.stop(1, "two columns have this name. Rename one.", name)
+            if name.strip():
+                self.add_column(self.storable(1, name), 1)
+            else:
+                self.add_unnamed_column(place, 1)
+        if key := self.find(_PANDAS_INDEX):
+            self.withheld[key] = "is a pandas index"
+
+    def blocks(self) -> Iterator[Block]:
+        with self._open() as file:
+            groups = map(file.metadata.row_group, range(file.num_row_groups))
+            sizes = [(each.total_byte_size, each.num_rows) for each in groups]
+            self.source.check_unpacked(sum(size for size, _ in sizes))
+            widest = max((size // max(count, 1) for size, count in sizes), default=0)
+            start, unpacked = 1, 0
+            at_once = max(1, min(BLOCK_ROWS, BLOCK_CHARACTERS // (widest + 1)))
+            for batch in file.iter_batches(at_once, use_threads=False):
+                self.source.check_unpacked(unpacked := unpacked + batch.nbytes)
+                rows = list(range(start, start := start + batch.num_rows))
+                pairs = zip(self.names, batch.columns, strict=True)
+                block = Block(rows, {key: self._cells(rows, key, array) for key, array in pairs})
+                has_gaps = all(None in cells for cells in block.columns.values())
+                if (block := _without_empty_rows(block) if has_gaps else block).rows:
+                    yield block
+
+    @contextmanager
+    def _open(self) -> Iterator[Any]:
+        with self.source.on_disk() as stream:
+            try:
+                yield pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+            except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+                cause = f"is damaged, or not Parquet ({quote(str(error))})"
+                raise BadFile(f"{quote(self.source.name)} {cause}.") from None
+
+    def _cells(self, rows: list[int], key: str, array: Any) -> list[Any]:
+        if pa.types.is_dictionary(array.type):
+            array = array.dictionary_decode()
+        kind = array.type
+        if pa.types.is_floating(kind):
+            return [_whole_or_finite(cell) for cell in _as_typed(array, pa.float64()).to_pylist()]
+        if _is_list_of_floats(kind):
+            return list(_as_typed(array, pa.large_list(pa.float64())).to_pylist())
+        if pa.types.is_timestamp(kind):
+            array = array.cast(pa.timestamp("us", kind.tz), safe=False)
+        cells: list[Any] = array.to_pylist()
+        if pa.types.is_integer(kind) or pa.types.is_boolean(kind) or _is_plain_text(array):
+            return cells
+        for at, cell in enumerate(cells):
+            try:
+                value = decode_at(cell, 0)[0] if isinstance(kind, pa.JsonType) and cell else cell
+                cells[at] = self.storable(rows[at], _as_json(value))
+            except (BadValue, NotAPicture, ValueError) as error:
+                self.faults.stop(rows[at], str(error), self.names[key])
+        return cells
+
+
+def _as_typed(array: Any, wide: Any) -> Any:
+    """Through text, so that a float32's 0.1 does not become 0.10000000149."""
+    is_list = pa.types.is_large_list(wide)
+    if pa.types.is_float64(array.type.value_type if is_list else array.type):
+        return array
+    return array.cast(pa.large_list(pa.string()) if is_list else pa.string()).cast(wide)
+
+
+def _whole_or_finite(cell: float | None) -> float | None:
+    """pandas turns whole numbers, ids among them, into floats in a column that has gaps."""
+    if cell is None or not math.isfinite(cell):
+        return None
+    return int(cell) if cell.is_integer() and abs(cell) <= 2**53 else cell
+
+
+def _is_list_of_floats(kind: Any) -> bool:
+    lists = (pa.types.is_list, pa.types.is_large_list, pa.types.is_fixed_size_list)
+    return any(is_list(kind) for is_list in lists) and pa.types.is_floating(kind.value_type)
+
+
+def _is_plain_text(array: Any) -> bool:
+    return (
+        (pa.types.is_string(array.type) or pa.types.is_large_string(array.type))
+        and array.nbytes <= MAX_ROW_CHARACTERS
+        and not pc.any(pc.match_substring(array, "\0")).as_py()
+    )
+
+
+def _as_json(value: object) -> object:
+    if isinstance(value, str) and len(value) > MAX_ROW_CHARACTERS:
+        raise BadValue(ROW_TOO_LONG)
+    if value is None or isinstance(value, str | int | float | Numeral):
+        return value
+    if isinstance(value, dict) and value.keys() == {"bytes", "path"}:
+        # An image, as Hugging Face's datasets store one.
+        return _as_json(value["bytes"] or value["path"])
+    if isinstance(value, dict):
+        return {name: _as_json(part) for name, part in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_as_json, value))
+    if isinstance(value, bytes):
+        try:
+            return _as_json(value.decode())
+        except UnicodeDecodeError:
+            return as_data_uri(value)
+    return Numeral(f"{value:f}") if isinstance(value, Decimal) else str(value)
+
+
+def _without_empty_rows(block: Block) -> Block:
+    cells = zip(*block.columns.values(), strict=True)
+    return block.only([at for at, row in enumerate(cells) if row.count(None) < len(row)])

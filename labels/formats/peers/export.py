@@ -1,0 +1,151 @@
+"""What the exports share: tasks, each with its data and people's answers."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, cast
+
+from labels.formats.faults import BadFile, listing, quote
+from labels.formats.leaks import is_named_like_an_id
+from labels.formats.limits import BLOCK_ROWS
+from labels.formats.record_table import Entry, Record, RecordTable
+from labels.formats.spool import Spool
+from labels.formats.table import Block, Table
+from labels.formats.values import display, only_value
+from labels.rules.words import name_key
+
+_USUAL_QUESTIONS = ("label", "choice", "sentiment", "class", "category")
+
+
+class Answer(NamedTuple):
+    reviewer: str
+    at: str
+    values: Record
+    """By the name of the question. A tool can ask several about one task."""
+
+
+class Task(NamedTuple):
+    row: int
+    id: str
+    """The tool's own. A task may come several times, with other answers."""
+    data: Record
+    answers: list[Answer]
+    size: int
+
+
+class PeerExport(RecordTable):
+    """The items. The first pass over them sets their reviews aside."""
+
+    def __init__(
+        self, tool: str | None, table: Table, tasks: Iterable[Task], classes: Sequence[str]
+    ) -> None:
+        """With no tool it is a sheet, in which each person has a column."""
+        super().__init__(table.source, table.options)
+        self.borrow_from(table)
+        self.tool, self._tasks = tool, tasks
+        self._class_keys = set(map(name_key, classes))
+        self._class_answers: Counter[str] = Counter()
+        self._items, self._answers = Spool(super().blocks()), Spool()
+        if tool:
+            self.note_once("tool", f"This is {tool}'s export, with items and reviews.")
+
+    @property
+    def has_reviews(self) -> bool:
+        return True
+
+    def blocks(self) -> Iterator[Block]:
+        return iter(self._items)
+
+    def entries(self) -> Iterator[Entry]:
+        seen: set[str] = set()
+        rows: list[int] = []
+        answers: list[tuple[str, str, str, Record]] = []
+        id_name = ""
+        for task in self._tasks:
+            if not seen:
+                id_name = self._find_id(task.data)
+            record = task.data if id_name else {**task.data, "id": task.id}
+            for answer in task.answers:
+                rows.append(task.row)
+                answers.append((display(only_value(record.get(id_name or "id"))), *answer))
+                self._note_questions(answer.values)
+            if len(rows) >= BLOCK_ROWS:
+                self._set_aside(rows, answers)
+                rows, answers = [], []
+            if task.id not in seen:
+                seen.add(task.id)
+                yield Entry(task.row, record, task.size)
+        if rows:
+            self._set_aside(rows, answers)
+
+    def reviews(self) -> Table:
+        """Call this after a pass over the items."""
+        return _Reviews(self, self._answers, self._question())
+
+    def _find_id(self, data: Record) -> str:
+        """The name of the user's own ids among the data, or nothing."""
+        by_key = {name_key(name): name for name in data}
+        wanted = name_key(self.options.id_column or "id")
+        if wanted in by_key or self.options.id_column:
+            return by_key.get(wanted, "")
+        names = list(filter(is_named_like_an_id, data))
+        if len(names) == 1:
+            self.default_id = names[0]
+            self.note_once("ids", f"The ids are from {quote(names[0])}. --id-column names others.")
+            return names[0]
+        origin = f"{self.tool}'s" if self.tool else "made from the content"
+        self.note_once("ids", f"The ids are {origin}. Name your own with --id-column.")
+        return ""
+
+    def _note_questions(self, values: Record) -> None:
+        for question, value in values.items():
+            if question not in self.questions:
+                self.questions.append(question)
+            if not self._class_answers[question]:
+                self._class_answers[question] += (
+                    name_key(display(only_value(value))) in self._class_keys
+                )
+
+    def _set_aside(self, rows: list[int], answers: list[tuple[str, str, str, Record]]) -> None:
+        names = ("item_id", "reviewer", "at", "label")
+        self._answers.add(Block(rows, dict(zip(names, zip(*answers, strict=True), strict=True))))
+
+    def _question(self) -> str:
+        names = self.questions
+        if wanted := self.options.label_column:
+            found = [name for name in names if name_key(name) == name_key(wanted)]
+            if names and not found:
+                raise BadFile(f"No answer is in {quote(wanted)}. They are in {listing(names)}.")
+        else:
+            found = [name for name in names if self._class_answers[name]] or names
+            found = [name for name in found if name_key(name) in _USUAL_QUESTIONS] or found
+        if len(found) > 1:
+            raise BadFile(
+                f"The answers could be in {listing(found)}. Name one with --label-column."
+            )
+        if others := [name for name in names if name not in found]:
+            self.note_once("questions", f"Left out, as answers of other kinds: {listing(others)}.")
+        return found[0] if found else "label"
+
+
+class _Reviews(Table):
+    typed = True
+    has_times = True
+
+    def __init__(self, export: PeerExport, answers: Spool, question: str) -> None:
+        super().__init__(export.source, export.options)
+        self._answers, self._question = answers, question
+        self._is_sheet = export.tool is None
+        self.names = {"item_id": "id", "reviewer": "reviewer", "label": question, "at": "at"}
+
+    def blocks(self) -> Iterator[Block]:
+        for block in self._answers:
+            values = cast("Sequence[Record]", block.columns["label"])
+            block.columns["label"] = [each.get(self._question) for each in values]
+            if not self._is_sheet:
+                yield block
+                continue
+            people = block.texts("reviewer")
+            for person in dict.fromkeys(people):
+                # So that a fault names the column that it is in.
+                self.names["label"] = person
+                yield block.only([at for at, name in enumerate(people) if name == person])

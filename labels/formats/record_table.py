@@ -1,0 +1,74 @@
+"""A table whose rows are objects, each with keys of its own."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS
+from labels.formats.options import FileOptions
+from labels.formats.source import Source
+from labels.formats.table import Block, Table
+
+Record = dict[str, Any]
+
+
+class Entry(NamedTuple):
+    row: int
+    record: Record
+    size: int
+
+
+class RecordTable(Table):
+    typed = True
+
+    def __init__(self, source: Source, options: FileOptions) -> None:
+        super().__init__(source, options)
+        self._keys: dict[str, str] = {}
+
+    @abstractmethod
+    def entries(self) -> Iterator[Entry]:
+        """The objects that are not empty, from the start."""
+
+    def blocks(self) -> Iterator[Block]:
+        rows: list[int] = []
+        records: list[Record] = []
+        total = 0
+        for row, record, size in self.entries():
+            if not record.keys() <= self._keys.keys():
+                self._add_columns(row, record)
+            rows.append(row)
+            records.append(record)
+            total += size
+            if len(rows) == BLOCK_ROWS or total > BLOCK_CHARACTERS:
+                yield self._block(rows, records)
+                rows, records, total = [], [], 0
+        if rows:
+            yield self._block(rows, records)
+
+    def _add_columns(self, row: int, record: Record) -> None:
+        for place, name in enumerate(record, 1):
+            if not name.strip() and name not in self._keys:
+                self._keys[name] = self.add_unnamed_column(place, row)
+            elif name not in self._keys:
+                self._keys[name] = self.add_column(name, row)
+
+    def _block(self, rows: list[int], records: list[Record]) -> Block:
+        names = list(dict.fromkeys(chain.from_iterable(records)))
+        cells_by_name = zip(*[tuple(map(record.get, names)) for record in records], strict=True)
+        columns: dict[str, Sequence[object]] = {}
+        for name, cells in zip(names, cells_by_name, strict=True):
+            key = self._keys[name]
+            columns[key] = self._merge(rows, name, columns[key], cells) if key in columns else cells
+        return Block(rows, columns)
+
+    def _merge(
+        self, rows: list[int], name: str, cells: Sequence[object], others: Sequence[object]
+    ) -> list[object]:
+        """One column from two spellings of its name."""
+        merged = []
+        for row, cell, other in zip(rows, cells, others, strict=True):
+            if cell is not None and other is not None:
+                self.faults.add(row, "two keys have this name but for case or spaces.", name)
+            merged.append(other if cell is None else cell)
+        return merged

@@ -1,0 +1,143 @@
+"""Reading Excel workbooks. Cells of text are understood as a CSV's are."""
+
+import datetime
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, islice
+from typing import Any
+
+import openpyxl
+
+from labels.formats.csv_layout import SAMPLE_ROWS, Header, TextRow, find_header
+from labels.formats.faults import BadFile, listing, quote
+from labels.formats.grid_table import GridTable
+from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS, MAX_SHEET_ROWS, MAX_WORKBOOK_TEXT
+from labels.formats.options import FileOptions
+from labels.formats.source import Source
+from labels.formats.spool import Spool
+from labels.formats.table import Block
+from labels.formats.values import display, to_texts
+from labels.rules.words import name_key
+
+# XML cannot hold these characters, so Excel spells them out. openpyxl leaves them so.
+_ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_", re.IGNORECASE)
+# Styles and the like are parsed whole, which takes many times their size.
+_MOST_OTHER_XML = 20_000_000
+Rows = Iterator[tuple[int, list[object]]]
+
+warnings.filterwarnings("ignore", module="openpyxl")
+
+
+class XlsxTable(GridTable):
+    def __init__(self, source: Source, options: FileOptions) -> None:
+        super().__init__(source, options)
+        self.decimal_marks = ".,"
+        self._archive = source.as_zip()
+        _check_parts(self._archive)
+        with self._reading():
+            stream: Any = self._archive.fp
+            book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
+        header, rows = self._choose(book.worksheets)
+        self.take_header(header, to_texts(next(rows)[1]))
+        self._spool = Spool(self._blocks(rows))
+
+    def blocks(self) -> Iterator[Block]:
+        return iter(self._spool)
+
+    def _choose(self, sheets: Sequence[Any]) -> tuple[Header, Rows]:
+        """The first sheet with an id or a label, or else the first with anything."""
+        names = [sheet.title for sheet in sheets]
+        if wanted := self.options.sheet:
+            sheets = [sheet for sheet in sheets if name_key(sheet.title) == name_key(wanted)]
+            if not sheets:
+                raise BadFile(f"The file has no sheet {quote(wanted)}. It has {listing(names)}.")
+        filled: dict[str, tuple[Header, Rows]] = {}
+        for sheet in sheets:
+            rows = self._rows(sheet)
+            if (wanted or sheet.sheet_state == "visible") and (
+                head := list(islice(rows, SAMPLE_ROWS))
+            ):
+                width = max(len(cells) for _, cells in head)
+                texts = [TextRow(row, list(to_texts(_padded(cells, width)))) for row, cells in head]
+                header = find_header(texts, self.expected_columns)
+                filled[sheet.title] = header, chain((r for r in head if r[0] >= header.row), rows)
+        if not filled:
+            raise BadFile("The file is empty.")
+        chosen = max(filled, key=lambda name: filled[name][0].is_known)
+        if others := [name for name in filled if name != chosen]:
+            advice = f"To import {listing(others)}, name it with --sheet."
+            self.note_once("sheet", f"Only the sheet {quote(chosen)} was read. {advice}")
+        return filled[chosen]
+
+    def _rows(self, sheet: Any) -> Rows:
+        # Some writers state a size that is too small, and openpyxl would stop there.
+        sheet.reset_dimensions()
+        with self._reading():
+            for row, values in enumerate(sheet.iter_rows(values_only=True), 1):
+                if row > MAX_SHEET_ROWS:
+                    self.faults.stop(row, f"a sheet may have {MAX_SHEET_ROWS:,} rows.")
+                cells = [self._cell(row, value) for value in values]
+                while cells and not display(cells[-1]).strip():
+                    cells.pop()
+                if cells:
+                    yield row, cells
+
+    def _cell(self, row: int, value: object) -> object:
+        if isinstance(value, str) and "_x" in value:
+            return self.storable(row, _ESCAPE.sub(lambda code: chr(int(code[1], 16)), value))
+        if value is None or isinstance(value, str | int):
+            return "" if value is None else value
+        if isinstance(value, float):
+            return int(value) if value.is_integer() and abs(value) < 1e15 else value
+        is_date = isinstance(value, datetime.datetime) and value.time() == datetime.time()
+        return str(value)[:10] if is_date else str(value)
+
+    def _blocks(self, numbered: Rows) -> Iterator[Block]:
+        rows: list[int] = []
+        records: list[list[object]] = []
+        size = 0
+        for row, cells in numbered:
+            while len(cells) > len(self.names):
+                self.add_unnamed_column(len(self.names) + 1, row)
+            if not self.repeats_header(row, cells):
+                rows.append(row)
+                records.append(cells)
+                size += sum(len(cell) for cell in cells if type(cell) is str)
+            if len(rows) == BLOCK_ROWS or size > BLOCK_CHARACTERS:
+                yield self._block(rows, records)
+                rows, records, size = [], [], 0
+        if rows:
+            yield self._block(rows, records)
+
+    def _block(self, rows: list[int], records: list[list[object]]) -> Block:
+        return self.block_of(rows, [_padded(cells, len(self.names)) for cells in records])
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except BadFile:
+            raise
+        except Exception as error:  # openpyxl raises many types on damaged files.
+            cause = f"is damaged, or not an Excel workbook ({quote(str(error))})"
+            raise BadFile(f"{quote(self.source.name)} {cause}.") from None
+
+
+def _padded(cells: list[object], width: int) -> list[object]:
+    return [*cells, *[""] * (width - len(cells))]
+
+
+def _check_parts(archive: zipfile.ZipFile) -> None:
+    for part in archive.infolist():
+        name = part.filename.lower()
+        if name.endswith((".xml", ".rels")) and not re.search(
+            "worksheets/|pivotcache/|calcchain", name
+        ):
+            most = MAX_WORKBOOK_TEXT if "sharedstrings" in name else _MOST_OTHER_XML
+            if part.file_size > most:
+                raise BadFile(
+                    f"The workbook's {quote(name)} is over {most:,} bytes. Save it as CSV."
+                )

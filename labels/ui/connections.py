@@ -1,0 +1,97 @@
+"""Tokens and webhooks: how a lead's own programs are connected."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_http_methods
+
+from labels.actions import webhooks
+from labels.actions.people import issue_token, revoke_token
+from labels.errors import Invalid
+from labels.models import Delivery, Member, Role, Webhook
+from labels.queries.access import token_of
+from labels.queries.feed import payloads_of
+from labels.queries.webhooks import webhook_of, with_backlog
+from labels.ui.access import for_members, signed_in
+from labels.ui.forms import TokenForm, WebhookForm
+from labels.ui.pages import number_in, page, refusing_in, reporting
+
+PER_PAGE = 50
+
+
+@for_members(Role.LEAD)
+@require_http_methods(["GET", "POST"])
+def connections(request: HttpRequest, member: Member) -> HttpResponse:
+    """A new token or secret is shown by the reply to its form, and never again."""
+    user, posted = signed_in(request), request.POST
+    if "revoke" in posted:
+        revoke_token(token_of(user, number_in(posted, "revoke")))
+        messages.success(request, "The token no longer works.")
+        return redirect(request.path)
+    token_form, token = TokenForm(posted if "token" in posted else None), None
+    if token_form.is_valid():
+        token, token_form = issue_token(user, token_form.cleaned_data["name"]), TokenForm()
+    form, added = WebhookForm(posted if "url" in posted else None), None
+    if form.is_valid():
+        with refusing_in(form):
+            added, form = webhooks.add_webhook(member, **form.cleaned_data), WebhookForm()
+    return page(
+        request,
+        member,
+        "connections",
+        token=token,
+        tokens=user.tokens.order_by("id"),
+        token_form=token_form,
+        form=form,
+        added=added,
+        webhooks=with_backlog(member.project.webhooks.order_by("id")),
+    )
+
+
+@for_members(Role.LEAD)
+@require_http_methods(["GET", "POST"])
+def webhook(request: HttpRequest, member: Member, webhook_id: int) -> HttpResponse:
+    subject = webhook_of(member.project, webhook_id)
+    if request.POST.get("action") == "remove":
+        webhooks.remove_webhook(member, subject)
+        messages.success(request, "The webhook is removed.")
+        return redirect("connections", member.project.slug)
+    if request.method == "POST":
+        with reporting(request):
+            messages.success(request, _act(request, member, subject))
+        return redirect(request.get_full_path())
+    deliveries = subject.deliveries.select_related("announcement").order_by("-id")
+    if (state := request.GET.get("state")) in Delivery.State.values:
+        deliveries = deliveries.filter(state=state)
+    if before := number_in(request.GET, "before"):
+        deliveries = deliveries.filter(id__lt=before)
+    shown = list(deliveries[:PER_PAGE])
+    events = payloads_of(member.project, [each.announcement for each in shown])
+    [(_, backlog)] = with_backlog(member.project.webhooks.filter(pk=subject.pk))
+    return page(
+        request,
+        member,
+        "webhook",
+        webhook=subject,
+        backlog=backlog,
+        rows=list(zip(shown, events, strict=True)),
+        older=shown[-1].pk if len(shown) == PER_PAGE else None,
+    )
+
+
+def _act(request: HttpRequest, lead: Member, subject: Webhook) -> str:
+    match request.POST.get("action"):
+        case "pause" | "resume" as action:
+            webhooks.update_webhook(lead, subject, is_active=action == "resume")
+            return "It is sending again." if subject.is_active else "It is paused. The events wait."
+        case "move":
+            webhooks.update_webhook(lead, subject, url=request.POST.get("url", "").strip())
+            return "The address is saved."
+        case "retry":
+            key = number_in(request.POST, "delivery")
+            count = webhooks.retry(
+                lead, subject, subject.deliveries.filter(pk=key) if key else None
+            )
+            return f"Sending {count:,} event{pluralize(count)} again."
+    raise Invalid("There is no such action.")

@@ -1,0 +1,72 @@
+import datetime
+import gzip
+import io
+from decimal import Decimal
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from labels.formats import write_rows
+from labels.formats.values import Numeral
+from tests.samples import picture
+
+
+def parquet(**columns):
+    pq.write_table(pa.table(columns), file := io.BytesIO())
+    return file.getvalue()
+
+
+def test_each_type_arrives_as_people_would_write_it(items):
+    content = parquet(
+        id=[7.0, None, 8.0],
+        f32=pa.array([0.1, None, float("nan")], pa.float32()),
+        price=[Decimal("1.50"), None, None],
+        at=pa.array([datetime.datetime(2024, 1, 2, 3, 4), None, None], pa.timestamp("ns")),
+        kind=pa.array(["a\0", None, "b"]).dictionary_encode(),
+        deep=[{"k": [1]}, None, None],
+    )
+    for file in (items(content, "a.parquet"), items(gzip.compress(content), "a.parquet.gz")):
+        assert [record[:3] for record in file] == [
+            (
+                1,
+                "7",
+                '{"at":"2024-01-02 03:04:00","deep":{"k":[1]},"f32":0.1,"kind":"a�","price":1.50}',
+            ),
+            (3, "8", '{"kind":"b"}'),
+        ]
+
+
+def test_images_embeddings_and_a_pandas_index_get_their_kinds(items):
+    content = parquet(
+        image=[{"bytes": picture(), "path": "scam/1.png"}],
+        vector=pa.array([[0.1] * 8], pa.list_(pa.float32(), 8)),
+        __index_level_0__=[5],
+    )
+    file = items(content, "a.parquet")
+    kinds = [(each.kind, each.shown) for each in file.new_fields]
+    assert kinds == [("image", True), ("embedding", False), ("number", False)]
+    assert '"vector":[0.1,0.1,' in next(iter(file)).data
+
+
+def test_faults_name_the_row_and_the_column(refusal):
+    assert "Row 2, column 'blob': not a whole image" in refusal(
+        parquet(blob=[b"a", b"\xff"]), "a.pq"
+    )
+    whole = parquet(id=list(map(str, range(500))))
+    for content in (b"id\n1\n", whole[:-9], whole[:20] + bytes(200) + whole[220:]):
+        assert "damaged, or not Parquet" in refusal(content, "a.parquet")
+
+
+def test_a_column_gets_the_plainest_type_that_is_exact():
+    columns = {
+        "whole": ([2**62, None], pa.int64()),
+        "mixed": ([1, Numeral("2.5")], pa.float64()),
+        "vector": ([[1, Numeral("0.5")], None], pa.list_(pa.float64())),
+        "huge": ([2**64, 1], pa.json_()),
+        "fine": ([Numeral("0.1234567890123456789"), 1], pa.json_()),
+        "stray": ([1, "unknown"], pa.json_()),
+        "confidence": ([None, None], pa.float64()),
+    }
+    rows = zip(*(cells for cells, _ in columns.values()), strict=True)
+    table = pq.read_table(io.BytesIO(b"".join(write_rows("parquet", list(columns), rows))))
+    assert table.schema.types == [kind for _, kind in columns.values()]
