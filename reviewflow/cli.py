@@ -46,6 +46,8 @@ _WITHOUT_SETUP = {
 
 def main() -> None:
     arguments = sys.argv[1:]
+    # A report quotes the file, whose text the terminal's encoding may lack.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     if arguments in ([], ["--help"], ["-h"]):
         print(USAGE)
         return

@@ -45,6 +45,8 @@ class Staged:
 def stage(
     area: DryArea, kind: str, source: Source, options: FileOptions, progress: Progress
 ) -> Staged:
+    if options.classes and not area.class_ids:
+        area.add_classes([name.strip() for name in options.classes.split(",") if name.strip()])
     table = open_table(source, options, list(area.class_ids))
     if kind == Import.Kind.PREDICTIONS:
         return _stage_predictions(area, table, options, progress)

@@ -16,6 +16,8 @@ class FileOptions:
     probabilities: str | None = None
     # The classes of an array's columns, with commas between.
     class_order: str | None = None
+    # For a dry run in a project with no classes: those that it is to have, with commas between.
+    classes: str | None = None
     sheet: str | None = None
     encoding: str | None = None
     # The labels are known to be right, and test the reviewers.

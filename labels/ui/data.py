@@ -81,8 +81,9 @@ def columns(request: HttpRequest, member: Member, import_id: int) -> HttpRespons
     form = ColumnsForm(request.POST if is_submitted else None, entry, preview, reading)
     if form.is_valid():
         with refusing_in(form), transaction.atomic():
-            add_classes(project, form.class_names())
-            uploads.queue_upload(entry, form.file_options(), is_dry_run="check" in request.POST)
+            is_dry_run = "check" in request.POST
+            add_classes(project, [] if is_dry_run else form.class_names())
+            uploads.queue_upload(entry, form.file_options(), is_dry_run=is_dry_run)
             if is_starting:
                 return redirect("start", project.slug, "fields")
             return redirect(

@@ -117,5 +117,4 @@ class ColumnsForm(forms.Form):
 
     def file_options(self) -> FileOptions:
         chosen = {name: value for name, value in self.cleaned_data.items() if value}
-        chosen.pop("classes", None)
         return FileOptions(**{"label_column": "", **chosen})

@@ -67,7 +67,8 @@ def _name(person: object) -> str:
     """A number, an e-mail address, or an object with both."""
     if isinstance(person, dict):
         person = person.get("email") or person.get("id")
-    return display(person) or TOOL
+    # pandas makes the numbers floats, since a task with no answer has none.
+    return display(person).removesuffix(".0") or TOOL
 
 
 def _flat_tasks(table: Table, classes: Sequence[str]) -> Iterator[Task]:

@@ -28,6 +28,9 @@ _BOXES = {
 }
 
 
+register.filter(is_inline_image)
+
+
 @register.filter
 def markdown(text: str) -> SafeString:
     tokens = _MARKDOWN.parse(text)
