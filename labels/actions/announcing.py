@@ -7,6 +7,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from labels.actions.locks import lock_project
+from labels.errors import Invalid
 from labels.models import Announcement, Item, Project, Run
 from labels.models.bulk import insert_all
 from labels.queries.feed import last_position, placed_after, unplaced
@@ -65,6 +66,8 @@ def place_announcements(project: Project) -> bool:
 
 def read_feed(project: Project, cursor: int, limit: int) -> list[Announcement]:
     """The label changes after the cursor. Fewer than the limit means that there are no more."""
+    if cursor > last_position(project):
+        raise Invalid("The cursor is past the end of this feed. Is it another project's?")
     changes = placed_after(project, cursor).filter(item__isnull=False)
     while len(found := list(changes[:limit])) < limit:
         if not place_announcements(project):

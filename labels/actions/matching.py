@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from labels.formats import ItemRecord, LabelEchoes, agrees_with, split_fields
+from labels.formats import ItemRecord, LabelEchoes, agrees_with, decode_floats, split_fields
 from labels.formats.pictures import set_aside
 from labels.models import Project
 from labels.queries.access import items_of
@@ -14,6 +14,7 @@ _NOTES = {
     "same": "Already in the project, and left as they are",
     "other_content": "Not changed, because the project has these ids with other content",
     "outputs": "Existing items that took the file's probabilities or embeddings",
+    "other_length": "Embeddings of another length than before; the model uses only the commonest",
     "relabeled": "Existing items that took the file's label",
     "outranked": "The file's label was not taken, because reviewers or an expert gave another",
 }
@@ -83,6 +84,8 @@ class Matcher:
                 labels.append((item.pk, label_id))
             if has_outputs := own_outputs != "{}" and not agrees_with(own_outputs, item.data):
                 self._count("outputs", record)
+                if _has_other_length(own_outputs, item.data):
+                    self._count("other_length", record)
                 outputs.append((item.pk, own_outputs))
             if label_id is None or label_id in (item.label_id, item.given_id):
                 if not has_outputs:
@@ -114,3 +117,9 @@ class Matcher:
         self.counts[fate] += 1
         if self.counts[fate] <= EXAMPLES:
             self._examples[fate].append(repr(record.id))
+
+
+def _has_other_length(outputs: str, stored: str) -> bool:
+    old = decode_floats(stored) if "[" in outputs else {}
+    pairs = ((new, old.get(name)) for name, new in decode_floats(outputs).items())
+    return any(isinstance(a, list) and isinstance(b, list) and len(a) != len(b) for a, b in pairs)

@@ -8,6 +8,7 @@ from django.core.files.storage import default_storage
 from labels.actions.jobs import request_job
 from labels.errors import Conflict, Invalid
 from labels.formats import FileOptions, ItemFile, Source, decode_floats, in_blocks, open_table
+from labels.formats.json_format import JsonListTable
 from labels.models import Job, Project
 from labels.queries.assessment import class_names
 from labels.training import Model, StaleModel
@@ -42,6 +43,9 @@ def score_with_current_model(
         raise Conflict(
             "The stored model cannot be loaded, so a new run has been asked for."
         ) from None
+    options = FileOptions(encoding="utf-8")
+    needed = {name: model.kinds[name] for name in model.features.useful}
+    JsonListTable(source, options).require_in_each_row(needed)
     names = class_names(project)
 
     def by_name(scores: list[float]) -> dict[str, float]:
@@ -50,7 +54,7 @@ def score_with_current_model(
             summed[names[class_id]] += score
         return summed
 
-    return [(key, by_name(scores)) for key, scores in score_file(model, source, FileOptions())]
+    return [(key, by_name(scores)) for key, scores in score_file(model, source, options)]
 
 
 @lru_cache(maxsize=2)

@@ -156,7 +156,7 @@ def _stage_predictions(
     """The file is read like one of reviews, in which each model is a reviewer."""
     if not area.class_ids:
         raise Invalid("Import the labeled items before the models' predictions.")
-    file = ReviewFile(table, options, classes=list(area.class_ids))
+    file = ReviewFile(table, options, classes=list(area.class_ids), of_people=False)
     predicted: dict[str, set[int]] = {}
     for records, item_ids in _with_known_items(area, table, file, progress):
         for each in records:

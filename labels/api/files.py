@@ -1,5 +1,6 @@
 """Rows and files in, and files out."""
 
+import re
 from typing import Any
 
 from django.http import StreamingHttpResponse
@@ -66,7 +67,9 @@ class Upload(ItemOptions, ReviewOptions):
 
 
 class ImportStatus(ModelShape):
-    id = serializers.IntegerField(allow_null=True, help_text="Null for a dry run of rows.")
+    id = serializers.IntegerField(
+        allow_null=True, help_text="Null for a dry run of rows, or for no rows."
+    )
     url = serializers.SerializerMethodField()
     finished = serializers.SerializerMethodField()
     progress = serializers.SerializerMethodField()
@@ -179,21 +182,29 @@ def export_reviews(call: Call) -> StreamingHttpResponse:
     return download(call.project, "reviews", format, exporting.export_reviews(call.project, format))
 
 
-def rows_in(call: Call, most_bytes: int) -> Source:
-    """The body as it was sent, so that numbers keep every digit."""
+def rows_in(call: Call, most_bytes: int) -> Source | None:
+    """The body as it was sent, so that numbers keep every digit. None for an empty list."""
     stream: Any = call.request.stream
     if stream is None or "json" not in call.request.content_type:
         raise Invalid("Send a list of objects, as application/json with a Content-Length.")
     if int(call.request.headers["Content-Length"]) > most_bytes:
         raise Invalid(f"The rows may take {most_bytes:,} bytes. Send fewer at a time.")
-    return Source.holding("rows.json", stream.read())
+    content = stream.read()
+    return (
+        None if re.fullmatch(rb"\s*\[\s*\]\s*", content) else Source.holding("rows.json", content)
+    )
 
 
 def _import_rows(call: Call, kind: Import.Kind) -> Response:
     is_dry_run = call.query.pop("dry_run")
     read = importing.check_file if is_dry_run else importing.import_or_queue
     options = FileOptions(**call.query, encoding="utf-8")
-    entry = read(call.project, kind, rows_in(call, MOST_BODY_BYTES), options)
+    if (rows := rows_in(call, MOST_BODY_BYTES)) is None:
+        nothing = Import(
+            kind=kind, file_name="rows.json", state=Import.State.DONE, message="No rows."
+        )
+        return _status(call, nothing, 200)
+    entry = read(call.project, kind, rows, options)
     return _status(call, entry, 200 if is_dry_run else 201 if entry.state in _ENDS else 202)
 
 

@@ -14,6 +14,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from labels.api.shapes import AnyShape, Error, parsed
+from labels.errors import Invalid
+from labels.formats import quote
 from labels.models import Member, Project, Role, User
 from labels.queries.access import member_of
 
@@ -65,6 +67,9 @@ def operation(
             if role:
                 call.member = member_of(call.user, path.pop("slug"), role)
             if query:
+                for name, values in request.query_params.lists():
+                    if len(set(values)) > 1:
+                        raise Invalid(f"{quote(name)} takes one value, and was given several.")
                 call.query = parsed(query(data=request.query_params.dict()))
             if body:
                 call.body = parsed(body(data=request.data, partial=request.method == "PATCH"))

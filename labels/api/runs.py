@@ -86,7 +86,7 @@ class Scored(Shape):
 
 
 class Scores(Shape):
-    run = serializers.IntegerField()
+    run = serializers.IntegerField(allow_null=True)
     results = Scored(many=True)
 
 
@@ -141,9 +141,10 @@ def score_rows(call: Call) -> object:
     """The rows have the items' fields, with null for a gap. Nothing is stored."""
     # By name, so that only a web process that is asked for scores loads the numeric libraries.
     score = import_string("labels.actions.predicting.score_with_current_model")
+    rows = rows_in(call, MOST_SCORED_BYTES)
     results = [
         {"id": key, "predicted": max(scores, key=scores.get), "probabilities": scores}
-        for key, scores in score(call.project, rows_in(call, MOST_SCORED_BYTES))
+        for key, scores in (score(call.project, rows) if rows else ())
     ]
     return {"run": call.project.run_id, "results": results}
 

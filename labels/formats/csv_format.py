@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
@@ -19,6 +20,8 @@ from labels.formats.source import Source
 from labels.formats.table import Block
 from labels.formats.text_table import ROW_TOO_LONG, TextTable
 from labels.formats.values import NUMBER_OR_GAP_TYPES, to_texts
+
+_QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 
 # The module's own limit, which is global, is less than one image.
 csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW_CHARACTERS))
@@ -61,6 +64,21 @@ class CsvTable(GridTable, TextTable):
     def _is_marked(self) -> bool:
         return self.is_export or looks_like_reviews(self.header)
 
+    @cached_property
+    def _is_unquoted(self) -> bool:
+        """Many programs write tab-separated files in which a quote is a character like any other.
+
+        There, each line is a whole row, and some cell starts with a quote that does not end it.
+        """
+        if self._layout.separator != "\t":
+            return False
+        widths, has_stray = set(), False
+        for line in filter(str.strip, islice(self.lines(), self._layout.header.row - 1, None)):
+            widths.add(line.count("\t"))
+            cells = line.rstrip("\r\n").split("\t") if '"' in line else ()
+            has_stray |= any(cell[:1] == '"' and not _QUOTED.fullmatch(cell) for cell in cells)
+        return has_stray and len(widths) == 1 and widths != {0}
+
     def _find_layout(self) -> Layout:
         head, size = [], 0
         with closing(self.lines()) as lines:
@@ -91,6 +109,7 @@ class CsvTable(GridTable, TextTable):
             delimiter=layout.separator,
             skipinitialspace=layout.spaced,
             strict=True,
+            quoting=csv.QUOTE_NONE if self._is_unquoted else csv.QUOTE_MINIMAL,
         )
         try:
             for cells in reader:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import unquote
 
 from labels.formats.blocks import batched
-from labels.formats.faults import quote
+from labels.formats.faults import BadFile, listing, quote
 from labels.formats.limits import BLOCK_CHARACTERS, MAX_IMAGE_BYTES
 from labels.formats.options import FileOptions
 from labels.formats.pictures import TOO_LARGE, NotAPicture, as_data_uri
@@ -15,6 +15,7 @@ from labels.formats.table import Block, Table
 from labels.rules.words import FieldKind, name_key
 
 _UNLABELED = ("unlabeled", "unlabelled")
+_SPLITS = ("train", "training", "test", "testing", "val", "valid", "validation", "dev", "images")
 
 
 class Images:
@@ -159,8 +160,18 @@ class ImageTable(Table):
                 name_key(part) in _UNLABELED and name_key(part) not in keys for part in parts
             ):
                 labels[folder] = next((part for part in parts if name_key(part) in keys), parts[0])
+        for folder, name in list(labels.items()):
+            if name_key(name) in _SPLITS and name_key(name) not in keys:
+                del labels[folder]
         names = set(map(name_key, labels.values()))
         if self.options.label_column or (names & keys if keys else len(names) > 1):
+            if keys and (
+                odd := sorted(path for path in labels if name_key(labels[path]) not in keys)
+            ):
+                raise BadFile(
+                    f"These folders are named for no class: {listing(odd)}. The classes are "
+                    f"{listing(classes)}. For images with no label, name the folder 'unlabeled'."
+                )
             self.note_once("folders", "The subfolders' names are the labels.")
             return labels
         if names:

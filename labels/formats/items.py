@@ -75,6 +75,10 @@ class ItemFile:
         self.field_names = [each.field for each in self._columns if each.key != self._label_key]
         self.id_column = table.names.get(self._id_key or "")
         self.new_classes = self._classes.new_classes
+        if table.is_export and table.find("label") and not self.has_labels:
+            self.notes.append(
+                "The export's labels were left out. To keep them, name them with --label-column."
+            )
         self.notes[:0] = self._table.notes
 
     def __iter__(self) -> Iterator[ItemRecord]:

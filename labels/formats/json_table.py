@@ -4,15 +4,17 @@ import json
 import re
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from labels.formats.export import column_for, looks_exported
 from labels.formats.faults import quote
 from labels.formats.limits import MAX_NESTING
+from labels.formats.profile import NUMBER_KINDS
 from labels.formats.record_table import Entry, Record, RecordTable
 from labels.formats.text_table import TextTable
-from labels.formats.values import TOO_DEEP, Numeral
+from labels.formats.values import NUMBER_OR_GAP_TYPES, TOO_DEEP, Numeral
+from labels.rules.words import FieldKind, name_key
 
 _UNSTORABLE_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 
@@ -57,13 +59,28 @@ class JsonTable(RecordTable, TextTable):
 
     def entries(self) -> Iterator[Entry]:
         is_first = True
-        for entry in self.objects():
+        for entry in (each for each in self.objects() if each.record):
             has_data = isinstance(entry.record.get("data"), dict)
             if is_first:
                 self.is_export, is_first = has_data and self.has_fields_apart(entry.record), False
             yield (
                 entry._replace(record=_flat(entry.record)) if has_data and self.is_export else entry
             )
+
+    def require_in_each_row(self, kinds: Mapping[str, FieldKind]) -> None:
+        """For rows that a program sends, in which a gap is null, and all else is a mistake."""
+        for row, record, _ in self.objects():
+            own = record.get("data") if self.has_fields_apart(record) else None
+            pairs = own.items() if isinstance(own, dict) else record.items()
+            values = {name_key(name): value for name, value in pairs}
+            for name, kind in kinds.items():
+                if name_key(name) not in values:
+                    self.faults.add(row, "the model needs this. For a gap, give null.", name)
+                elif (
+                    kind in NUMBER_KINDS and type(values[name_key(name)]) not in NUMBER_OR_GAP_TYPES
+                ):
+                    self.faults.add(row, "this must be a number.", name)
+        self.faults.check()
 
     def has_fields_apart(self, record: Record) -> bool:
         return looks_exported(record)

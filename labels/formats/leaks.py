@@ -52,7 +52,7 @@ def why_hide(
     if key == "label" or (_LABEL_NAME.fullmatch(key) and kind != FieldKind.TEXT):
         return f"is named like a label{hint}"
     if _holds_class_names(profile, class_keys):
-        return f"holds only class names{hint}"
+        return f"holds class names{hint}"
     if is_named_like_an_id(key):
         return "is an id"
     if profile.repeats_id and profile.rows >= 3:
@@ -70,9 +70,11 @@ def why_hide(
 
 
 def _holds_class_names(profile: Profile, class_keys: Collection[str]) -> bool:
-    keys = set(map(name_key, profile.values or ()))
-    is_telling = any(key not in _COMMON_VALUES and not read_number(key) for key in keys)
-    return is_telling and all(key in class_keys for key in keys)
+    values = (profile.values or {}).items()
+    named = [(name_key(text), count) for text, count in values if name_key(text) in class_keys]
+    is_telling = any(key not in _COMMON_VALUES and not read_number(key) for key, _ in named)
+    # People who type answers also type a few such as "ok?".
+    return is_telling and sum(count for _, count in named) >= 0.8 * profile.filled
 
 
 def _repeats_label(by_label: Counter[tuple[str, str]]) -> bool:

@@ -22,6 +22,7 @@ _TYPES = {
     float: pa.float64(),
     list: pa.list_(pa.float64()),
 }
+_AS_FLOATS = {_TYPES[float]: list[float | None], _TYPES[list]: list[list[float] | None]}
 
 
 def write_labels(field_names: Sequence[str], rows: Iterable[LabelRow]) -> Iterator[bytes]:
@@ -80,5 +81,6 @@ def _plainest(types: set[type]) -> Any:
 def _array(cells: Sequence[object], kind: Any) -> Any:
     if isinstance(kind, pa.JsonType):
         return pa.array([literal or None for literal in to_literals(cells)], kind)
-    is_numeric = kind in (_TYPES[float], _TYPES[list])
-    return pa.array(msgspec.json.decode(encode_json(cells)) if is_numeric else cells, kind)
+    if kind in _AS_FLOATS:
+        cells = msgspec.json.decode(encode_json(cells), type=_AS_FLOATS[kind])
+    return pa.array(cells, kind)

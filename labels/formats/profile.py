@@ -38,7 +38,7 @@ class Profile:
         self.filled = 0
         self.tally = NumberTally()
         # Each of these is given up, as None or False, at the first block that rules it out.
-        self.values: set[str] | None = None if known_kind else set()
+        self.values: Counter[str] | None = None if known_kind else Counter()
         self.by_label: Counter[tuple[str, str]] | None = Counter()
         self.repeats_id = True
         self.holds_file_names = False

@@ -1,5 +1,6 @@
 """A file of reviews: one to a row, or one column to a reviewer."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -18,6 +19,11 @@ from labels.rules.words import MAX_NOTE_LENGTH, OPEN_VERDICTS, Choice, name_key
 
 REVIEWER_COLUMNS = ("reviewer", "reviewer_id", "annotator", "annotator_id", "worker", "worker_id")
 _DETAIL_COLUMNS = ("at", "kind", "counts", "voided_at", "choice", "note")
+# A sheet of answers often has the outcome or a model's guess beside them, and those are no votes.
+_NO_PERSON = re.compile(
+    r"(final|gold|true|ground|majority|consensus|agreed|correct|model|predicted)?[ _.-]?"
+    r"(labels?|truth|answer|vote|class|pred|predictions?)?"
+)
 _KINDS = ("", "review", "import", "expert", "gold", "panel")
 
 
@@ -47,8 +53,10 @@ class ReviewRecord(NamedTuple):
 class ReviewFile:
     """Raises BadFile for anything wrong with the file, so that iterating cannot fail on it."""
 
-    def __init__(self, table: Table, options: FileOptions, *, classes: Sequence[str]) -> None:
-        self._table = table
+    def __init__(
+        self, table: Table, options: FileOptions, *, classes: Sequence[str], of_people: bool = True
+    ) -> None:
+        self._table, self._of_people = table, of_people
         self._classes = ClassMatcher(table, classes)
         self._id_key = ""
         # Both None when each column is a reviewer.
@@ -73,6 +81,9 @@ class ReviewFile:
         self.id_column = table.names.get(self._id_key)
         self.new_classes = self._classes.new_classes
         self.notes = table.notes
+        if self.count and of_people and not self._reviewer_key:
+            people = listing([table.names[key] for key in self._label_keys()])
+            self.notes.append(f"Each of these columns is one reviewer: {people}.")
         used = {self._id_key, self._reviewer_key, *self._label_keys()}
         used.update(_DETAIL_COLUMNS if self._has_details else ())
         if self.count and (
@@ -109,7 +120,8 @@ class ReviewFile:
             return [self._label_key]
         table = self._table
         others = (self._id_key, *table.unnamed, *table.withheld)
-        return [key for key in table.names if key not in others]
+        keys = [key for key in table.names if key not in others]
+        return [key for key in keys if not (self._of_people and _NO_PERSON.fullmatch(key))]
 
     def _reviews(self, block: Block) -> list[ReviewRecord]:
         ids = self._table.checked_ids(block, self._id_key)

@@ -3,7 +3,6 @@
 import datetime
 import re
 import warnings
-import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -14,18 +13,17 @@ import openpyxl
 from labels.formats.csv_layout import SAMPLE_ROWS, Header, TextRow, find_header
 from labels.formats.faults import BadFile, listing, quote
 from labels.formats.grid_table import GridTable
-from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS, MAX_SHEET_ROWS, MAX_WORKBOOK_TEXT
+from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS, MAX_SHEET_ROWS
 from labels.formats.options import FileOptions
 from labels.formats.source import Source
 from labels.formats.spool import Spool
 from labels.formats.table import Block
 from labels.formats.values import display, to_texts
+from labels.formats.xlsx_parts import inspect_parts
 from labels.rules.words import name_key
 
 # XML cannot hold these characters, so Excel spells them out. openpyxl leaves them so.
 _ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_", re.IGNORECASE)
-# Styles and the like are parsed whole, which takes many times their size.
-_MOST_OTHER_XML = 20_000_000
 Rows = Iterator[tuple[int, list[object]]]
 
 warnings.filterwarnings("ignore", module="openpyxl")
@@ -36,8 +34,9 @@ class XlsxTable(GridTable):
         super().__init__(source, options)
         self.decimal_marks = ".,"
         self._archive = source.as_zip()
-        _check_parts(self._archive)
         with self._reading():
+            for sentence in inspect_parts(self._archive):
+                self.note_once(sentence, sentence)
             stream: Any = self._archive.fp
             book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
         header, rows = self._choose(book.worksheets)
@@ -63,7 +62,7 @@ class XlsxTable(GridTable):
                 width = max(len(cells) for _, cells in head)
                 texts = [TextRow(row, list(to_texts(_padded(cells, width)))) for row, cells in head]
                 header = find_header(texts, self.expected_columns)
-                filled[sheet.title] = header, chain((r for r in head if r[0] >= header.row), rows)
+                filled[sheet.title] = header, chain([r for r in head if r[0] >= header.row], rows)
         if not filled:
             raise BadFile("The file is empty.")
         chosen = max(filled, key=lambda name: filled[name][0].is_known)
@@ -128,16 +127,3 @@ class XlsxTable(GridTable):
 
 def _padded(cells: list[object], width: int) -> list[object]:
     return [*cells, *[""] * (width - len(cells))]
-
-
-def _check_parts(archive: zipfile.ZipFile) -> None:
-    for part in archive.infolist():
-        name = part.filename.lower()
-        if name.endswith((".xml", ".rels")) and not re.search(
-            "worksheets/|pivotcache/|calcchain", name
-        ):
-            most = MAX_WORKBOOK_TEXT if "sharedstrings" in name else _MOST_OTHER_XML
-            if part.file_size > most:
-                raise BadFile(
-                    f"The workbook's {quote(name)} is over {most:,} bytes. Save it as CSV."
-                )

@@ -51,6 +51,8 @@ def test_a_project_is_made_and_changed(team, lea):
         ("GET", "items/?sate=final", None, "'sate' is none of these"),
         ("GET", "items/?label=spam", None, "'spam' is not one of the classes"),
         ("GET", "feed/?cursor=-1", None, "cursor:"),
+        ("GET", "feed/?cursor=5", None, "past the end"),
+        ("GET", "items/?id=a&id=b", None, "takes one value"),
         ("POST", "items/", None, "Send a list of objects"),
         ("POST", "items/?label_column=y", [{"y": "x"}], "Row 1, column 'y': 'x' is not a class"),
         ("POST", "reviews/", [{"key": "1", "ann": "ok"}], "Name the items' ids with id_column."),
@@ -98,6 +100,7 @@ def test_items_and_reviews_go_in_and_are_found_by_filters(team, lea):
         5,
         0,
     ]
+    assert lea.call("POST", "items/", [])["finished"]
     answers = [{"item_id": "a/0", "x": "ok", "y": "ok"}, {"item_id": "a/1", "x": "ok", "y": "scam"}]
     lea.call("POST", "reviews/", answers, expect=201)
     ruled = team.api("eve").call("PATCH", "items/a%2F2/", {"label": "scam", "gold": True})
@@ -172,7 +175,11 @@ def test_a_run_gives_flags_a_model_and_scores(team, lea):
     assert results[0]["probabilities"]["fraud"] == pytest.approx(
         model.score(rows[:1])[0, 1], abs=1e-5
     )
-    assert "no row has: x" in lea.call("POST", "score/", [{"y": 1}], expect=400)["detail"]
+    faults = lea.call("POST", "score/", [rows[0], {"x": "lots", "y": 1}, {}], expect=400)["detail"]
+    assert faults.startswith(
+        "Row 2, column 'x': this must be a number.\nRow 3, column 'x': the model needs"
+    )
+    assert lea.call("POST", "score/", [])["results"] == []
 
 
 def test_exports_stream_and_a_refusal_has_its_status(team, lea):

@@ -145,3 +145,11 @@ def test_sound_utf_8_is_never_taken_for_windows_1252(items):
         text = "x" + "".join(rng.choices("abc.é€😀中文Ωжاب–ß!@#", k=rng.randint(1, 20)))
         (record,) = items(f"id,text\n1,{text}\n")
         assert decode_data(record.data) == {"text": text}
+
+
+@pytest.mark.parametrize("texts", [['"Hi she said', "fine", 'bye"'], ['"Hi" she said', '"Yes"']])
+def test_quotes_are_plain_characters_where_a_tab_separated_file_uses_them_so(items, texts):
+    lines = "".join(f"{n}\t{text}\n" for n, text in enumerate(texts))
+    assert [decode_data(each.data)["t"] for each in items(f"id\tt\n{lines}", "a.tsv")] == texts
+    (quoted,) = items('id\tt\n1\t"two\nlines, ""a"""\n', "a.tsv")
+    assert decode_data(quoted.data)["t"] == 'two\nlines, "a"'

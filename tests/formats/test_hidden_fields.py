@@ -70,3 +70,8 @@ def test_a_shuffled_pandas_index_is_hidden(items, name):
 def test_a_second_id_is_hidden(items):
     file = items("key,id\na,scam-1\n", id_column="key")
     assert [(field.name, field.shown) for field in file.new_fields] == [("id", False)]
+
+
+def test_a_column_of_class_names_is_hidden_despite_a_typing_slip(column):
+    _, field, _ = column(["ok", "scam"] * 4 + ["Ok?"], classes=["ok", "scam"])
+    assert not field.shown

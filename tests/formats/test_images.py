@@ -28,12 +28,12 @@ def test_a_folder_and_its_zip_give_the_same_items(tmp_path):
 
 def test_subfolders_give_labels_only_where_they_can_be_classes(tmp_path):
     folder = write_folder(
-        tmp_path, {f"{name}/1.png": picture() for name in ("a", "b", "unlabeled")}
+        tmp_path, {f"{name}/1.png": picture() for name in ("a", "b", "train", "unlabeled")}
     )
-    assert list(labels(folder).values()) == ["a", "b", None]
+    assert list(labels(folder).values()) == ["a", "b", None, None]
     assert set(labels(folder, classes=CLASSES).values()) == {None}
     assert set(labels(folder, label_column="").values()) == {None}
-    with pytest.raises(BadFile, match="'b' is not a class"):
+    with pytest.raises(BadFile, match="named for no class: 'b'"):
         labels(folder, classes=["a", "c"])
 
 

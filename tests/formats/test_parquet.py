@@ -61,7 +61,8 @@ def test_a_column_gets_the_plainest_type_that_is_exact():
     columns = {
         "whole": ([2**62, None], pa.int64()),
         "mixed": ([1, Numeral("2.5")], pa.float64()),
-        "vector": ([[1, Numeral("0.5")], None], pa.list_(pa.float64())),
+        "round": ([10**20, Numeral("2.5")], pa.float64()),
+        "vector": ([[10**16, Numeral("0.5")], None], pa.list_(pa.float64())),
         "huge": ([2**64, 1], pa.json_()),
         "fine": ([Numeral("0.1234567890123456789"), 1], pa.json_()),
         "stray": ([1, "unknown"], pa.json_()),

@@ -48,3 +48,9 @@ def test_bad_reviews_are_refused(reviews, content, message):
 def test_a_column_of_texts_does_not_name_classes(reviews):
     with pytest.raises(BadFile, match="'text' shares no answer"):
         reviews("id,text,ann\n1,hi,ok\n2,yo,ok\n3,win,scam\n", classes=[])
+
+
+def test_an_outcome_or_a_models_guess_beside_the_answers_is_no_review(reviews):
+    file = reviews("id,Ann Gold,bo_label,Final label,gold,model_pred\n1,ok,scam,ok,ok,ok\n")
+    assert [each.reviewer for each in file] == ["Ann Gold", "bo_label"]
+    assert "'Final label', 'gold', 'model_pred'" in file.notes[1]

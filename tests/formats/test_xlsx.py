@@ -30,7 +30,11 @@ def test_a_sheet_as_people_keep_it_reads_like_a_clean_csv(items):
         [None, 8.0, "more words", "12,5", None, "scam"],
     ]
     options = {"label_column": "label", "classes": ["ok", "scam"]}
-    file = items(workbook(notes=[["Read me"], ["first"]], data=rows), "a.xlsx", **options)
+    file = items(
+        workbook(notes=[["Read me"], ["first"]], data=rows, last=[["id"], ["1"]]),
+        "a.xlsx",
+        **options,
+    )
     assert contents(file) == contents(items(clean, **options))
     assert [record.row for record in file] == [4, 6]
     assert "Only the sheet 'data' was read" in file.notes[0]
@@ -42,6 +46,16 @@ def test_a_sheet_can_be_named(items, refusal):
         ("b", {"t": "y", "column 3": "stray"}, None)
     ]
     assert "It has 'one', 'two'" in refusal(content, "a.xlsx", sheet="three")
+
+
+def test_values_that_a_sheet_only_seems_to_have_are_pointed_out(items):
+    book = openpyxl.Workbook()
+    for row in (["id", "a", "b"], [1, "x", "=1+1"], [2]):
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.save(file := io.BytesIO())
+    merged, formulas, *_ = items(file.getvalue(), "a.xlsx").notes
+    assert ("merged" in merged, "formulas" in formulas) == (True, True)
 
 
 def test_what_is_no_workbook_is_refused(refusal):
