@@ -1,18 +1,29 @@
-# Set POSTGRES_PASSWORD (letters and digits) in the environment or in .env. See docs/running.md.
+# It needs POSTGRES_PASSWORD and REDIS_PASSWORD, in the environment or in .env. See docs/running.md.
 x-app: &app
   build: .
+  init: true
   restart: unless-stopped
   environment:
     DATABASE_URL: postgresql://reviewflow:${POSTGRES_PASSWORD:?choose a POSTGRES_PASSWORD}@postgres/reviewflow
-    REDIS_URL: redis://redis:6379/0
+    REDIS_URL: redis://:${REDIS_PASSWORD:?choose a REDIS_PASSWORD}@redis:6379/0
     REVIEWFLOW_URL: ${REVIEWFLOW_URL:-http://localhost:8000}
+    REVIEWFLOW_LOG_LEVEL: ${REVIEWFLOW_LOG_LEVEL:-info}
+    REVIEWFLOW_METRICS_TOKEN: ${REVIEWFLOW_METRICS_TOKEN:-}
+    REVIEWFLOW_WEBHOOK_NETWORKS: ${REVIEWFLOW_WEBHOOK_NETWORKS:-}
   volumes:
     - home:/data
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
   depends_on:
     postgres:
       condition: service_healthy
     redis:
       condition: service_healthy
+  healthcheck:
+    test: ["CMD", "reviewflow", "check_workers"]
+    interval: 30s
+    timeout: 20s
+    start_period: 60s
 
 services:
   web:
@@ -20,6 +31,11 @@ services:
     command: ["serve", "--only", "web", "--bind", "0.0.0.0:8000"]
     ports:
       - "127.0.0.1:8000:8000"
+    healthcheck:
+      test: ["CMD", "python", "-c", "import urllib.request as u; u.urlopen('http://127.0.0.1:8000/health/ready')"]
+      interval: 10s
+      timeout: 5s
+      start_period: 60s
   worker:
     <<: *app
     command: ["serve", "--only", "worker"]
@@ -29,6 +45,7 @@ services:
   postgres:
     image: postgres:17
     restart: unless-stopped
+    shm_size: 256mb
     environment:
       POSTGRES_USER: reviewflow
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?choose a POSTGRES_PASSWORD}
@@ -41,6 +58,10 @@ services:
   redis:
     image: redis:7
     restart: unless-stopped
+    # It only wakes the workers, so it keeps nothing.
+    command: ["redis-server", "--save", "", "--requirepass", "${REDIS_PASSWORD:?choose a REDIS_PASSWORD}"]
+    environment:
+      REDISCLI_AUTH: ${REDIS_PASSWORD:?choose a REDIS_PASSWORD}
     healthcheck:
       test: ["CMD", "redis-cli", "ping"]
       interval: 3s

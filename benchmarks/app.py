@@ -87,7 +87,7 @@ def main() -> None:
             environment["DATABASE_URL"] = stack.enter_context(
                 postgres_server(fsync=True)
             ).new_database()
-            environment["REDIS_URL"] = stack.enter_context(redis_server())
+            environment["REDIS_URL"] = stack.enter_context(redis_server()).url
         site = stack.enter_context(Site(folder, environment))
         write_files(folder, count)
         site.run("create_project", "p", "--classes", "ok,scam")

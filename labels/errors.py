@@ -6,6 +6,8 @@ class Refused(Exception):
 
     code = "refused"
     status = 400
+    retry_after = 0
+    """Seconds after which the same request may succeed."""
 
 
 class Invalid(Refused):
@@ -33,3 +35,33 @@ class Conflict(Refused):
 
     code = "conflict"
     status = 409
+
+
+class TooLarge(Refused):
+    code = "too_large"
+    status = 413
+
+
+class TooMany(Refused):
+    code = "too_many"
+    status = 429
+    retry_after = 60
+
+
+class ServerFault(Refused):
+    code = "server_fault"
+    status = 500
+
+
+class Unavailable(Refused):
+    """The request may or may not have been carried out, and is safe to send again."""
+
+    code = "unavailable"
+    status = 503
+    retry_after = 1
+
+
+class DiskFull(Unavailable):
+    code = "disk_full"
+    status = 507
+    retry_after = 60

@@ -28,6 +28,12 @@ usage: reviewflow COMMAND [options]      (add --help to any command)
   export_labels    write the labels, with their provenance
   export_reviews   write every answer that a person gave
   predict          score new rows with a downloaded model
+  reset_password   print a link at which a person sets a new password
+  erase_items      remove items' content for good
+  anonymize        remove a person's name from their reviews
+  backup           write everything to one file, while the app runs
+  restore          bring a backup back
+  check_workers    fail unless the background work is running
   replay           try a flow on recorded votes, to see its cost and error
 
 `reviewflow help` also lists Django's own commands."""
@@ -37,6 +43,7 @@ _WITHOUT_SETUP = {
     "predict",
     "replay",
     "check",
+    "check_workers",
     "makemigrations",
     "migrate",
     "showmigrations",

@@ -25,12 +25,12 @@ def prepare_database(*, thorough: bool) -> None:
     # Switching a new SQLite file to WAL fails, rather than waits, if another process has it open.
     with setup_lock(settings.HOME):
         connection.ensure_connection()
-    if thorough or _is_behind():
+    if thorough or is_behind():
         with _one_process_at_a_time():
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
-def _is_behind() -> bool:
+def is_behind() -> bool:
     applied = MigrationRecorder(connection).applied_migrations()
     shipped = pkgutil.iter_modules(migrations.__path__)
     return any(("labels", module.name) not in applied for module in shipped)

@@ -19,10 +19,9 @@ def open_home() -> Path:
     return home
 
 
-def read_secret(home: Path) -> str:
-    path = home / "secret"
+def read_secret(path: Path) -> str:
     if not path.exists():
-        with setup_lock(home):
+        with setup_lock(path.parent):
             if not path.exists():
                 # Other processes read without the lock, so the file must appear whole.
                 draft = path.with_suffix(".new")

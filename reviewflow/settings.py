@@ -1,6 +1,8 @@
 """Settings, from the environment. docs/running.md lists the variables."""
 
+import json
 import os
+from datetime import timedelta
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
@@ -13,12 +15,21 @@ from reviewflow.home import open_home, read_secret
 
 env = environ.Env()
 
+
+def _whole_number(name: str, default: int) -> int:
+    text = os.environ.get(name) or str(default)
+    if not text.isdecimal():
+        raise ImproperlyConfigured(f"{name} must be a whole number, such as {default}.")
+    return int(text)
+
+
 # Training shares its cores with the web server. There, OpenMP threads that spin while they wait
 # for each other make a run of one second take minutes.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 HOME = open_home()
-SECRET_KEY = env.str("REVIEWFLOW_SECRET_KEY", default="") or read_secret(HOME)
+SECRET_FILE = HOME / "secret"
+SECRET_KEY = env.str("REVIEWFLOW_SECRET_KEY", default="") or read_secret(SECRET_FILE)
 DEBUG = False
 
 # Where people reach the app. `serve` leaves its address in the home, for the links that other
@@ -34,7 +45,16 @@ if _address.scheme not in ("http", "https") or not _address.hostname or _address
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", _address.hostname]
 ALLOWED_HOSTS += env.list("REVIEWFLOW_ALLOWED_HOSTS", default=[])
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _address.scheme == "https"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _address.scheme == "https"
+if SECURE_SSL_REDIRECT:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+# Both would bind other sites of the operator's domain, which is not this app's to decide.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+PROXIES = _whole_number("REVIEWFLOW_PROXIES", int(SECURE_SSL_REDIRECT))
+REQUESTS_A_MINUTE = _whole_number("REVIEWFLOW_REQUESTS_A_MINUTE", 30_000)
+MAX_UPLOAD_BYTES = _whole_number("REVIEWFLOW_MAX_UPLOAD_MB", 2000) * 10**6
+METRICS_TOKEN = env.str("REVIEWFLOW_METRICS_TOKEN", default="")
 
 _database: dict[str, Any]
 _database_url = env.str("DATABASE_URL", default="")
@@ -49,8 +69,10 @@ if _database["ENGINE"].endswith("sqlite3"):
         # SQLite has no row locks: taking its one write lock up front is what orders writers.
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
+else:
+    _database["OPTIONS"] = {"connect_timeout": 10, **_database.get("OPTIONS", {})}
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 
 REDIS_URL = env.str("REDIS_URL", default="")
@@ -94,6 +116,7 @@ CELERY_BEAT_SCHEDULE = {
 INSTALLED_APPS = [
     # First, so that its admin pages and commands take precedence.
     "labels",
+    "axes",
     "django_celery_beat",
     "drf_spectacular_sidecar",
     "django.contrib.admin",
@@ -105,16 +128,17 @@ INSTALLED_APPS = [
     "django.contrib.humanize",
 ]
 MIDDLEWARE = [
+    "reviewflow.middleware.front",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "labels.ui.middleware.content_security_policy",
+    "labels.ui.middleware.Guard",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "labels.ui.middleware.RefusalPages",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "reviewflow.urls"
 WSGI_APPLICATION = "reviewflow.wsgi.application"
@@ -142,6 +166,17 @@ STATIC_URL = "/static/"
 # Served straight from the installed packages, so there is no collectstatic step to forget.
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = HOME / "files"
+try:
+    _storage = {
+        "BACKEND": env.str("REVIEWFLOW_STORAGE", default="") or "reviewflow.storage.DurableStorage",
+        "OPTIONS": dict(json.loads(os.environ.get("REVIEWFLOW_STORAGE_OPTIONS") or "{}")),
+    }
+except (ValueError, TypeError):
+    raise ImproperlyConfigured("REVIEWFLOW_STORAGE_OPTIONS must be a JSON object.") from None
+STORAGES = {
+    "default": _storage,
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 FILE_UPLOAD_PERMISSIONS = 0o600
 # The fields page posts four values for each field.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 50_000
@@ -151,6 +186,19 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+# By name and address together, so that nobody can lock another person out.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = AXES_VERBOSE = False
+AXES_CLIENT_IP_CALLABLE = "labels.web.throttle.client_address"
+AXES_LOCKOUT_CALLABLE = "labels.web.refusals.locked_out"
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 PASSWORD_RESET_TIMEOUT = 7 * 24 * 3600
@@ -178,12 +226,19 @@ SPECTACULAR_SETTINGS = {
 TIME_ZONE = "UTC"
 USE_I18N = False
 
+_log_level = (env.str("REVIEWFLOW_LOG_LEVEL", default="") or "warning").upper()
+if _log_level not in ("INFO", "WARNING", "ERROR"):
+    raise ImproperlyConfigured("REVIEWFLOW_LOG_LEVEL must be info, warning or error.")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # Refused requests are the client's business, and their paths hold item ids.
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "formatters": {"json": {"class": "reviewflow.logs.JsonLines"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
+    "root": {"handlers": ["stderr"], "level": "ERROR" if _log_level == "ERROR" else "WARNING"},
+    "loggers": {
+        **{name: {"level": _log_level} for name in ("labels", "reviewflow")},
+        # Refused requests are the client's business, and axes would log the names that were tried.
+        **{name: {"level": "ERROR"} for name in ("django.request", "django.security.csrf", "axes")},
+        "gunicorn.error": {"handlers": [], "propagate": True},
+    },
 }

@@ -4,6 +4,7 @@ import pytest
 from django.conf import settings
 from django.db import connections
 
+from labels.web import throttle
 from tests.services import postgres_server, redis_server
 from tests.sites import Site
 from tests.teams import Team
@@ -14,6 +15,11 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.name != "test_real_votes.py")
 
 
+@pytest.fixture(autouse=True)
+def _fresh_rate_limits(monkeypatch):
+    monkeypatch.setattr(throttle, "_counts", throttle._Counts())
+
+
 @pytest.fixture(scope="session")
 def postgres():
     with postgres_server() as server:
@@ -22,8 +28,8 @@ def postgres():
 
 @pytest.fixture
 def redis_url():
-    with redis_server() as url:
-        yield url
+    with redis_server() as server:
+        yield server.url
 
 
 @pytest.fixture(scope="session")

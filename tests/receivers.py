@@ -7,7 +7,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"]))
+        body = self.rfile.read(length := int(self.headers.get("Content-Length", 0)))
+        if not 0 < length == len(body):
+            return  # Its sender was killed.
         self.server.requests.append((body, dict(self.headers), self.path))
         self.send_response(self.server.status)
         self.send_header("Location", "/elsewhere")

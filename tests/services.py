@@ -8,6 +8,7 @@ import tempfile
 import time
 import uuid
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import psycopg
@@ -31,8 +32,8 @@ def wait_for(condition, what, seconds=120):
 
 
 class Postgres:
-    def __init__(self, port):
-        self.port = port
+    def __init__(self, port, crash_and_restart):
+        self.port, self.crash_and_restart = port, crash_and_restart
 
     def new_database(self):
         name, server = f"db_{uuid.uuid4().hex}", f"postgresql://postgres@127.0.0.1:{self.port}"
@@ -61,29 +62,42 @@ def postgres_server(fsync=False):
 
         run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
         options = f"-p {port} -h 127.0.0.1 -k {folder} -c fsync={fsync}"
-        run("pg_ctl", "-o", options, "-l", f"{folder}/log", "-w", "start")
+        start = partial(run, "pg_ctl", "-o", options, "-l", f"{folder}/log", "-w")
+        start("start")
         try:
-            yield Postgres(port)
+            yield Postgres(port, partial(start, "-m", "immediate", "restart"))
         finally:
             run("pg_ctl", "-m", "immediate", "stop")
 
 
+class Redis:
+    def __init__(self, options):
+        self.port, self._options = free_port(), options
+        self.address = f"127.0.0.1:{self.port}"
+        self.url = f"redis://{self.address}/0"
+        self.client = redis.Redis("127.0.0.1", self.port)
+
+    def start(self):
+        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        self._process = subprocess.Popen([*command, *self._options], stdout=subprocess.DEVNULL)
+
+        def listens():
+            with socket.socket() as probe:
+                return not probe.connect_ex(("127.0.0.1", self.port))
+
+        wait_for(listens, "Redis")
+
+    def stop(self):
+        self._process.kill()
+        self._process.wait()
+
+
 @contextmanager
-def redis_server():
+def redis_server(*options):
     if not shutil.which("redis-server"):
         missing("redis-server")
-    port = free_port()
-    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
-
-        def answers():
-            try:
-                return redis.Redis("127.0.0.1", port).ping()
-            except redis.ConnectionError:
-                return False
-
-        try:
-            wait_for(answers, "Redis")
-            yield f"redis://127.0.0.1:{port}/0"
-        finally:
-            server.kill()
+    (server := Redis(options)).start()
+    try:
+        yield server
+    finally:
+        server.stop()

@@ -20,8 +20,8 @@ COMMAND = Path(sys.executable).with_name("reviewflow")
 
 
 class Site:
-    def __init__(self, folder, environment, command=COMMAND):
-        self.folder, self.command = folder, command
+    def __init__(self, folder, environment, command=COMMAND, *, shows_log=True):
+        self.folder, self.command, self._shows_log = folder, command, shows_log
         inherited = dict(os.environ)
         inherited.pop("DATABASE_URL", None)
         self.environment = {**inherited, "REVIEWFLOW_HOME": str(folder / "a home"), **environment}
@@ -37,7 +37,8 @@ class Site:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
-        print(self.log)
+        if self._shows_log:
+            print(self.log)
 
     @property
     def log(self):

@@ -92,7 +92,7 @@ def skip(assignment: Assignment, reason: str = "", *, asks_expert: bool = False)
         if assignment.state == Assignment.State.SKIPPED:
             return
         assignment.state, assignment.skipped_at = Assignment.State.SKIPPED, timezone.now()
-        assignment.note, assignment.asks_expert = reason, asks_expert
+        assignment.note, assignment.asks_expert = reason * (not case.item.is_erased), asks_expert
         update_all([assignment], ["state", "skipped_at", "note", "asks_expert"])
         if asks_expert and not assignment.is_gold:
             refer(case)
@@ -176,6 +176,7 @@ def _store(case: Case, answer: Review, kind: Review.Kind) -> None:
     if assignment := answer.assignment:
         assignment.state = Assignment.State.ANSWERED
         update_all([assignment], ["state", "slot"])
+    answer.note = "" if case.item.is_erased else answer.note
     answer.kind, answer.created_at = kind, timezone.now()
     insert_all([answer])
     case.reviews.append(answer)

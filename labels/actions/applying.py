@@ -103,7 +103,7 @@ def _add(case: Case, answers: list[_Answer], tally: Counter[str]) -> list[Review
             # A panel chose between two labels that this project never put to it.
             counts=details.counts and not details.choice,
             choice=details.choice,
-            note=details.note,
+            note="" if item.is_erased else details.note,
             created_at=min(details.at or now, now),
             voided_at=details.voided_at,
         )
@@ -131,26 +131,34 @@ def _identity(review: Review) -> tuple[object, ...]:
 
 
 def _add_outputs(outputs: dict[int, str]) -> None:
-    items = list(Item.objects.filter(pk__in=outputs).only("data"))
+    items = list(Item.objects.filter(pk__in=outputs, is_erased=False).only("data"))
     for item in items:
         item.data = with_fields(item.data, outputs[item.pk])
     update_all(items, ["data"])
 
 
 def _can_be_gold(case: Case, label_id: int | None) -> bool:
-    return case.item.source in GOLD_SOURCES and case.item.label_id == label_id
+    item = case.item
+    return item.source in GOLD_SOURCES and item.label_id == label_id and not item.is_erased
 
 
 def _members_named(lease: Lease, names: Collection[str]) -> dict[str, int]:
     """A name in any letter case is the member of that name, or else a new one with no account."""
     members = Member.objects.filter(project=lease.project_id)
     spellings = {name_key(name): name.strip() for name in sorted(names, reverse=True) if name}
+    anonymous = dict(members.exclude(name_digest="").values_list("name_digest", "id"))
+
+    def known() -> dict[str, int]:
+        digests = {key: Member.digest_of(lease.project_id, key) for key in spellings if anonymous}
+        former = {key: anonymous[digest] for key, digest in digests.items() if digest in anonymous}
+        return former | {name_key(name): pk for pk, name in members.values_list("id", "name")}
+
     with lease.step():
-        taken = set(map(name_key, members.values_list("name", flat=True)))
+        taken = known()
         Member.objects.bulk_create(
             Member(project_id=lease.project_id, name=name)
             for key, name in spellings.items()
             if key not in taken
         )
-    by_key = {name_key(name): pk for pk, name in members.values_list("id", "name")}
+    by_key = known()
     return {name: by_key[name_key(name)] for name in names if name}

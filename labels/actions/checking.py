@@ -77,7 +77,7 @@ def _sample_of(project: Project) -> Iterator[_Label]:
 
 def _labels_before_experts(project: Project) -> Iterator[_Label]:
     """Leaving out the labels that experts corrected would flatter the rest."""
-    final = items_of(project).filter(state=State.FINAL)
+    final = items_of(project).filter(state=State.FINAL, is_erased=False)
     for chunk in rows_in_chunks(final, "label", "source", "draw", "is_gold"):
         settled = [row[0] for row in chunk if row[2] in SETTLED_SOURCES]
         rulings = Decision.objects.filter(item__in=settled, source__in=SETTLED_SOURCES)

@@ -63,7 +63,7 @@ def update_class(label_class: LabelClass, by: Member | None = None, **changes: o
 def rename_class(label_class: LabelClass, name: str, by: Member | None = None) -> None:
     """An answer that is on its way under the old name still counts."""
     with transaction.atomic():
-        project = _lock_without_import(label_class.project_id)
+        project = lock_without_import(label_class.project_id)
         current = LabelClass.objects.get(pk=label_class.pk)
         old, name = current.name, _claim(name, _names_taken(project, but=current))
         if name != old:
@@ -76,7 +76,7 @@ def rename_class(label_class: LabelClass, name: str, by: Member | None = None) -
 def merge_classes(source: LabelClass, target: LabelClass, by: Member | None = None) -> None:
     """From the commit on, `source` reads as `target` everywhere. A job then moves its items."""
     with transaction.atomic():
-        project = _lock_without_import(source.project_id)
+        project = lock_without_import(source.project_id)
         if source == target or not {source, target} <= set(project.classes):
             raise Invalid("Choose two different classes of this project.")
         if len(project.classes) < 3:
@@ -132,10 +132,10 @@ def _merge(source: LabelClass, cases: list[Case]) -> None:
     settle(Project.objects.get(pk=source.project_id), cases)
 
 
-def _lock_without_import(project_id: int) -> Project:
+def lock_without_import(project_id: int) -> Project:
     project = lock_project(project_id)
     if project.imports.filter(state__in=[Import.State.STAGING, Import.State.APPLYING]).exists():
-        raise Conflict("An import is in progress. Change the classes when it has ended.")
+        raise Conflict("An import is in progress. Try again when it has ended.")
     return project
 
 

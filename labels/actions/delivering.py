@@ -89,7 +89,7 @@ def _send_round(lease: Lease, webhook: Webhook) -> bool:
 def _send(webhook: Webhook, delivery: Delivery, payload: dict[str, object]) -> None:
     body, now = encode_json(payload), timezone.now()
     # The same for each attempt, and for no other message of any installation.
-    own = f"{webhook.secret} {delivery.announcement_id}".encode()
+    own = f"{webhook.secret} {delivery.announcement_id} {payload['timestamp']}".encode()
     message_id = f"msg_{blake2b(own, digest_size=16).hexdigest()}"
     headers = {
         "content-type": "application/json",

@@ -7,8 +7,9 @@ from django.db.models import QuerySet
 
 from labels.actions.importing import wait_for_import
 from labels.actions.jobs import Progress, silent
+from labels.actions.journal import record
 from labels.formats import ReviewRow, write_labels, write_rows
-from labels.models import Item, Project
+from labels.models import Change, Item, Member, Project
 from labels.queries.export import label_rows, review_rows
 
 T = TypeVar("T")
@@ -20,17 +21,23 @@ def export_labels(
     progress: Progress = silent,
     items: QuerySet[Item] | None = None,
     *,
+    by: Member | None = None,
     with_fields: bool = True,
 ) -> Iterator[bytes]:
     wait_for_import(project, progress)
+    what = "labels and fields" if with_fields else "labels"
+    record(project, Change.Topic.EXPORTS, f"Exported the {what} as {format}.", by)
     project = Project.objects.get(pk=project.pk)
     names = [each.name for each in project.fields if with_fields]
     rows = label_rows(project, items, with_fields=with_fields)
     return write_labels(format, names, _counted(rows, "items", progress))
 
 
-def export_reviews(project: Project, format: str, progress: Progress = silent) -> Iterator[bytes]:
+def export_reviews(
+    project: Project, format: str, progress: Progress = silent, *, by: Member | None = None
+) -> Iterator[bytes]:
     wait_for_import(project, progress)
+    record(project, Change.Topic.EXPORTS, f"Exported the reviews as {format}.", by)
     rows = review_rows(Project.objects.get(pk=project.pk))
     return write_rows(format, ReviewRow._fields, _counted(rows, "reviews", progress))
 

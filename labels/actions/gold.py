@@ -24,6 +24,8 @@ def set_gold(expert: Member, item: Item, is_gold: bool) -> None:
         require_role(expert, Role.EXPERT)
         require_unsuspended(expert)
         (case,) = lock_cases([item.pk])
+        if is_gold and case.item.is_erased:
+            raise Conflict("An erased item cannot be gold.")
         if is_gold and case.item.source not in GOLD_SOURCES:
             raise Conflict("Only an expert's or an imported label can be gold. Settle it first.")
         mark_gold([case], is_gold, by=expert)

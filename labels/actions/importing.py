@@ -21,6 +21,7 @@ from labels.actions.uploads import keep_upload, queue_upload, source_of, storabl
 from labels.errors import Invalid, Refused
 from labels.formats import FileOptions, Source
 from labels.models import Field, Import, Job, LabelClass, Project, StagedAnswer
+from labels.models.outages import outage_in, will_pass
 from labels.rules.flows import Flow
 
 logger = logging.getLogger(__name__)
@@ -118,7 +119,9 @@ def _import(lease: Lease, entry: Import, source: Source | None, progress: Progre
         _fail(lease, entry, str(refusal))
         raise
     except BaseException as error:
-        _fail(lease, entry, f"The import stopped, and nothing was stored. {describe(error)}")
+        if source or not will_pass(error):
+            cause = outage_in(error) or describe(error)
+            _fail(lease, entry, f"The import stopped, and nothing was stored. {cause}")
         raise
     _report(entry, staged)
     if entry.is_dry_run:
@@ -127,6 +130,7 @@ def _import(lease: Lease, entry: Import, source: Source | None, progress: Progre
     else:
         _publish(lease, entry, staged)
         _apply(lease, entry)
+    logger.info("Import %s is %s", entry.pk, entry.state)
 
 
 def _report(entry: Import, staged: Staged) -> None:
@@ -145,6 +149,7 @@ def _publish(lease: Lease, entry: Import, staged: Staged) -> None:
         Field.objects.bulk_create(Field(project=project, **asdict(each)) for each in staged.fields)
         withheld = {"shown": False, "used": False}
         update_fields(project, dict.fromkeys(staged.leaking_fields, withheld))
+        entry.batch = project.published_batch if staged.counts["new"] else None
         entry.save()
         if project.run_id and staged.counts["new"]:
             request_job(project.pk, Job.Kind.SCORE)

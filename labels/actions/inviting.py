@@ -1,4 +1,4 @@
-"""A lead's own management of the team. None of it gives a key to an existing account."""
+"""A lead's own management of the team."""
 
 import itertools
 import secrets
@@ -7,11 +7,12 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.text import slugify
 
-from labels.actions.journal import record
+from labels.actions.journal import record, record_member
 from labels.actions.people import (
     add_member,
     invitation_link,
@@ -20,7 +21,7 @@ from labels.actions.people import (
     update_member,
 )
 from labels.actions.projects import create_project
-from labels.errors import Conflict, Invalid, NotFound
+from labels.errors import Conflict, Forbidden, Invalid, NotFound
 from labels.models import Change, Invitation, Member, Project, Role, Token, User
 from labels.queries.access import invitations_by_secret, require_project_rights, require_role
 from labels.queries.queues import active_members
@@ -53,8 +54,10 @@ def enrol(lead: Member, name: str, role: Role, *, with_token: bool) -> tuple[Mem
             raise Conflict(f"{name} is a member already.")
         if with_token and not is_new:
             raise Conflict(f"{name} has an account already, and only its owner can make a token.")
-        member, user = add_member(project, name, role), open_account(name)
-        record(project, Change.Topic.SETTINGS, f"Added {member} as {role}.", lead)
+        # Whoever made an account of that name elsewhere may not be the person who is meant.
+        if not (is_new or _led_by(lead).filter(members__user__username__iexact=name).exists()):
+            raise Conflict(f"The name {name} is taken. If it is theirs, send them an invitation.")
+        member, user = add_member(project, name, role, lead), open_account(name)
         if not is_new:
             return member, None
         return member, issue_token(user) if with_token else invitation_link(user, project.slug)
@@ -76,11 +79,13 @@ def invite(lead: Member, role: Role, count: int = 1) -> list[str]:
         )
         for key in keys
     )
+    record(lead.project, Change.Topic.MEMBERS, f"Made invitations as {role}: {count}.", lead)
     return [settings.PUBLIC_URL + reverse("join", args=[key]) for key in keys]
 
 
 def revoke_invitations(lead: Member) -> int:
     require_role(lead, Role.LEAD)
+    record(lead.project, Change.Topic.MEMBERS, "Revoked the unused invitations.", lead)
     return lead.project.invitations.all().delete()[0]
 
 
@@ -96,16 +101,31 @@ def accept_invitation(secret: str, user: User) -> Member:
         elif member := project.members.filter(user=user, is_active=True).first():
             return member
         invitation.delete()
-        member = add_member(project, user.username, invitation.role)
-        record(project, Change.Topic.SETTINGS, f"Invited {member} as {member.role}.", invitation.by)
-    return member
+        return add_member(project, user.username, invitation.role, invitation.by)
 
 
 def change_place(lead: Member, member: Member, *, role: Role, is_active: bool) -> None:
     require_role(lead, Role.LEAD)
     with transaction.atomic():
-        update_member(member, role=role, is_active=is_active)
+        update_member(member, role=role, is_active=is_active, by=lead)
         if not active_members(lead.project).filter(role=Role.LEAD).exists():
             raise Conflict("The project needs a lead. Make somebody else one first.")
-        text = f"Made {member} {role}." if is_active else f"Removed {member}."
-        record(lead.project, Change.Topic.SETTINGS, text, lead)
+
+
+def password_link(lead: Member, member: Member) -> str:
+    """Whoever has the link can be that person, so it must open no door that the lead lacks."""
+    require_role(lead, Role.LEAD)
+    user = member.user
+    if user is None or not member.is_active:
+        raise Conflict(f"{member} has no account in this project.")
+    if user.is_staff or user.memberships.exclude(project__in=_led_by(lead)).exists():
+        raise Forbidden(
+            f"{member} also works elsewhere, so only an admin can reset their password."
+        )
+    record_member(member, "Made a link that resets the password of {member}.", lead)
+    return invitation_link(user, lead.project.slug)
+
+
+def _led_by(lead: Member) -> QuerySet[Project]:
+    places = Member.objects.filter(user=lead.user, role=Role.LEAD, is_active=True)
+    return Project.objects.filter(pk__in=places.values("project"))

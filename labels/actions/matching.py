@@ -13,6 +13,7 @@ EXAMPLES = 5
 _NOTES = {
     "same": "Already in the project, and left as they are",
     "other_content": "Not changed, because the project has these ids with other content",
+    "erased": "Not brought back, because they were erased",
     "outputs": "Existing items that took the file's probabilities or embeddings",
     "other_length": "Embeddings of another length than before; the model uses only the commonest",
     "relabeled": "Existing items that took the file's label",
@@ -34,6 +35,7 @@ class _Existing(NamedTuple):
     label_id: int | None
     source: str
     given_id: int | None
+    is_erased: bool
 
 
 class Matcher:
@@ -68,6 +70,10 @@ class Matcher:
             item = existing.get(record.id)
             if item is None:
                 new.append(record)
+                continue
+            if item.is_erased:
+                self._count("erased", record)
+                self.other_content.add(record.id)
                 continue
             label_id = self._class_ids.get(record.label or "")
             # Nobody has reviewed a model's output, so it may be added or replaced.
@@ -110,7 +116,9 @@ class Matcher:
         if not self._project.published_batch:
             return {}
         found = items_of(self._project).filter(external_id__in=[each.id for each in records])
-        rows = found.values_list("external_id", "id", "data", "label", "source", "given")
+        rows = found.values_list(
+            "external_id", "id", "data", "label", "source", "given", "is_erased"
+        )
         return {row[0]: _Existing(*row[1:]) for row in rows}
 
     def _count(self, fate: str, record: ItemRecord) -> None:

@@ -22,13 +22,19 @@ class Outcomes:
         self._opinions = self._opinions_on([case for case in cases if case.item.pk in self._moving])
 
     def of(self, case: Case) -> Outcome:
+        outcome = self._by_the_rules(case)
+        if case.item.is_erased and outcome.state not in (State.FINAL, State.EXCLUDED):
+            return Outcome(Reason.ERASED, case.count)
+        return outcome
+
+    def _by_the_rules(self, case: Case) -> Outcome:
         item = case.item
         if item.pk not in self._moving:
             return case.ruling or self._as_it_stands(case)
         if item.route == Reason.WITH_PANEL:
             is_closed = self.policy.flow is not Flow.VERIFY or case.closing is not None
             # A merge of classes can leave nothing to choose between.
-            is_closed |= item.given_id == item.proposed_id
+            is_closed |= item.given_id == item.proposed_id or item.is_erased
             if item.reason == Reason.PANEL_CLOSED and not is_closed:
                 item.is_referred = False
             return decide_panel(self._panel(case), is_closed=is_closed)

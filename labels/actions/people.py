@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 
+from labels.actions.journal import record_member
 from labels.actions.locks import lock_cases
 from labels.actions.resettling import request_resettling
 from labels.actions.validation import change, check
@@ -32,12 +33,13 @@ def open_account(name: str) -> User:
 def update_account(user: User, **changes: object) -> None:
     with transaction.atomic():
         changed = change(User.objects.get(pk=user.pk), changes, ACCOUNT_SETTINGS)
-        if "is_active" in changed:
-            for project_id in user.memberships.values_list("project", flat=True):
-                request_resettling(project_id)
+        for member in user.memberships.all() if "is_active" in changed else ():
+            verb = "Activated" if changes["is_active"] else "Deactivated"
+            record_member(member, f"{verb} the account of {{member}}.", None)
+            request_resettling(member.project_id)
 
 
-def add_member(project: Project, name: str, role: str) -> Member:
+def add_member(project: Project, name: str, role: str, by: Member | None = None) -> Member:
     """Add the person, or change their role. Reviews imported under their name become theirs."""
     with transaction.atomic():
         user = open_account(name)
@@ -46,15 +48,19 @@ def add_member(project: Project, name: str, role: str) -> Member:
             member = Member(project=project, user=user, name=user.username, role=role)
             check(member)
             member.save()
+        elif (member.user, member.role, member.is_active) == (user, role, True):
+            return member
         else:
             change_member(member, {"user": user, "role": role, "is_active": True})
+        record_member(member, f"Added {{member}} as {role}.", by)
         request_resettling(project.pk)
     return Member.objects.get(pk=member.pk)
 
 
-def update_member(member: Member, *, role: str, is_active: bool) -> None:
+def update_member(member: Member, *, role: str, is_active: bool, by: Member | None = None) -> None:
     with transaction.atomic():
         change_member(member, {"role": role, "is_active": is_active})
+        record_member(member, f"Made {{member}} {role}." if is_active else "Removed {member}.", by)
         request_resettling(member.project_id)
 
 
@@ -86,7 +92,7 @@ def revoke_token(token: Token) -> None:
 
 
 def _imported_member(project: Project, name: str) -> Member | None:
-    imported = project.members.filter(user=None)
+    imported = project.members.filter(user=None, name_digest="")
     return next((each for each in imported if name_key(each.name) == name_key(name)), None)
 
 

@@ -67,6 +67,8 @@ def update_project(project: Project, by: Member | None = None, **changes: object
             )
         if "guidelines" in changed:
             record_guidelines(locked, by)
+            text = f"Saved version {locked.guidelines_version} of the guidelines."
+            record(locked, Change.Topic.SETTINGS, text, by)
         if changed & {"flag_cap", "flow"}:
             refresh_flags(project.pk)
         if changed & {"flow", "panel_size"}:
@@ -81,7 +83,9 @@ def update_project(project: Project, by: Member | None = None, **changes: object
             request_job_now(project.pk, follow_up)
 
 
-def update_fields(project: Project, changes: Mapping[str, Mapping[str, object]]) -> None:
+def update_fields(
+    project: Project, changes: Mapping[str, Mapping[str, object]], by: Member | None = None
+) -> None:
     """Change the kind, `shown` or `used` of fields, by name."""
     with transaction.atomic():
         locked = lock_project(project.pk)
@@ -94,16 +98,21 @@ def update_fields(project: Project, changes: Mapping[str, Mapping[str, object]])
             if settings.get("kind") in NEVER_SHOWN:
                 settings = {"shown": False, **settings}
             changed = change(field, settings, FIELD_SETTINGS)
+            for each in sorted(changed):
+                text = f"Set {each} to {settings[each]} for the field {name}."
+                record(locked, Change.Topic.SETTINGS, text, by)
             model_is_outdated |= "used" in changed or ("kind" in changed and field.used)
         if model_is_outdated and locked.run_id:
             request_job(project.pk, Job.Kind.RETRAIN, "fields changed")
 
 
-def update_schedule(project: Project, **changes: object) -> None:
+def update_schedule(project: Project, by: Member | None = None, **changes: object) -> None:
     with transaction.atomic():
         schedule = Schedule.objects.select_for_update().get(project=project)
-        if change(schedule, changes, SCHEDULE_SETTINGS):
-            _sync_nightly_task(schedule)
+        for name in sorted(change(schedule, changes, SCHEDULE_SETTINGS)):
+            text = f"Set the retraining's {name.replace('_', ' ')} to {changes[name]}."
+            record(project, Change.Topic.SETTINGS, text, by)
+        _sync_nightly_task(schedule)
 
 
 def request_retraining(project: Project) -> Run:

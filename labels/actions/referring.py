@@ -59,7 +59,7 @@ def _each(lead: Member, items: QuerySet[Item], reason: Reason, act: Callable[[Ca
     for chunk in batched(item_ids, CASES_PER_STEP):
         time.sleep(SQLITE_PAUSE_SECONDS if count else 0)
         with transaction.atomic():
-            cases = [case for case in lock_cases(chunk) if act(case)]
+            cases = [case for case in lock_cases(chunk) if not case.item.is_erased and act(case)]
             note([case.item for case in cases if not case.ruling], reason, lead)
             settle(Project.objects.get(pk=lead.project_id), cases, by=lead)
         count += len(cases)

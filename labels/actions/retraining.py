@@ -23,6 +23,7 @@ from labels.actions.results import store_results
 from labels.actions.scoring import drop_scores
 from labels.actions.spending import AFTER_A_RUN
 from labels.models import Job, Project, Run
+from labels.models.outages import outage_in, will_pass
 from labels.queries.changes import last_visible_change
 from labels.queries.snapshot import snapshot_of
 from labels.rules.flows import Flow
@@ -62,8 +63,10 @@ def retrain(lease: Lease, progress: Progress | None = None) -> Run:
         _end(lease, run, Run.State.FAILED, "The run was cancelled.")
         raise
     except Exception as error:
+        if will_pass(error):
+            raise
         logger.exception("Run %s failed", run.pk)
-        _end(lease, run, Run.State.FAILED, f"The run failed. {describe(error)}")
+        _end(lease, run, Run.State.FAILED, f"The run failed. {outage_in(error) or describe(error)}")
     if follow_up := FOLLOW_UPS.get(Flow(Project.objects.get(pk=project.pk).flow)):
         with lease.step():
             request_job_now(project.pk, follow_up, AFTER_A_RUN)
@@ -99,6 +102,7 @@ def _mark(run: Run, state: Run.State, message: str) -> None:
     running = Run.objects.filter(pk=run.pk, state=Run.State.RUNNING)
     if running.update(state=state, message=message, finished_at=timezone.now()):
         announce_run(run)
+        logger.info("Run %s is %s", run.pk, state)
 
 
 def _drop_outdated_runs(lease: Lease) -> None:

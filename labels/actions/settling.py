@@ -78,9 +78,22 @@ def settle(
         record_audits(project, audits, now)
 
 
-def note(items: Sequence[Item], reason: Reason, by: Member | None, text: str = "") -> None:
-    """Add a step to the history of locked items that leaves them where they stand."""
-    insert_all([_aside(item, reason, by, text) for item in items])
+def note(
+    items: Sequence[Item],
+    reason: Reason,
+    by: Member | None,
+    text: str = "",
+    *,
+    is_news: bool = False,
+) -> None:
+    """Add a step to the history of locked items that leaves them where they stand.
+
+    One that is news to the model counts towards the next retraining.
+    """
+    steps = [_aside(item, reason, by, text) for item in items]
+    for step in steps:
+        step.changes_label = is_news
+    insert_all(steps)
 
 
 def rename_labels(items: Sequence[Item], label_id: int, by: Member | None, text: str) -> None:
@@ -114,7 +127,7 @@ def _aside(item: Item, reason: Reason, by: Member | None, text: str) -> Decision
 def _end_requests(case: Case) -> None:
     """A lead's wish for an expert or for another review lasts until it is met."""
     item = case.item
-    if case.is_ruled:
+    if case.is_ruled or item.is_erased:
         item.is_referred, item.least_reviews = False, 0
     elif 0 < item.least_reviews <= case.count:
         item.least_reviews = 0

@@ -22,6 +22,7 @@ from labels.formats import (
     open_table,
     quote,
 )
+from labels.formats.limits import MAX_COLUMNS
 from labels.models import Field, Import
 from labels.rules.words import NEVER_SHOWN, FieldKind
 
@@ -63,6 +64,8 @@ def _stage_items(area: DryArea, table: Table, options: FileOptions, progress: Pr
     file = ItemFile(table, options, fields=kinds, classes=list(area.class_ids), progress=progress)
     if options.gold and not file.has_labels:
         raise Invalid("Gold items need their labels. Name the column with --label-column.")
+    if len(kinds) + len(file.new_fields) > MAX_COLUMNS:
+        raise Invalid(f"A project may have {MAX_COLUMNS:,} fields, and this file would add more.")
     area.add_classes(file.new_classes)
     fields: list[Field | NewField] = [*project.fields, *file.new_fields]
     output_fields = [each.name for each in fields if each.kind in NEVER_SHOWN]

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from labels.actions.flagging import refresh_flags
 from labels.actions.jobs import request_job, request_job_now
+from labels.actions.journal import record_member
 from labels.actions.leases import Lease
 from labels.actions.locks import lock_cases
 from labels.actions.people import change_member
@@ -27,6 +28,7 @@ def suspend(lead: Member, member: Member) -> None:
     require_role(lead, Role.LEAD)
     with transaction.atomic():
         change_member(member, {"is_suspended": True})
+        record_member(member, "Suspended {member}.", lead)
         request_resettling(member.project_id)
 
 
@@ -36,6 +38,7 @@ def reinstate(lead: Member, member: Member) -> None:
     with transaction.atomic():
         if change_member(member, {"is_suspended": False}).voiding_by_id:
             raise Conflict(f"{member}'s reviews are still being voided. Try again in a moment.")
+        record_member(member, "Reinstated {member}.", lead)
         request_resettling(member.project_id)
 
 
@@ -46,6 +49,7 @@ def void_reviews(lead: Member, member: Member) -> int:
         change_member(member, {"is_suspended": True, "voiding_by": lead})
         _close_gate(member.project_id)
         count = Review.objects.filter(COUNTED, member=member).count()
+        record_member(member, f"Voided the reviews of {{member}}: {count:,}.", lead)
         request_resettling(member.project_id)
         request = request_job_now if count <= MOST_VOIDED_AT_ONCE else request_job
         request(member.project_id, Job.Kind.VOID)

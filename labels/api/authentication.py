@@ -4,6 +4,7 @@ from rest_framework.exceptions import AuthenticationFailed
 
 from labels.models import User
 from labels.queries.access import user_with_token
+from labels.web.throttle import admit
 
 
 class HashedTokenAuthentication(TokenAuthentication):
@@ -11,6 +12,7 @@ class HashedTokenAuthentication(TokenAuthentication):
         user = user_with_token(key)
         if user is None:
             raise AuthenticationFailed("The token is not valid.")
+        admit(user)
         return user, None
 
 

@@ -72,5 +72,5 @@ def change_field(call: Call, field_id: int) -> object:
     field = next((each for each in call.project.fields if each.pk == field_id), None)
     if field is None:
         raise NotFound(f"The project has no field {field_id}.")
-    update_fields(call.project, {field.name: call.body})
+    update_fields(call.project, {field.name: call.body}, call.member)
     return ItemField(Field.objects.get(pk=field_id)).data

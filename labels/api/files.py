@@ -13,13 +13,12 @@ from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, page_in, page_of
 from labels.api.replies import in_api_words
 from labels.api.shapes import ModelShape, Shape
-from labels.downloads import download
 from labels.errors import Invalid, NotFound
 from labels.formats import WRITERS, FileOptions, Source
 from labels.models import Import, Job
 from labels.queries.verification import corrected_set
+from labels.web.downloads import download
 
-MOST_BODY_BYTES = 50_000_000
 ROWS = {"application/json": {"type": "array", "items": {"type": "object"}}}
 _FILES = {(200, writer.media_type): OpenApiTypes.BINARY for writer in WRITERS.values()}
 _COUNTS = (
@@ -171,7 +170,7 @@ def export_labels(call: Call) -> StreamingHttpResponse:
     project, query = call.project, call.query
     items = corrected_set(project) if query["corrected"] else None
     blocks = exporting.export_labels(
-        project, query["format"], items=items, with_fields=not query["no_fields"]
+        project, query["format"], items=items, by=call.member, with_fields=not query["no_fields"]
     )
     return download(project, "labels", query["format"], blocks)
 
@@ -179,16 +178,19 @@ def export_labels(call: Call) -> StreamingHttpResponse:
 @operation("Export the reviews", _FILES, query=ExportQuery)
 def export_reviews(call: Call) -> StreamingHttpResponse:
     format = call.query["format"]
-    return download(call.project, "reviews", format, exporting.export_reviews(call.project, format))
+    return download(
+        call.project,
+        "reviews",
+        format,
+        exporting.export_reviews(call.project, format, by=call.member),
+    )
 
 
-def rows_in(call: Call, most_bytes: int) -> Source | None:
+def rows_in(call: Call) -> Source | None:
     """The body as it was sent, so that numbers keep every digit. None for an empty list."""
     stream: Any = call.request.stream
     if stream is None or "json" not in call.request.content_type:
         raise Invalid("Send a list of objects, as application/json with a Content-Length.")
-    if int(call.request.headers["Content-Length"]) > most_bytes:
-        raise Invalid(f"The rows may take {most_bytes:,} bytes. Send fewer at a time.")
     content = stream.read()
     return (
         None if re.fullmatch(rb"\s*\[\s*\]\s*", content) else Source.holding("rows.json", content)
@@ -199,7 +201,7 @@ def _import_rows(call: Call, kind: Import.Kind) -> Response:
     is_dry_run = call.query.pop("dry_run")
     read = importing.check_file if is_dry_run else importing.import_or_queue
     options = FileOptions(**call.query, encoding="utf-8")
-    if (rows := rows_in(call, MOST_BODY_BYTES)) is None:
+    if (rows := rows_in(call)) is None:
         nothing = Import(
             kind=kind, file_name="rows.json", state=Import.State.DONE, message="No rows."
         )

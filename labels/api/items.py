@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from rest_framework import serializers
 
+from labels.actions import erasing
 from labels.actions.answering import set_label
 from labels.actions.gold import set_gold
 from labels.actions.referring import MOST_AT_ONCE, ask_for_another_review, send_to_experts
@@ -78,6 +79,7 @@ class Step(Shape):
 
 class ItemDetail(LabeledItem):
     gold = serializers.BooleanField()
+    erased = serializers.BooleanField()
     sequence = serializers.IntegerField(help_text="That of its last change in the feed, or 0.")
     history = Step(many=True)
 
@@ -88,8 +90,11 @@ class Ruling(Shape):
     gold = serializers.BooleanField()
 
 
-class Referral(Shape):
+class Ids(Shape):
     ids = serializers.ListField(child=text(), max_length=MOST_AT_ONCE)
+
+
+class Referral(Ids):
     to = serializers.ChoiceField(list(_SENDERS))
 
 
@@ -163,6 +168,19 @@ def refer_items(call: Call) -> object:
     }
 
 
+@operation("Erase an item", {204: None})
+def erase_item(call: Call, item_id: str) -> None:
+    """Its fields, images and notes go for good. Its id, its reviews and a final label stay."""
+    item = item_for(call.member, item_id)
+    erasing.erase_items(call.project, Item.objects.filter(pk=item.pk), call.member)
+
+
+@operation("Erase many items", {200: Count}, body=Ids)
+def erase_items(call: Call) -> object:
+    items = items_named(call.project, call.body["ids"])
+    return {"count": erasing.erase_items(call.project, items, call.member)}
+
+
 @operation("List reviews", {200: page_of(GivenReview)}, query=ReviewQuery)
 def list_reviews(call: Call) -> object:
     project, query = call.project, call.query
@@ -200,5 +218,10 @@ def _matching(call: Call) -> QuerySet[Item]:
 def _detail(call: Call, item_id: str) -> dict[str, object]:
     item = item_for(call.member, item_id)
     row = label_row_of(call.project, item)
-    more = {"gold": item.is_gold, "sequence": item.announced, "history": history_of(item)}
+    more = {
+        "gold": item.is_gold,
+        "erased": item.is_erased,
+        "sequence": item.announced,
+        "history": history_of(item),
+    }
     return {**row._asdict(), "data": decode_data(row.data), **more}

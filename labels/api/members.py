@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from labels.actions import inviting, voiding
+from labels.actions import erasing, inviting, voiding
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, page, page_of
 from labels.api.shapes import Count, Shape
@@ -55,6 +55,10 @@ class Links(Shape):
     links = serializers.ListField(child=serializers.CharField())
 
 
+class Link(Shape):
+    link = serializers.CharField()
+
+
 class Voiding(Count):
     url = serializers.CharField(help_text="The member, whose `reviews` is 0 when it is done.")
 
@@ -68,7 +72,7 @@ def list_members(call: Call) -> object:
 
 @operation("Add a member", {201: AddedMember}, body=Newcomer)
 def add_member(call: Call) -> object:
-    """Only a new account gets a link or a token. A person who has one signs in as before."""
+    """A new account gets a link or a token. One that exists must be from a project of yours."""
     body = call.body
     member, key = inviting.enrol(
         call.member, body["name"], Role(body["role"]), with_token=body["token"]
@@ -114,6 +118,19 @@ def void_reviews(call: Call, member_id: int) -> Response:
     count = voiding.void_reviews(call.member, reviewer_of(call.project, member_id))
     url = call.address_of("member", member_id)
     return Response({"count": count, "url": url}, 202, headers={"Location": url})
+
+
+@operation("Make a removed member anonymous", {200: TeamMember})
+def anonymize(call: Call, member_id: int) -> object:
+    """Their reviews stay, under another name. This cannot be undone."""
+    erasing.anonymize(reviewer_of(call.project, member_id), call.member)
+    return _one(call, member_id)
+
+
+@operation("Make a link that resets a member's password", {201: Link})
+def reset_password(call: Call, member_id: int) -> object:
+    """Only for a person who is in no project but those that you lead."""
+    return {"link": inviting.password_link(call.member, reviewer_of(call.project, member_id))}
 
 
 @operation("Make invitation links", {201: Links}, body=Invitations)

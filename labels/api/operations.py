@@ -81,6 +81,7 @@ def operation(
                 else Response(result, next(iter(replies)))
             )
 
+        method.__name__ = handler.__name__
         return extend_schema(
             operation_id=handler.__name__,
             summary=summary,
@@ -88,7 +89,7 @@ def operation(
             tags=[handler.__module__.rpartition(".")[2]],
             parameters=[query] if query else [],
             request=body or described_body,
-            responses={**replies, "4XX": Error},
+            responses={**replies, "4XX": Error, 503: Error, 507: Error},
         )(method)
 
     return decorate

@@ -91,6 +91,7 @@ class Summary(Shape):
 
 
 class LoggedChange(ModelShape):
+    text = serializers.CharField(source="__str__")
     by = serializers.CharField(allow_null=True)
 
     class Meta:
@@ -127,7 +128,7 @@ def get_schedule(call: Call) -> object:
 
 @operation("Change when it retrains", {200: RetrainingSchedule}, body=RetrainingSchedule)
 def change_schedule(call: Call) -> object:
-    update_schedule(call.project, **call.body)
+    update_schedule(call.project, call.member, **call.body)
     return RetrainingSchedule(Schedule.objects.get(project=call.project)).data
 
 
@@ -148,7 +149,7 @@ def get_summary(call: Call) -> object:
 
 @operation("List what was changed", {200: page_of(LoggedChange)}, query=PageQuery)
 def list_log(call: Call) -> object:
-    return page_in(call, call.project.changes.all(), LoggedChange, "by")
+    return page_in(call, call.project.changes.all(), LoggedChange, "by", "about")
 
 
 def _detail(project: Project) -> object:

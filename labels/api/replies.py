@@ -5,14 +5,16 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.core.exceptions import SuspiciousOperation
+from django.http import HttpResponse
 from rest_framework import exceptions
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.renderers import BaseRenderer
-from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from labels.errors import Refused
 from labels.formats import FileOptions, encode_json
+from labels.web.refusals import refusal_reply
+from labels.web.throttle import admit_stranger
 
 _OPTION = re.compile(f"--({'|'.join(FileOptions.__annotations__)})".replace("_", "-"))
 
@@ -46,9 +48,15 @@ def in_api_words(message: str) -> str:
     return _OPTION.sub(lambda option: option[1].replace("-", "_"), storable)
 
 
-def error_reply(error: Exception, context: dict[str, Any]) -> Response | None:
+def error_reply(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
+    request = context["request"]
+    if isinstance(error, exceptions.NotAuthenticated | exceptions.AuthenticationFailed):
+        try:
+            admit_stranger(request)
+        except Refused as refusal:
+            error = refusal
     if isinstance(error, Refused):
-        return Response({"code": error.code, "detail": in_api_words(str(error))}, error.status)
+        return refusal_reply(request, type(error)(in_api_words(str(error))))
     if isinstance(error, RecursionError):
         error = exceptions.ParseError("The JSON is nested too deeply.")
     elif isinstance(error, SuspiciousOperation):

@@ -13,12 +13,11 @@ from labels.api.files import ROWS, rows_in
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, page_in, page_of
 from labels.api.shapes import ModelShape, Shape
-from labels.downloads import download_model
 from labels.models import Flag, Run
 from labels.queries.runs import run_of
 from labels.queries.verification import findings_of, standings_of
+from labels.web.downloads import download_model
 
-MOST_SCORED_BYTES = 20_000_000
 _FIGURES = ("labeled", "accuracy", "balanced_accuracy", "baseline_accuracy")
 
 
@@ -126,7 +125,7 @@ def get_run(call: Call, run_id: int) -> object:
 @operation("Download a run's model", {(200, "application/octet-stream"): OpenApiTypes.BINARY})
 def get_model(call: Call, run_id: int) -> FileResponse:
     """`reviewflow predict` scores files with it."""
-    return download_model(call.project, run_of(call.project, run_id))
+    return download_model(call.member, run_of(call.project, run_id))
 
 
 @operation("List the flags", {200: page_of(RaisedFlag)}, query=FlagQuery)
@@ -141,7 +140,7 @@ def score_rows(call: Call) -> object:
     """The rows have the items' fields, with null for a gap. Nothing is stored."""
     # By name, so that only a web process that is asked for scores loads the numeric libraries.
     score = import_string("labels.actions.predicting.score_with_current_model")
-    rows = rows_in(call, MOST_SCORED_BYTES)
+    rows = rows_in(call)
     results = [
         {"id": key, "predicted": max(scores, key=scores.get), "probabilities": scores}
         for key, scores in (score(call.project, rows) if rows else ())

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from labels.formats import pictures
 from labels.formats.classes import ClassMatcher
 from labels.formats.columns import Column, join_data, plan_column
 from labels.formats.export import PROVENANCE, field_for
@@ -118,6 +119,8 @@ class ItemFile:
                     profiles[key] = Profile(key, kind, table.typed)
                 if key in profiles:
                     profiles[key].add(block, ids, labels)
+                    if profiles[key].may_be_images and key not in table.kinds:
+                        self._check_images(block, key)
         if not self._id_key and "id" in profiles:
             table.faults.add(first_row, "the id is empty.", table.names["id"])
         table.faults.check()
@@ -125,6 +128,11 @@ class ItemFile:
             raise BadFile("The file has no items.")
         self._require_named_columns()
         return list(profiles.values())
+
+    def _check_images(self, block: Block, key: str) -> None:
+        for row, text in zip(block.rows, block.texts(key), strict=True):
+            if text.startswith("data:") and pictures.is_too_large(text):
+                self._table.faults.add(row, pictures.TOO_LARGE, self._table.names[key])
 
     def _find_id_column(self) -> None:
         if self._options.id_column:

@@ -5,6 +5,9 @@ MAX_COLUMNS = 10_000
 MAX_NESTING = 50
 MAX_ID_LENGTH = 255
 MAX_NAME_LENGTH = 150
+# The most rows that one request may carry. An upload has a limit of its own.
+MAX_BODY_BYTES = 50_000_000
+MAX_FILES_IN_A_ZIP = 500_000
 MAX_IMAGE_BYTES = 12_000_000
 MAX_SHEET_ROWS = 1_048_576
 # A workbook keeps its texts in one list, which is read into memory.

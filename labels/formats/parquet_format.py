@@ -44,12 +44,8 @@ class ParquetTable(Table):
 
     def blocks(self) -> Iterator[Block]:
         with self._open() as file:
-            groups = map(file.metadata.row_group, range(file.num_row_groups))
-            sizes = [(each.total_byte_size, each.num_rows) for each in groups]
-            self.source.check_unpacked(sum(size for size, _ in sizes))
-            widest = max((size // max(count, 1) for size, count in sizes), default=0)
             start, unpacked = 1, 0
-            at_once = max(1, min(BLOCK_ROWS, BLOCK_CHARACTERS // (widest + 1)))
+            at_once = max(1, min(BLOCK_ROWS, BLOCK_CHARACTERS // (self._widest_row(file) + 1)))
             for batch in file.iter_batches(at_once, use_threads=False):
                 self.source.check_unpacked(unpacked := unpacked + batch.nbytes)
                 rows = list(range(start, start := start + batch.num_rows))
@@ -59,11 +55,29 @@ class ParquetTable(Table):
                 if (block := _without_empty_rows(block) if has_gaps else block).rows:
                     yield block
 
+    def _widest_row(self, file: Any) -> int:
+        """About how many bytes a row unpacks to, before any is unpacked."""
+        widest = total = 0
+        texts = [each.path for each in file.schema if each.physical_type == "BYTE_ARRAY"]
+        with self._open(read_dictionary=texts) as coded:
+            for number in range(file.num_row_groups):
+                group = file.metadata.row_group(number)
+                values = sum(group.column(at).num_values for at in range(group.num_columns))
+                self.source.check_unpacked(total := total + group.total_byte_size)
+                width = (group.total_byte_size + 8 * values) // max(group.num_rows, 1)
+                if width > MAX_ROW_CHARACTERS:
+                    self.faults.stop(1, ROW_TOO_LONG)
+                # A long text is stored once, however many rows repeat it.
+                first = next(coded.iter_batches(1, [number], use_threads=False), None)
+                repeated = sum(map(_longest_text, first.columns)) if first else 0
+                widest = max(widest, width + repeated // 20)
+        return widest
+
     @contextmanager
-    def _open(self) -> Iterator[Any]:
+    def _open(self, **options: Any) -> Iterator[Any]:
         with self.source.on_disk() as stream:
             try:
-                yield pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+                yield pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False, **options)
             except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
                 cause = f"is damaged, or not Parquet ({quote(str(error))})"
                 raise BadFile(f"{quote(self.source.name)} {cause}.") from None
@@ -88,6 +102,14 @@ class ParquetTable(Table):
             except (BadValue, NotAPicture, ValueError) as error:
                 self.faults.stop(rows[at], str(error), self.names[key])
         return cells
+
+
+def _longest_text(array: Any) -> int:
+    if pa.types.is_dictionary(array.type):
+        return int(pc.max(pc.binary_length(array.dictionary)).as_py() or 0)
+    if pa.types.is_struct(array.type):
+        return sum(map(_longest_text, array.flatten()))
+    return _longest_text(array.values) if hasattr(array, "values") else 0
 
 
 def _as_typed(array: Any, wide: Any) -> Any:

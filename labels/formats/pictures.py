@@ -55,6 +55,15 @@ def as_data_uri(content: bytes) -> str:
     return _uri(kind or "png", content)
 
 
+def is_too_large(uri: str) -> bool:
+    """One that cannot be read is let through, as a browser shows nothing for it."""
+    try:
+        as_data_uri(base64.b64decode(uri.partition(",")[2] + "==="))
+    except (NotAPicture, ValueError) as error:
+        return str(error) == TOO_LARGE
+    return False
+
+
 def set_aside(data: str) -> tuple[str, dict[str, bytes]]:
     """An item's JSON with names in place of its large images, and those images by name."""
     images: dict[str, bytes] = {}

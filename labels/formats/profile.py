@@ -75,6 +75,10 @@ class Profile:
             return FieldKind.EMBEDDING
         return FieldKind.CATEGORY if self._is_category() else FieldKind.TEXT
 
+    @property
+    def may_be_images(self) -> bool:
+        return self.known_kind == FieldKind.IMAGE or not self.first_non_image
+
     def _is_category(self) -> bool:
         if self.values is None or _PROSE_NAME.fullmatch(self.key):
             return False

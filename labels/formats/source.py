@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from labels.formats.faults import BadFile, quote
-from labels.formats.limits import FREELY_UNPACKED_BYTES, MAX_PACKING_RATIO
+from labels.formats.limits import FREELY_UNPACKED_BYTES, MAX_FILES_IN_A_ZIP, MAX_PACKING_RATIO
 
 
 @dataclass(frozen=True)
@@ -94,6 +94,8 @@ class Source:
                 raise BadFile(
                     f"{quote(self.name)} is damaged, or not what its name says."
                 ) from None
+            if len(archive.infolist()) > MAX_FILES_IN_A_ZIP:
+                raise BadFile(f"A zip may hold {MAX_FILES_IN_A_ZIP:,} files, and this has more.")
             self.check_unpacked(sum(each.file_size for each in archive.infolist()))
             weakref.finalize(archive, stack.pop_all().close)
         return archive

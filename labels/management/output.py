@@ -1,16 +1,27 @@
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from labels.errors import Invalid
 
 
 def write_file(path: Path, blocks: Iterable[bytes]) -> None:
+    with whole_file(path) as stream:
+        stream.writelines(blocks)
+
+
+@contextmanager
+def whole_file(path: Path, mode: int = 0o666) -> Iterator[IO[bytes]]:
     """Writing that fails must not replace a good file with half of one."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
+        draft.touch(mode)
         with draft.open("wb") as stream:
-            stream.writelines(blocks)
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
         draft.replace(path)
     except OSError as error:
         raise Invalid(f"Cannot write {path}: {error.strerror}.") from error

@@ -1,6 +1,7 @@
 """Running the web server, the workers and beat as child processes that live and die together."""
 
 import ctypes
+import logging
 import os
 import signal
 import socket
@@ -20,10 +21,13 @@ from filelock import FileLock
 from labels.actions.jobs import QUICK_QUEUE, TRAINING_QUEUE
 from labels.errors import Conflict, Invalid
 
+logger = logging.getLogger(__name__)
+
 PARTS = ("web", "worker", "beat")
 # Jobs survive being killed, so a long one is not waited for.
 GRACE_SECONDS = 3
-# A part that keeps dying this soon after its start is broken, not unlucky.
+# A part whose every life is this short is broken. One that has run before may only be waiting out
+# an outage, and the others must not end with it.
 SHORT_LIFE_SECONDS = 10
 MAX_SHORT_LIVES = 5
 _PR_SET_PDEATHSIG = 1
@@ -91,11 +95,14 @@ def supervise(
             for name, (process, started) in running.items():
                 if process.poll() is None or stop_signals:
                     continue
-                crashed = process.returncode > 0 and time.monotonic() - started < SHORT_LIFE_SECONDS
-                short_lives[name] = short_lives[name] + 1 if crashed else 0
-                if short_lives[name] == MAX_SHORT_LIVES:
-                    raise Conflict(f"The {name} process keeps failing. Its errors are above.")
-                print(f"The {name} process ended. Starting it again.", file=sys.stderr)
+                lived = time.monotonic() - started
+                if process.returncode < 0 or lived >= SHORT_LIFE_SECONDS:
+                    short_lives.pop(name, None)
+                elif name in short_lives:
+                    short_lives[name] += 1
+                    if short_lives[name] == MAX_SHORT_LIVES:
+                        raise Conflict(f"The {name} process keeps failing. Its errors are above.")
+                logger.warning("The %s process ended. Starting it again.", name)
                 running[name] = start(name)
             time.sleep(0.2)
     finally:

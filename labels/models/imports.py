@@ -29,6 +29,8 @@ class Import(models.Model):
     # Empty when a command reads the file from its own disk, and once the import has ended.
     upload = models.FileField(upload_to="uploads", blank=True, max_length=255)
     options = models.JSONField(default=dict)
+    # The batch of the items that it brought.
+    batch = models.PositiveIntegerField(null=True)
     is_dry_run = models.BooleanField(default=False)
     state = models.CharField(max_length=8, choices=State, default=State.QUEUED)
     message = models.TextField(blank=True)

@@ -38,6 +38,7 @@ class Item(models.Model):
     )
     # How many changes of its final label have been announced.
     announced = models.PositiveIntegerField(db_default=0, default=0)
+    is_erased = models.BooleanField("erased", db_default=False, default=False)
     # Its label is known to be right, and reviewers meet it among the other items.
     is_gold = models.BooleanField("gold", db_default=False, default=False)
     # Set while the adaptive flow's label stands: the doubt that its last step left.

@@ -2,6 +2,9 @@ import hashlib
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.utils.crypto import salted_hmac
+
+from labels.rules.words import name_key
 
 
 class User(AbstractUser):
@@ -36,6 +39,8 @@ class Member(models.Model):
     voiding_by = models.ForeignKey(
         "self", models.PROTECT, null=True, editable=False, related_name="+", db_index=False
     )
+    # Set for one who was made anonymous. By it, importing their reviews again adds none.
+    name_digest = models.CharField(max_length=64, blank=True, editable=False)
     # How many flags and checks the member has been handed, which decides whose turn is next.
     expert_turns = models.PositiveIntegerField(default=0, editable=False)
     # Every started item queued before this moment is one that the member has answered or
@@ -52,6 +57,12 @@ class Member(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @staticmethod
+    def digest_of(project_id: int, name: str) -> str:
+        return salted_hmac(
+            "member", f"{project_id} {name_key(name)}", algorithm="sha256"
+        ).hexdigest()
 
     @property
     def is_expert(self) -> bool:

@@ -49,7 +49,11 @@ def require_project_rights(user: User) -> None:
 def invitations_by_secret(secret: str) -> QuerySet[Invitation]:
     """The one that is still good, if any. It lapses when its lead leaves."""
     valid = Invitation.objects.filter(
-        expires_at__gt=timezone.now(), by__is_active=True, by__role=Role.LEAD
+        expires_at__gt=timezone.now(),
+        by__is_active=True,
+        by__is_suspended=False,
+        by__role=Role.LEAD,
+        by__user__is_active=True,
     )
     return valid.filter(digest=Token.digest_of(secret)).select_related("project")
 

@@ -6,10 +6,12 @@ from django.db.models import QuerySet
 CHUNK_ROWS = 1000
 
 
-def rows_in_chunks(rows: QuerySet[Any], *names: Any) -> Iterator[list[tuple[Any, ...]]]:
+def rows_in_chunks(
+    rows: QuerySet[Any], *names: Any, size: int = CHUNK_ROWS
+) -> Iterator[list[tuple[Any, ...]]]:
     """(id, *names) in id order, by short queries, so that no cursor stays open between chunks."""
     ordered = rows.order_by("id").values_list("id", *names)
     last_id = 0
-    while chunk := list(ordered.filter(id__gt=last_id)[:CHUNK_ROWS]):
+    while chunk := list(ordered.filter(id__gt=last_id)[:size]):
         yield chunk
         last_id = chunk[-1][0]

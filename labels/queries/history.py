@@ -41,6 +41,8 @@ _EXPLANATIONS = {
     Reason.PANEL_CLOSED: "The panel was closed with no verdict, and the label {label} stands.",
     Reason.VERDICT: "The panel's verdict is {note}, so {result}.",
     Reason.VOIDED: "{by} voided a review, so the item was decided again without it.",
+    Reason.ERASURE: "Its content was erased.",
+    Reason.ERASED: "Excluded: it has no content, and no final label.",
     Reason.GOLD: "Made gold by {by}.",
     Reason.NOT_GOLD: "No longer gold, by {by}'s choice.",
 }

@@ -89,6 +89,7 @@ def sampled_items(expert: Member, now: datetime) -> QuerySet[Item]:
         checks__is_right__isnull=True,
         checks__label=F("label"),
         state=State.FINAL,
+        is_erased=False,
     )
     unsettled = sampled.exclude(source__in=SETTLED_SOURCES)
     return _open_to(expert, unsettled, now).order_by("checks__key")

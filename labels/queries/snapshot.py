@@ -30,6 +30,7 @@ class ProjectSnapshot:
 def snapshot_of(project: Project) -> ProjectSnapshot:
     items = items_of(project)
     item_ids: list[int] = []
+    erased: set[int] = set()
     labels, given, settled, fair, blocks = [], [], [], [], [np.empty((0, 5), dtype=np.int64)]
     failed_at = project.audit_failed_at
     counted = (
@@ -38,7 +39,10 @@ def snapshot_of(project: Project) -> ProjectSnapshot:
         .annotate(is_outdated=Q(created_at__lte=failed_at) if failed_at else Value(False))
     )
     columns = ("label", "given", "source", "is_gold", "route", "slots", "review_count")
-    for chunk in rows_in_chunks(items, *columns):
+    for everything in rows_in_chunks(items, *columns, "is_erased"):
+        # Not a filter: one that is erased before its content is read must keep its place.
+        erased.update(row[0] for row in everything if row[-1])
+        chunk = [row[:-1] for row in everything if not row[-1]]
         reviews = counted.filter(item__in=[row[0] for row in chunk])
         rows = sorted(reviews.values_list("id", "item", "member", "label", "is_outdated"))
         blocks.append(np.array(rows, dtype=np.int64).reshape(-1, 5))
@@ -82,7 +86,7 @@ def snapshot_of(project: Project) -> ProjectSnapshot:
     content = Content(
         fields,
         [each.name for each in classes],
-        _rows(items),
+        _rows(items, erased),
         [each.former_names for each in classes],
     )
     return ProjectSnapshot(item_ids, class_ids, member_ids.tolist(), data, content)
@@ -93,6 +97,6 @@ def _positions(ids: list[int], values: ArrayLike) -> NDArray[np.int64]:
     return np.asarray(np.searchsorted([0, *ids], np.asarray(values)), dtype=np.int64) - 1
 
 
-def _rows(items: QuerySet[Item]) -> Iterator[Mapping[str, object]]:
+def _rows(items: QuerySet[Item], left_out: set[int]) -> Iterator[Mapping[str, object]]:
     for chunk in rows_in_chunks(items, "data"):
-        yield from (decode_floats(whole_data(*row)) for row in chunk)
+        yield from (decode_floats(whole_data(*row)) for row in chunk if row[0] not in left_out)

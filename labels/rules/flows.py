@@ -30,6 +30,8 @@ class Reason(StrEnum):
     IMPORTED = "imported"
     EXPERT = "expert"
     REQUESTED = "requested"
+    # It has no content and no final label, so nobody can label it.
+    ERASED = "erased"
     # Steps that leave the item where it stands.
     VOIDED = "voided"
     GOLD = "gold"
@@ -39,6 +41,7 @@ class Reason(StrEnum):
     SENT_BACK = "sent_back"
     SUSPECTED = "suspected"
     MERGED = "merged"
+    ERASURE = "erasure"
     # The ways of a first answer in the gated flow.
     KEPT = "kept"
     RESTRICTED = "restricted"
@@ -115,7 +118,7 @@ class Outcome:
 
     @property
     def state(self) -> State:
-        if self.label is None and self.reason is Reason.VERDICT:
+        if self.label is None and self.reason in (Reason.VERDICT, Reason.ERASED):
             return State.EXCLUDED
         if self.label is None:
             return State.EXPERT if self.reason in _FOR_EXPERTS else State.OPEN

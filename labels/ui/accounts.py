@@ -1,11 +1,15 @@
 """Signing in, and finding one's work."""
 
+from typing import Any
+
+import axes.utils
+from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.views import PasswordResetConfirmView
+from django.contrib.auth.views import PasswordChangeView, PasswordResetConfirmView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
+from django.urls import reverse, reverse_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
@@ -16,6 +20,16 @@ from labels.ui.access import signed_in
 from labels.ui.forms import JoinForm
 
 _WORK_PAGES = {Role.REVIEWER: "review", Role.EXPERT: "expert", Role.LEAD: "overview"}
+_BACKEND = "django.contrib.auth.backends.ModelBackend"
+
+
+class NewPassword(PasswordChangeView):
+    template_name = "password.html"
+    success_url = reverse_lazy("projects")
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        messages.success(self.request, "Your password is changed.")
+        return super().form_valid(form)
 
 
 class Welcome(PasswordResetConfirmView):
@@ -23,6 +37,11 @@ class Welcome(PasswordResetConfirmView):
 
     template_name = "welcome.html"
     post_reset_login = True
+    post_reset_login_backend = _BACKEND
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        axes.utils.reset(username=form.user.username)
+        return super().form_valid(form)
 
     def get_success_url(self) -> str:
         invited = memberships_of(signed_in(self.request))
@@ -42,7 +61,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
         if form.is_valid():
             user = form.save(commit=False)
             member = accept_invitation(secret, user)
-            login(request, user)
+            login(request, user, _BACKEND)
             return redirect(_work_page(member))
     return render(request, "join.html", {"invitation": invitation, "form": form})
 

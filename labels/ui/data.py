@@ -12,7 +12,6 @@ from labels.actions import uploads
 from labels.actions.classes import add_classes
 from labels.actions.exporting import export_labels, export_reviews
 from labels.actions.projects import update_fields
-from labels.downloads import download
 from labels.errors import Invalid
 from labels.formats import FileOptions, export_format
 from labels.models import Import, Member, Project, Role
@@ -25,6 +24,7 @@ from labels.ui.access import for_members
 from labels.ui.fields import arrange
 from labels.ui.pages import page, refusing_in, reporting
 from labels.ui.upload_forms import READING_OPTIONS, ColumnsForm, UploadForm
+from labels.web.downloads import download
 
 _FORMATS = {"csv": "CSV", "xlsx": "Excel", "jsonl": "JSONL", "parquet": "Parquet"}
 COLUMNS_SHOWN = 30
@@ -43,7 +43,7 @@ def data(request: HttpRequest, member: Member) -> HttpResponse:
             return redirect(f"{address}?start" if "start" in request.GET else address)
     elif request.method == "POST":
         with reporting(request, "The fields are saved."):
-            save_fields(request, project)
+            save_fields(request, member)
         return redirect("data", project.slug)
     imports = project.imports.order_by("-id")[:10]
     return page(
@@ -98,9 +98,11 @@ def columns(request: HttpRequest, member: Member, import_id: int) -> HttpRespons
 def export(request: HttpRequest, member: Member, what: str, ending: str) -> StreamingHttpResponse:
     project, format = member.project, export_format(f"{what}.{ending}")
     if what == "reviews":
-        return download(project, what, format, export_reviews(project, format))
+        return download(project, what, format, export_reviews(project, format, by=member))
     items = corrected_set(project) if what == "corrected" else None
-    blocks = export_labels(project, format, items=items, with_fields="no-fields" not in request.GET)
+    blocks = export_labels(
+        project, format, items=items, by=member, with_fields="no-fields" not in request.GET
+    )
     return download(project, what, format, blocks)
 
 
@@ -112,8 +114,8 @@ def fields_context(project: Project) -> dict[str, object]:
     }
 
 
-def save_fields(request: HttpRequest, project: Project) -> None:
-    posted = request.POST
+def save_fields(request: HttpRequest, lead: Member) -> None:
+    project, posted = lead.project, request.POST
     changes = {
         field.name: {
             "kind": posted[f"kind-{field.pk}"],
@@ -124,4 +126,4 @@ def save_fields(request: HttpRequest, project: Project) -> None:
         for field in project.fields
         if f"kind-{field.pk}" in posted
     }
-    update_fields(project, changes)
+    update_fields(project, changes, lead)

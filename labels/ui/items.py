@@ -10,12 +10,13 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_GET, require_http_methods
 
 from labels.actions.answering import set_label
+from labels.actions.erasing import erase_items
 from labels.actions.gold import set_gold
 from labels.actions.referring import MOST_AT_ONCE, ask_for_another_review, send_to_experts
 from labels.errors import Invalid, NotFound
 from labels.formats import decode_data
 from labels.models import Item, Member, Role
-from labels.queries.access import item_for
+from labels.queries.access import item_for, require_role
 from labels.queries.blind import ShownField
 from labels.queries.export import label_rows
 from labels.queries.history import history_of, label_row_of
@@ -78,6 +79,9 @@ def item(request: HttpRequest, member: Member) -> HttpResponse:
         with reporting(request):
             if "gold" in request.POST:
                 set_gold(member, found, request.POST["gold"] == "yes")
+            elif "erase" in request.POST:
+                require_role(member, Role.LEAD)
+                erase_items(project, Item.objects.filter(pk=found.pk), member)
             elif "send" in request.POST:
                 messages.success(
                     request, _send(request, member, Item.objects.filter(pk=found.pk), 1)
@@ -99,7 +103,7 @@ def item(request: HttpRequest, member: Member) -> HttpResponse:
         content=arrange(
             ShownField(each.name, each.kind, values.get(each.name)) for each in project.fields
         ),
-        can_be_gold=found.source in GOLD_SOURCES,
+        can_be_gold=found.source in GOLD_SOURCES and not found.is_erased,
     )
 
 

@@ -1,9 +1,14 @@
 from collections.abc import Callable
+from typing import Any
 
+from django.conf import settings
+from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
 
-from labels.errors import Refused
+from labels.errors import Refused, TooLarge
+from labels.formats.limits import MAX_BODY_BYTES
+from labels.web.refusals import refusal_reply
+from labels.web.throttle import admit, admit_stranger
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -12,27 +17,41 @@ POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'"
 )
+_TAKE_UPLOADS = ("data", "new-project", "imports")
 
 
-def content_security_policy(get_response: View) -> View:
-    def middleware(request: HttpRequest) -> HttpResponse:
-        response = get_response(request)
-        response.headers["Content-Security-Policy"] = POLICY
-        return response
-
-    return middleware
-
-
-class RefusalPages:
-    """Shows a refusal that no view caught as a page with its sentence."""
+class Guard:
+    """The limits on a request, and the policy and the page of a reply."""
 
     def __init__(self, get_response: View) -> None:
         self._get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        return self._get_response(request)
+        response = self._get_response(request)
+        response.headers["Content-Security-Policy"] = POLICY
+        response.headers.setdefault("Cache-Control", "private, no-store")
+        return response
+
+    def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:
+        """Before the CSRF check, which reads the whole body."""
+        is_upload = request.resolver_match and request.resolver_match.url_name in _TAKE_UPLOADS
+        most = settings.MAX_UPLOAD_BYTES if is_upload else MAX_BODY_BYTES
+        length = request.META.get("CONTENT_LENGTH", "")
+        try:
+            if length.isdecimal() and int(length[:20]) > most:
+                advice = " Import a larger file with the command." if is_upload else ""
+                raise TooLarge(f"This request may have {most // 10**6:,} MB.{advice}")
+            if request.path.startswith("/api/"):
+                return None  # It counts a request once it has read the token.
+            if request.user.is_authenticated:
+                admit(request.user)
+            elif is_upload:
+                return redirect_to_login(request.get_full_path())
+            elif request.method == "POST":
+                admit_stranger(request)
+        except Refused as refusal:
+            return refusal_reply(request, refusal)
+        return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not isinstance(error, Refused):
-            return None
-        return render(request, "refused.html", {"sentence": str(error)}, status=error.status)
+        return refusal_reply(request, error) if isinstance(error, Refused) else None

@@ -8,12 +8,12 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_http_methods
 
 from labels.actions.projects import request_comparison, request_retraining
-from labels.downloads import download_model
 from labels.models import Member, Role, Run
 from labels.queries.runs import noise_matrix_of, overturns_of, run_of
 from labels.ui.access import for_members
 from labels.ui.pages import page
 from labels.ui.plots import line_plot
+from labels.web.downloads import download_model
 
 PER_PAGE = 25
 _TRAININGS = {"first": "First labels", "multi": "Multi-review labels", "pruned": "With pruning"}
@@ -52,7 +52,7 @@ def run(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
 @for_members(Role.LEAD)
 @require_GET
 def model(request: HttpRequest, member: Member, run_id: int) -> FileResponse:
-    return download_model(member.project, run_of(member.project, run_id))
+    return download_model(member, run_of(member.project, run_id))
 
 
 def _comparison(stored: dict[str, Any]) -> dict[str, object]:

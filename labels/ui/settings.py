@@ -1,7 +1,9 @@
 from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from labels.actions.projects import update_project, update_schedule
 from labels.errors import Invalid
@@ -38,23 +40,20 @@ def settings(request: HttpRequest, member: Member) -> HttpResponse:
         if form.is_valid():
             with refusing_in(form):
                 if key == "schedule":
-                    update_schedule(project, **form.cleaned_data)
+                    update_schedule(project, member, **form.cleaned_data)
                 else:
                     update_project(project, member, **form.cleaned_data)
                 messages.success(request, "The settings are saved.")
                 return redirect("settings", project.slug)
         if key != "gate" or project.flow == Flow.GATED:
             sections.append((key, title, form))
-    changes = (
-        project.changes.filter(topic=Change.Topic.SETTINGS).select_related("by").order_by("-id")
-    )
     return page(
         request,
         member,
         "settings",
         sections=sections,
         choices=flow_choices(project),
-        changes=changes[:30],
+        changes=_changes(project)[:10],
     )
 
 
@@ -67,3 +66,17 @@ def save(request: HttpRequest, member: Member, section: str) -> HttpResponse:
     with reporting(request, f"The {section} is saved."):
         update_project(member.project, member, **cleaned(shape(request.POST)))
     return redirect(back, member.project.slug)
+
+
+@for_members(Role.LEAD)
+@require_GET
+def log(request: HttpRequest, member: Member) -> HttpResponse:
+    changes = _changes(member.project)
+    if (topic := request.GET.get("topic")) in Change.Topic.values:
+        changes = changes.filter(topic=topic)
+    shown = Paginator(changes, 100).get_page(request.GET.get("page"))
+    return page(request, member, "log", page=shown, topics=Change.Topic.values)
+
+
+def _changes(project: Project) -> QuerySet[Change]:
+    return project.changes.select_related("by", "about").order_by("-id")

@@ -43,7 +43,7 @@ def start(request: HttpRequest, member: Member, step: str) -> HttpResponse:
     if request.method == "POST" and step in ("fields", "flow"):
         with reporting(request):
             if step == "fields":
-                save_fields(request, project)
+                save_fields(request, member)
             else:
                 update_project(project, member, **cleaned(FlowForm(request.POST)))
             following = "flow" if step == "fields" else "people"

@@ -8,7 +8,8 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
-from labels.actions.inviting import change_place, invite, revoke_invitations
+from labels.actions.erasing import anonymize
+from labels.actions.inviting import change_place, invite, password_link, revoke_invitations
 from labels.actions.voiding import reinstate, suspend, void_reviews
 from labels.errors import Invalid
 from labels.models import Member, Role
@@ -57,11 +58,13 @@ def invitations_context(request: HttpRequest, member: Member) -> dict[str, objec
 @require_http_methods(["GET", "POST"])
 def reviewer(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
     subject = reviewer_of(member.project, member_id)
-    if request.method == "GET":
+    link = None
+    if request.POST.get("action") == "reset":
+        link = password_link(member, subject)
+    if link or request.method == "GET":
         (row,) = reviewers_of(member.project, [subject])
-        return page(
-            request, member, "reviewer", row=row, roles=Role.values, skips=skips_of(subject)
-        )
+        context = {"roles": Role.values, "skips": skips_of(subject), "link": link}
+        return page(request, member, "reviewer", row=row, **context)
     with reporting(request):
         messages.success(request, _act(request, member, subject))
     return redirect("home" if subject == member and "role" in request.POST else request.path)
@@ -78,6 +81,8 @@ def _act(request: HttpRequest, lead: Member, subject: Member) -> str:
         case "void" if "sure" in request.POST:
             count = void_reviews(lead, subject)
             return f"Voiding {count:,} review{pluralize(count)} by {subject}."
+        case "anonymize" if "sure" in request.POST:
+            return f"They are now {anonymize(subject, lead)}."
         case "keep" | "remove" as action if request.POST.get("role") in Role.values:
             change_place(lead, subject, role=Role(request.POST["role"]), is_active=action == "keep")
             return (
@@ -85,4 +90,4 @@ def _act(request: HttpRequest, lead: Member, subject: Member) -> str:
                 if action == "keep"
                 else f"{subject} is removed. Their reviews stand."
             )
-    raise Invalid("To void reviews, tick the box that confirms it.")
+    raise Invalid("To do this, tick the box that confirms it.")

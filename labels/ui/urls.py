@@ -43,6 +43,7 @@ IN_A_PROJECT = [
     path("webhooks/<int:webhook_id>/", connections.webhook, name="webhook"),
     path("settings/", settings.settings, name="settings"),
     path("settings/<slug:section>/", settings.save, name="save"),
+    path("log/", settings.log, name="log"),
     path("jobs/", pages.jobs, name="jobs"),
 ]
 
@@ -52,6 +53,7 @@ urlpatterns = [
     path("projects/new/", start.new_project, name="new-project"),
     path("sign-in/", LoginView.as_view(template_name="sign_in.html"), name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("password/", accounts.NewPassword.as_view(), name="password"),
     path("join/<slug:secret>/", accounts.join, name="join"),
     path("welcome/<uidb64>/<token>/", accounts.Welcome.as_view(), name="welcome"),
     path("p/<slug:slug>/", include(IN_A_PROJECT)),

@@ -39,7 +39,7 @@ def test_a_project_is_made_and_changed(team, lea):
     lea.call("POST", f"{new}classes/{b['id']}/merge/", {"into": "c"})
     lea.call("POST", f"{new}classes/", {"name": "d"}, expect=201)
     assert lea.call("GET", new)["classes"] == ["A", "c", "d"]
-    assert lea.all(f"{new}log/")[0]["text"] == "Set budget to 2.0."
+    assert lea.all(f"{new}log/")[1]["text"] == "Set budget to 2.0."
     lea.call("PATCH", f"classes/{a['id']}/", {"name": "stolen"}, expect=404)
 
 
@@ -64,7 +64,9 @@ def test_an_error_has_one_shape_and_names_the_cause(lea, method, address, body, 
 
 
 def test_members_get_a_key_only_for_a_new_account(new_team, team, lea):
-    new_team(slug="other", staff={"zoe": "lead"})
+    new_team(slug="other", staff={"zoe": "lead", "lea": "lead"})
+    new_team(slug="third", staff={"max": "reviewer"})
+    lea.call("POST", "members/", {"name": "max", "role": "expert"}, expect=409)
     new = {"name": "bot", "role": "reviewer", "token": True}
     bot = lea.call("POST", "members/", new, expect=201)
     as_bot = Api(headers={"Authorization": f"Token {bot['token']}"})

@@ -59,4 +59,4 @@ def visitors(site):
     with chromium() as browser:
         yield (visitors := Visitors(site, browser))
     assert visitors.faults == []
-    assert "Traceback" not in site.log
+    assert "traceback" not in site.log.lower()

@@ -88,4 +88,4 @@ def test_the_demo_has_work_for_each_role_stops_on_ctrl_c_and_keeps_its_data(site
     assert site.count("review") == reviews
     assert sign_in(site, *people["lead"]).get("/").url.path == "/sign-in/"
     assert "Handwritten digits" in sign_in(site, *new_people["lead"]).get("/").text
-    assert "Traceback" not in site.log
+    assert "traceback" not in site.log.lower()

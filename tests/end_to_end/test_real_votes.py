@@ -92,4 +92,4 @@ def test_sentiment_polarity_from_import_to_corrected_export(site):
     assert (
         site.count("flag", "state = 'open'") == 200 < sum(row["flagged"] for row in rows.values())
     )
-    assert "Traceback" not in site.log
+    assert "traceback" not in site.log.lower()

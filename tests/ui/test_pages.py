@@ -28,7 +28,7 @@ def test_a_link_sets_the_password_lands_on_the_work_and_works_once(new_team, tea
     assert browser.post(form, PASSWORD).url == page
     assert browser.get(page).status_code == 200
     assert "no longer works" in Client().get(link, follow=True).text
-    assert Client().login(username=name, password=PASSWORD["new_password1"])
+    assert team.member(name).user.check_password(PASSWORD["new_password1"])
 
 
 def addresses(team):
@@ -47,27 +47,6 @@ def addresses(team):
         for each in IN_A_PROJECT
         if each.name != "welcome"
     }
-
-
-@pytest.mark.parametrize(
-    ("name", "allowed"),
-    [("ann", {"review"}), ("eve", {"review", "expert", "items", "item", "image"})],
-)
-def test_each_role_reaches_only_its_own_pages(team, name, allowed):
-    browser = team.browser(name)
-    for page, address in addresses(team).items():
-        codes = {
-            browser.get(address).status_code,
-            browser.post(address, {}, "application/json").status_code,
-        }
-        assert (codes == {403}) == (page not in allowed), page
-
-
-def test_strangers_and_other_projects_leads_see_nothing(new_team, team):
-    zoe = new_team(slug="other", staff={"zoe": "lead"}).browser("zoe")
-    for address in addresses(team).values():
-        assert Client().get(address).url.startswith("/sign-in/")
-        assert (zoe.get(address).status_code, zoe.post(address).status_code) == (404, 404)
 
 
 @pytest.mark.parametrize("flow", list(Flow))

@@ -18,6 +18,8 @@ class Command(base.Command):
         parser.add_argument("--token", action="store_true", help="print an API token instead")
 
     def handle(self, *, name: str, project: str, role: str, token: bool, **options: Any) -> None:
-        add_member(project_named(project), name, role)
+        member = add_member(project_named(project), name, role)
         user = open_account(name)
+        if user.memberships.exclude(pk=member.pk).exists():
+            self.progress(f"This is the existing account {user}, which is in other projects too.")
         self.stdout.write(issue_token(user) if token else invitation_link(user, project))

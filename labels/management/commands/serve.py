@@ -5,6 +5,7 @@ from django.core.management.base import CommandParser
 
 from labels.errors import Invalid
 from labels.management import base
+from labels.management.serving import serving
 from labels.management.supervisor import PARTS, listen, supervise
 from labels.models import User
 
@@ -30,4 +31,5 @@ class Command(base.Command):
             if not User.objects.exists():
                 self.progress("Nobody can sign in yet: see create_project and add_user.")
 
-        supervise(parts, listen(bind) if "web" in parts else None, workers, announce)
+        with serving():
+            supervise(parts, listen(bind) if "web" in parts else None, workers, announce)

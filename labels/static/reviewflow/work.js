@@ -185,7 +185,7 @@ async function sync() {
     if (response.ok) {
       take(await response.json());
       wait = isStale ? 0 : !current || outbox.hasAnyBut(undoable?.task.assignment) ? POLL_MS : null;
-    } else if (response.status >= 500) {
+    } else if (response.status >= 500 || response.status === 429) {
       showTrouble("The server has a fault. Trying again…");
     } else {
       const isGone = response.status === 404;

@@ -19,7 +19,7 @@ _TABS = (
     ("Runs", "runs", "lead", ("run",)),
     ("Data", "data", "lead", ("columns",)),
     ("API", "connections", "lead", ("webhook",)),
-    ("Settings", "settings", "lead", ()),
+    ("Settings", "settings", "lead", ("log",)),
 )
 _STEPS = ("project", "columns", "fields", "flow", "people")
 

@@ -6,9 +6,10 @@ from itertools import chain
 from django.http import FileResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
+from labels.actions.journal import record
 from labels.errors import NotFound
 from labels.formats import WRITERS
-from labels.models import Project, Run
+from labels.models import Change, Member, Project, Run
 
 
 def download(
@@ -24,8 +25,9 @@ def download(
     )
 
 
-def download_model(project: Project, run: Run) -> FileResponse:
+def download_model(lead: Member, run: Run) -> FileResponse:
     if not run.model or not run.model.storage.exists(run.model.name or ""):
         raise NotFound("This run has no model. Only the last two runs keep theirs.")
-    name = f"{project.slug}-run-{run.pk}.skops"
+    record(lead.project, Change.Topic.EXPORTS, f"Downloaded the model of run {run.pk}.", lead)
+    name = f"{lead.project.slug}-run-{run.pk}.skops"
     return FileResponse(run.model.open("rb"), as_attachment=True, filename=name)

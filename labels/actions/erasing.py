@@ -1,0 +1,116 @@
+"""The only two actions that remove anything: erasing items, and making a member anonymous."""
+
+from collections.abc import Collection
+
+from django.contrib.admin.models import LogEntry
+from django.db import connection, transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from labels.actions.classes import lock_without_import
+from labels.actions.flagging import refresh_flags
+from labels.actions.images import delete_images
+from labels.actions.journal import record
+from labels.actions.locks import lock_cases
+from labels.actions.resettling import CASES_PER_STEP
+from labels.actions.settling import note, settle
+from labels.actions.uploads import discard_drafts
+from labels.errors import Conflict
+from labels.formats import decode_literals, display, quote
+from labels.models import Assignment, Change, Check, Item, Member, Project, Review, Score
+from labels.queries.chunks import rows_in_chunks
+from labels.rules.flows import Reason
+
+
+def erase_items(project: Project, items: QuerySet[Item], by: Member | None) -> int:
+    """Their fields, images, notes and scores go. Their ids, reviews and final labels stay.
+
+    Returns how many were not erased before. If it is interrupted, repeating it finishes it.
+    """
+    count = 0
+    for chunk in rows_in_chunks(items.filter(is_erased=False), "data", size=CASES_PER_STEP):
+        item_ids = [item_id for item_id, _ in chunk]
+        with transaction.atomic():
+            _erase(project, item_ids, by)
+            _unquote(project, {data for _, data in chunk})
+            lock_without_import(project.pk)
+            refresh_flags(project.pk)
+            record(project, Change.Topic.ERASURES, f"Erased items: {len(chunk):,}.", by)
+            for item_id, data in chunk:
+                delete_images(item_id, data)
+        count += len(chunk)
+    # An upload that was never imported may hold the same rows.
+    discard_drafts(project.imports.all())
+    _flush_old_pages()
+    return count
+
+
+def anonymize(member: Member, by: Member | None) -> str:
+    """Their reviews stay, under the name that is returned. An account with no other use goes."""
+    with transaction.atomic():
+        member = Member.objects.select_for_update(no_key=True).get(pk=member.pk)
+        if member.name_digest:
+            return member.name
+        if member.user and member.is_active:
+            raise Conflict(f"{member} is still a member. Remove them from the project first.")
+        project, user = lock_without_import(member.project_id), member.user
+        _unquote_texts(project, {quote(member.name)})
+        member.name_digest = Member.digest_of(project.pk, member.name)
+        member.name, member.user, member.is_active = f"anonymous #{member.pk}", None, False
+        member.save()
+        admin_log = LogEntry.objects.filter(content_type__app_label="labels")
+        admin_log.filter(content_type__model="member", object_id=member.pk).delete()
+        if user and not (user.is_staff or user.memberships.exists()):
+            admin_log.filter(content_type__model="user", object_id=user.pk).delete()
+            user.delete()
+        record(project, Change.Topic.ERASURES, "Made a member anonymous, as {member}.", by, member)
+    _flush_old_pages()
+    return member.name
+
+
+def _erase(project: Project, item_ids: list[int], by: Member | None) -> None:
+    lock_cases(item_ids)
+    gone = {"data": "{}", "is_erased": True, "is_gold": False}
+    Item.objects.filter(pk__in=item_ids).update(**gone)
+    holds = Assignment.objects.filter(item__in=item_ids, state=Assignment.State.HELD)
+    holds.update(expires_at=timezone.now())
+    # People quote an item in their notes.
+    for model in (Review, Assignment):
+        model.objects.filter(item__in=item_ids).exclude(note="").update(note="")
+    cases = lock_cases(item_ids)
+    note([case.item for case in cases], Reason.ERASURE, by, is_news=True)
+    settle(Project.objects.get(pk=project.pk), cases, by=by)
+    Check.objects.filter(item__in=item_ids, is_right=None).update(is_current=False)
+    Score.objects.filter(run__in=project.runs.filter(is_dropped=False), item__in=item_ids).delete()
+
+
+def _unquote(project: Project, contents: Collection[str]) -> None:
+    values = (value for data in contents for value in decode_literals(data).values())
+    _unquote_texts(project, {quote(display(value)) for value in values})
+
+
+def _unquote_texts(project: Project, quotes: set[str]) -> None:
+    """An import's report quotes the odd cell."""
+
+    def without(text: str) -> str:
+        for each in filter(text.__contains__, quotes):
+            text = text.replace(each, "(erased)")
+        return text
+
+    reports = project.imports.filter(Q(message__contains="Row") | ~Q(notes=[]))
+    for chunk in rows_in_chunks(reports, "message", "notes"):
+        for key, message, notes in chunk:
+            cleaned = {"message": without(message), "notes": list(map(without, notes))}
+            if cleaned != {"message": message, "notes": notes}:
+                project.imports.filter(pk=key).update(**cleaned)
+
+
+def _flush_old_pages() -> None:
+    """SQLite's log keeps earlier copies of the rows until it is emptied."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        with connection.cursor() as cursor:
+            (usual,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+            # Writers wait meanwhile, so a long reader is not waited for.
+            cursor.execute("PRAGMA busy_timeout=1000")
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            cursor.execute(f"PRAGMA busy_timeout={usual}")

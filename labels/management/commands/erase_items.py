@@ -1,0 +1,21 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from labels.actions.erasing import erase_items
+from labels.management import base
+from labels.queries.access import items_named, project_named
+
+
+class Command(base.Command):
+    help = "Remove items' content and images for good. Their ids, reviews and final labels stay."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument("ids", nargs="+", metavar="ID")
+
+    def handle(self, *, slug: str, ids: list[str], **options: Any) -> None:
+        project = project_named(slug)
+        self.stdout.write(
+            f"Erased items: {erase_items(project, items_named(project, ids), None):,}."
+        )

@@ -1,0 +1,21 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from labels.actions.people import invitation_link
+from labels.errors import NotFound
+from labels.management import base
+from labels.models import User
+
+
+class Command(base.Command):
+    help = "Print a one-time link at which a person sets a new password."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("name")
+
+    def handle(self, *, name: str, **options: Any) -> None:
+        user = User.objects.filter(username__iexact=name, is_active=True).first()
+        if user is None:
+            raise NotFound(f"There is no active account {name!r}.")
+        self.stdout.write(invitation_link(user))

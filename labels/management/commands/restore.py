@@ -1,0 +1,21 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from labels.actions.backup import restore
+from labels.management import base
+from labels.management.serving import nobody_serving
+
+
+class Command(base.Command):
+    help = "Bring back a backup, into either database. Stop the app first."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--overwrite", action="store_true", help="replace all that is here")
+
+    def handle(self, *, file: Path, overwrite: bool, **options: Any) -> None:
+        with nobody_serving():
+            restore(file, self.progress, overwrite=overwrite)
+        self.stdout.write(f"Restored {file}.")

@@ -1,0 +1,1 @@
+"""Real processes under load, while they are killed: python -m tests.faults --help"""
