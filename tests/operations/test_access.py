@@ -13,6 +13,7 @@ from labels.actions.uploads import keep_upload
 from labels.actions.webhooks import add_webhook
 from labels.formats import pictures
 from labels.models import Announcement, Delivery, Import
+from labels.web import throttle
 from tests.samples import picture, separable
 from tests.teams import Api
 
@@ -70,6 +71,7 @@ def routes(patterns=None, start=""):
 @pytest.fixture
 def walk(new_team, monkeypatch):
     monkeypatch.setattr(outbound, "resolve", lambda host: ["93.184.216.34"])
+    monkeypatch.setattr(throttle, "STRANGERS_A_MINUTE", 1000)
     team, other = new_team(), new_team(slug="other", staff={"zoe": "lead"})
     image = pictures.as_data_uri(picture(side=60))
     team.import_labeled([row | {"photo": image} for row in separable(30)])
