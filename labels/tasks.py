@@ -2,7 +2,7 @@
 
 from celery import shared_task
 
-from labels.actions import jobs, sweeping
+from labels.actions import erasing, jobs, sweeping
 from labels.models import Job
 
 
@@ -24,3 +24,8 @@ def retrain_nightly(project_id: int) -> None:
 @shared_task(name="labels.rewind_searches")
 def rewind_searches() -> None:
     sweeping.rewind_searches()
+
+
+@shared_task(name="labels.flush_old_pages")
+def flush_old_pages() -> None:
+    erasing.flush_old_pages()

@@ -1,6 +1,7 @@
 """The `reviewflow` command, which is also `manage.py`."""
 
 import os
+import sqlite3
 import sys
 from importlib.metadata import version
 
@@ -65,9 +66,8 @@ def main() -> None:
         _run(arguments)
     except (Refused, ImproperlyConfigured) as error:
         sys.exit(str(error))
-    except DatabaseError as error:
-        cause = str(error).strip().partition("\n")[0]
-        sys.exit(f"The database ({settings.DATABASES['default']['NAME']}) failed: {cause}")
+    except (DatabaseError, sqlite3.Error) as error:
+        sys.exit(_database_failure(error))
     except BrokenPipeError:
         sys.exit(1)
     except OSError as error:
@@ -75,6 +75,18 @@ def main() -> None:
         sys.exit(f"{where}{error.strerror or error}.")
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _database_failure(error: Exception) -> str:
+    cause = str(error).strip().partition("\n")[0]
+    advice = {
+        "SQLITE_FULL": f". Make room in {settings.HOME}.",
+        **dict.fromkeys(
+            ("SQLITE_NOTADB", "SQLITE_CORRUPT"),
+            ". Move it aside, with its -wal and -shm files, and restore a backup.",
+        ),
+    }.get(getattr(error.__cause__ or error, "sqlite_errorname", ""), "")
+    return f"The database ({settings.DATABASES['default']['NAME']}) failed: {cause}{advice}"
 
 
 def _run(arguments: list[str]) -> None:

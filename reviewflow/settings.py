@@ -110,6 +110,7 @@ CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "labels.sweep", "schedule": 5, "options": {"expire_seconds": 15}},
     "rewind searches": {"task": "labels.rewind_searches", "schedule": 600},
+    "flush old pages": {"task": "labels.flush_old_pages", "schedule": 600},
     "purge broker": {"task": "reviewflow.purge_broker", "schedule": 600},
 }
 

@@ -22,13 +22,16 @@ from django.utils import timezone
 
 from labels import migrations
 from labels.actions.jobs import Progress
+from labels.actions.journal import record
 from labels.errors import Conflict, Invalid
 from labels.formats import pictures
-from labels.models import Assignment, Project, User
+from labels.models import Assignment, Change, Project, User
 from labels.models.copying import copy_in, copy_out, migrate_copy, skip_ids
 from labels.queries.images import image_path
+from labels.queries.workers import last_sweep, worker_is_running
 
 FORMAT = 1
+_SWEEP_SECONDS = 7
 _TOO_NEW = "The backup was made by a later version. Upgrade reviewflow, and restore it then."
 _MANIFEST, _DATABASE, _SECRET, _FILES = "manifest.json", "database.sqlite3", "secret", "files/"
 
@@ -61,6 +64,8 @@ def write_backup(stream: IO[bytes], progress: Progress) -> list[str]:
         if settings.SECRET_FILE.exists():
             archive.write(settings.SECRET_FILE, _SECRET)
         archive.writestr(_MANIFEST, json.dumps(manifest))
+    for project in Project.objects.all():
+        record(project, Change.Topic.EXPORTS, "Took a backup.", None)
     return missing
 
 
@@ -68,6 +73,12 @@ def restore(file: Path, progress: Progress, *, overwrite: bool) -> None:
     """Nothing is touched until the whole backup has been checked."""
     if not overwrite and (Project.objects.exists() or User.objects.exists()):
         raise Conflict("There are projects or people here. To replace them all, add --overwrite.")
+    if worker_is_running():
+        # It may have just been stopped, or be running on a host with another home.
+        seen_at = last_sweep()
+        time.sleep(_SWEEP_SECONDS)
+        if last_sweep() != seen_at:
+            raise Conflict("A worker is running on this database. Stop the app, and then restore.")
     progress("Checking the backup.")
     with _whole_backup(file) as archive, _scratch_database() as path:
         archive.extract(_DATABASE, path.parent)

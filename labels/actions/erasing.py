@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+import axes.utils
 from django.contrib.admin.models import LogEntry
 from django.db import connection, transaction
 from django.db.models import Q, QuerySet
@@ -30,18 +31,19 @@ def erase_items(project: Project, items: QuerySet[Item], by: Member | None) -> i
     count = 0
     for chunk in rows_in_chunks(items.filter(is_erased=False), "data", size=CASES_PER_STEP):
         item_ids = [item_id for item_id, _ in chunk]
+        names = Item.objects.filter(pk__in=item_ids).values_list("external_id", flat=True)
         with transaction.atomic():
             _erase(project, item_ids, by)
             _unquote(project, {data for _, data in chunk})
             lock_without_import(project.pk)
             refresh_flags(project.pk)
-            record(project, Change.Topic.ERASURES, f"Erased items: {len(chunk):,}.", by)
+            record(project, Change.Topic.ERASURES, f"Erased {', '.join(map(repr, names))}.", by)
             for item_id, data in chunk:
                 delete_images(item_id, data)
         count += len(chunk)
     # An upload that was never imported may hold the same rows.
     discard_drafts(project.imports.all())
-    _flush_old_pages()
+    flush_old_pages()
     return count
 
 
@@ -62,9 +64,10 @@ def anonymize(member: Member, by: Member | None) -> str:
         admin_log.filter(content_type__model="member", object_id=member.pk).delete()
         if user and not (user.is_staff or user.memberships.exists()):
             admin_log.filter(content_type__model="user", object_id=user.pk).delete()
+            axes.utils.reset(username=user.username)
             user.delete()
         record(project, Change.Topic.ERASURES, "Made a member anonymous, as {member}.", by, member)
-    _flush_old_pages()
+    flush_old_pages()
     return member.name
 
 
@@ -105,8 +108,11 @@ def _unquote_texts(project: Project, quotes: set[str]) -> None:
                 project.imports.filter(pk=key).update(**cleaned)
 
 
-def _flush_old_pages() -> None:
-    """SQLite's log keeps earlier copies of the rows until it is emptied."""
+def flush_old_pages() -> None:
+    """SQLite's log keeps earlier copies of the rows until it is emptied.
+
+    A long reader prevents that, so beat calls this too.
+    """
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         with connection.cursor() as cursor:
             (usual,) = cursor.execute("PRAGMA busy_timeout").fetchone()

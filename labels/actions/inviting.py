@@ -13,9 +13,9 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from labels.actions.journal import record, record_member
+from labels.actions.links import invitation_link
 from labels.actions.people import (
     add_member,
-    invitation_link,
     issue_token,
     open_account,
     update_member,
@@ -60,7 +60,9 @@ def enrol(lead: Member, name: str, role: Role, *, with_token: bool) -> tuple[Mem
         member, user = add_member(project, name, role, lead), open_account(name)
         if not is_new:
             return member, None
-        return member, issue_token(user) if with_token else invitation_link(user, project.slug)
+        return member, issue_token(user) if with_token else invitation_link(
+            user, project.slug, lead
+        )
 
 
 def invite(lead: Member, role: Role, count: int = 1) -> list[str]:
@@ -123,7 +125,7 @@ def password_link(lead: Member, member: Member) -> str:
             f"{member} also works elsewhere, so only an admin can reset their password."
         )
     record_member(member, "Made a link that resets the password of {member}.", lead)
-    return invitation_link(user, lead.project.slug)
+    return invitation_link(user, lead.project.slug, lead)
 
 
 def _led_by(lead: Member) -> QuerySet[Project]:

@@ -2,14 +2,11 @@
 
 import secrets
 
-from django.conf import settings
-from django.contrib.auth.tokens import default_token_generator
 from django.db import transaction
-from django.urls import reverse
 from django.utils import timezone
-from django.utils.http import urlsafe_base64_encode
 
 from labels.actions.journal import record_member
+from labels.actions.links import void_links_by
 from labels.actions.locks import lock_cases
 from labels.actions.resettling import request_resettling
 from labels.actions.validation import change, check
@@ -36,6 +33,7 @@ def update_account(user: User, **changes: object) -> None:
         for member in user.memberships.all() if "is_active" in changed else ():
             verb = "Activated" if changes["is_active"] else "Deactivated"
             record_member(member, f"{verb} the account of {{member}}.", None)
+            void_links_by(member)
             request_resettling(member.project_id)
 
 
@@ -62,14 +60,6 @@ def update_member(member: Member, *, role: str, is_active: bool, by: Member | No
         change_member(member, {"role": role, "is_active": is_active})
         record_member(member, f"Made {{member}} {role}." if is_active else "Removed {member}.", by)
         request_resettling(member.project_id)
-
-
-def invitation_link(user: User, project_slug: str = "") -> str:
-    """A link that sets the password and signs in. Using it, or signing in, makes it void."""
-    account = urlsafe_base64_encode(str(user.pk).encode())
-    arguments = [account, default_token_generator.make_token(user)]
-    path = reverse("welcome", args=[project_slug, *arguments] if project_slug else arguments)
-    return f"{settings.PUBLIC_URL}{path}"
 
 
 def set_random_password(user: User) -> str:
@@ -100,6 +90,8 @@ def change_member(member: Member, changes: dict[str, object]) -> Member:
     """Call this in a transaction, and ask for resettling."""
     member = Member.objects.select_for_update(no_key=True).get(pk=member.pk)
     change(member, changes, changes)
+    if not (member.is_active and member.is_lead):
+        void_links_by(member)
     # Holds that the member can no longer answer expire now, and resettling frees them.
     holds = Assignment.objects.filter(member=member, state=Assignment.State.HELD)
     if member.is_active and not member.is_suspended:

@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from labels.actions import people
+from labels.actions.links import invitation_link
 from labels.admin.base import Record, TabularInline, ThroughActions, changes_in
 from labels.errors import Conflict
 from labels.models import Member, Token, User
@@ -47,7 +48,7 @@ class UserAdmin(ThroughActions):
     @admin.action(description="Show a one-time link that sets the password", permissions=["change"])
     def show_links(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
         for user in queryset:
-            self.message_user(request, f"One-time link for {user}: {people.invitation_link(user)}")
+            self.message_user(request, f"One-time link for {user}: {invitation_link(user)}")
 
     @admin.action(description="Issue an API token", permissions=["change"])
     def show_tokens(self, request: HttpRequest, queryset: QuerySet[User]) -> None:

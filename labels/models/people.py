@@ -8,6 +8,9 @@ from labels.rules.words import name_key
 
 
 class User(AbstractUser):
+    # Part of what their password links are signed with. It starts with the lead who made the last.
+    link_mark = models.CharField(max_length=40, blank=True, default="", editable=False)
+
     class Meta:
         verbose_name = "person"
         verbose_name_plural = "people"

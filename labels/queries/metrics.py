@@ -1,13 +1,15 @@
 """The figures that an operator watches."""
 
+import shutil
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, NamedTuple, cast
 
+from django.conf import settings
 from django.db.models import Min, QuerySet
 from django.utils import timezone
 
-from labels.models import Delivery, Flag, Item, Job, Project, Run
+from labels.models import Check, Delivery, Flag, Item, Job, Project, Run
 from labels.models.jobs import PENDING
 from labels.queries.overview import totals_of
 from labels.queries.queues import unstarted_items
@@ -20,6 +22,7 @@ MEANINGS = {
     "job_wait_seconds": "How long a background job has been due without a worker.",
     "job_attempts": "The attempts so far at a job that has not ended.",
     "webhook_deliveries": "Events that have not arrived.",
+    "home_free_bytes": "The room on the disk of this host's home.",
     "worker_heartbeat_timestamp_seconds": "When beat, the broker and a worker last all worked.",
 }
 
@@ -33,6 +36,7 @@ class Sample(NamedTuple):
 def samples() -> Iterator[Sample]:
     now, seen_at = timezone.now(), last_sweep()
     yield Sample("worker_heartbeat_timestamp_seconds", {}, seen_at.timestamp() if seen_at else 0)
+    yield Sample("home_free_bytes", {}, shutil.disk_usage(settings.HOME).free)
     for project in Project.objects.order_by("id"):
         for name, labels, value in _of_project(project, now):
             yield Sample(name, {"project": project.slug, **labels}, value)
@@ -50,9 +54,14 @@ def _of_project(project: Project, now: datetime) -> Iterator[Sample]:
     yield Sample(
         "oldest_wait_seconds", {"queue": "review"}, since(arrived, _earliest(items, "queued_at"))
     )
+    drawn = _earliest(
+        Check.objects.filter(project=project, is_current=True, is_right=None), "drawn_at"
+    )
     flagged = _earliest(Flag.objects.filter(project=project, state=Flag.State.OPEN), "opened_at")
     yield Sample(
-        "oldest_wait_seconds", {"queue": "expert"}, since(flagged, _earliest(items, "escalated_at"))
+        "oldest_wait_seconds",
+        {"queue": "expert"},
+        since(flagged, drawn, _earliest(items, "escalated_at")),
     )
 
     ended = Run.objects.filter(pk=project.run_id or 0).values_list("finished_at", flat=True).first()

@@ -14,6 +14,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from labels.actions.inviting import accept_invitation
+from labels.actions.links import link_tokens
 from labels.models import Member, Role
 from labels.queries.access import invitations_by_secret, may_create_projects, memberships_of
 from labels.ui.access import signed_in
@@ -36,6 +37,7 @@ class Welcome(PasswordResetConfirmView):
     """The one-time link: it asks for a password, and lands on the person's work."""
 
     template_name = "welcome.html"
+    token_generator = link_tokens
     post_reset_login = True
     post_reset_login_backend = _BACKEND
 

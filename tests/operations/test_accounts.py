@@ -1,7 +1,7 @@
 import pytest
 from django.test import Client
 
-from labels.actions.people import add_member, set_random_password
+from labels.actions.people import add_member, set_random_password, update_member
 from labels.web import throttle
 from tests.teams import Api
 
@@ -62,6 +62,14 @@ def test_a_lead_resets_a_password_only_where_it_opens_nothing_more(new_team, tea
     assert sign_in("ann", NEW["new_password1"]) == 302
     add_member(new_team(slug="other", staff={}).project, "ann", "reviewer")
     assert lea.post(address, {"action": "reset"}).status_code == 403
+
+
+def test_a_leads_link_ends_with_a_newer_one_and_with_their_leaving(team):
+    address = f"members/{team.member('ann').pk}/reset/"
+    links = [team.api("lea").call("POST", address, expect=201)["link"] for _ in range(2)]
+    assert [Client().get(each).status_code for each in links] == [200, 302]
+    update_member(team.member("lea"), role="lead", is_active=False)
+    assert "no longer works" in Client().get(links[1]).text
 
 
 def test_changes_and_exports_are_logged_with_who_made_them(team):

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 from django.apps import apps
 from django.db import connection
+from django.test import Client
 
 from labels.actions.answering import set_label, skip, submit_answer
 from labels.actions.erasing import anonymize
@@ -41,7 +42,7 @@ def test_an_erased_item_leaves_no_trace_but_its_counts_and_is_not_brought_back(t
     assert not list(settings.MEDIA_ROOT.rglob("*.png"))
     assert lea.call("GET", "summary/") == before
     assert [each["text"] for each in lea.all("log/") if each["topic"] == "erasures"] == [
-        "Erased items: 1."
+        "Erased 'i0'."
     ]
     assert team.import_items(rows).counts["erased"] == 1
     assert team.export()["i0"] == row | {"data": {}}
@@ -81,6 +82,7 @@ def test_a_departed_reviewers_name_is_gone_and_their_reviews_count_once(new_team
     team.import_reviews(("i0", name, "ok"), ("i0", "ann", "ok"))
     team.answer(name, "scam")
     team.api(name)
+    Client().post("/sign-in/", {"username": name, "password": "wrong"})
     member, lea, before = team.member(name), team.api("lea"), team.export()
     lea.call("POST", f"members/{member.pk}/anonymize/", expect=409)
     lea.call("DELETE", f"members/{member.pk}/", expect=204)

@@ -50,6 +50,7 @@ def test_metrics_need_their_token_and_give_the_queues_and_the_last_good_run(team
         for each in family.samples
     }
     assert values["queue_depth", "review"] == 3
+    assert min(values["queue_depth", "expert"], values["oldest_wait_seconds", "expert"]) > 0
     assert (
         values["oldest_wait_seconds", "review"]
         > values["worker_heartbeat_timestamp_seconds", None]

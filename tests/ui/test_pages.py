@@ -6,7 +6,7 @@ from django.test import Client
 from django.urls import reverse
 
 from labels.actions.answering import skip
-from labels.actions.people import invitation_link
+from labels.actions.links import invitation_link
 from labels.actions.projects import update_project
 from labels.rules.flows import Flow
 from labels.ui.tags.content import markdown

@@ -2,7 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from labels.actions.people import invitation_link, open_account, update_account
+from labels.actions.links import invitation_link
+from labels.actions.people import open_account, update_account
 from labels.management import base
 
 

@@ -1,9 +1,11 @@
+import zipfile
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
 from labels.actions.backup import write_backup
+from labels.errors import Conflict
 from labels.management import base
 from labels.management.output import whole_file
 
@@ -15,6 +17,8 @@ class Command(base.Command):
         parser.add_argument("file", type=Path)
 
     def handle(self, *, file: Path, **options: Any) -> None:
+        if file.exists() and file.stat().st_size and not zipfile.is_zipfile(file):
+            raise Conflict(f"{file} exists, and is no backup. Choose another name.")
         with whole_file(file, mode=0o600) as stream:
             missing = write_backup(stream, self.progress)
         self.stdout.write(f"Wrote {file}.")

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from labels.actions.people import invitation_link
+from labels.actions.links import invitation_link
 from labels.errors import NotFound
 from labels.management import base
 from labels.models import User

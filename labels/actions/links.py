@@ -1,0 +1,35 @@
+"""The one-time links at which a person sets their password."""
+
+import secrets
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.urls import reverse
+from django.utils.http import urlsafe_base64_encode
+
+from labels.models import Member, User
+
+
+class _Tokens(PasswordResetTokenGenerator):
+    def _make_hash_value(self, user: Any, timestamp: int) -> str:
+        return super()._make_hash_value(user, timestamp) + str(user.link_mark)
+
+
+link_tokens = _Tokens()
+
+
+def invitation_link(user: User, project_slug: str = "", by: Member | None = None) -> str:
+    """Using it, or signing in, makes it void. A lead's also voids the earlier ones."""
+    if by:
+        user.link_mark = f"{by.pk} {secrets.token_hex(8)}"
+        user.save(update_fields=["link_mark"])
+    arguments = [urlsafe_base64_encode(str(user.pk).encode()), link_tokens.make_token(user)]
+    path = reverse("welcome", args=[project_slug, *arguments] if project_slug else arguments)
+    return f"{settings.PUBLIC_URL}{path}"
+
+
+def void_links_by(member: Member) -> None:
+    """Or a lead who has left could come back as somebody else."""
+    theirs = User.objects.filter(link_mark__startswith=f"{member.pk} ")
+    theirs.update(link_mark=secrets.token_hex(8))
