@@ -15,7 +15,7 @@ from sklearn.preprocessing import normalize
 
 from labels.rules.words import FieldKind
 from labels.training import images
-from labels.training.values import read_number, read_text, read_vector
+from labels.training.values import read_number, read_numbers, read_text, read_vector
 from pruning.arrays import Floats, Matrix
 
 Value = TypeVar("Value", float, str, bytes)
@@ -34,6 +34,9 @@ class Encoder(ABC, Generic[Value]):
     def read(self, value: object) -> Value:
         """The value in a form that its copies share."""
 
+    def read_all(self, values: Sequence[object]) -> list[Value]:
+        return list(map(self.read, values))
+
     def pack(self, values: Sequence[Value]) -> Any:
         return values
 
@@ -48,6 +51,9 @@ class Encoder(ABC, Generic[Value]):
 class NumberEncoder(Encoder[float]):
     def read(self, value: object) -> float:
         return read_number(value)
+
+    def read_all(self, values: Sequence[object]) -> list[float]:
+        return read_numbers(values)
 
     def pack(self, values: Sequence[float]) -> Floats:
         return np.array(values)
@@ -80,9 +86,18 @@ class CategoryEncoder(Encoder[str]):
     def read(self, value: object) -> str:
         return read_text(value)
 
+    def read_all(self, values: Sequence[object]) -> list[str]:
+        if not set(map(type, values)) <= {str, type(None)}:
+            return super().read_all(values)
+        return list(map({each: self.read(each) for each in set(values)}.__getitem__, values))
+
     def pack(self, values: Sequence[str]) -> Matrix:
-        hasher = FeatureHasher(HASH_SPACE, input_type="string", alternate_sign=False)
-        return hasher.transform([value] for value in values)
+        places = {value: at for at, value in enumerate(set(values))}
+        hasher = FeatureHasher(
+            HASH_SPACE, input_type="string", alternate_sign=False, dtype=np.float32
+        )
+        hashed = hasher.transform([value] for value in places)
+        return hashed[np.fromiter(map(places.__getitem__, values), np.int32, len(values))]
 
     def fit(self, batches: Sequence[Matrix], max_columns: int) -> bool:
         n_rows = sum(batch.shape[0] for batch in batches)
@@ -95,7 +110,12 @@ class CategoryEncoder(Encoder[str]):
         return len(self.columns) > 0
 
     def encode(self, batch: Matrix) -> Matrix:
-        return sparse.csr_array(batch[:, self.columns])
+        # SciPy's own indexing takes time for each of the million columns.
+        places = np.searchsorted(self.columns, batch.indices).clip(max=len(self.columns) - 1)
+        is_kept = self.columns[places] == batch.indices
+        starts = np.append(0, is_kept.cumsum())[batch.indptr]
+        parts = (batch.data[is_kept], places[is_kept].astype(np.int32), starts.astype(np.int32))
+        return sparse.csr_array(parts, shape=(batch.shape[0], len(self.columns)))
 
 
 class TextEncoder(CategoryEncoder):

@@ -70,15 +70,23 @@ class Features:
         texts = [(batch.wordings[name], common) for name, common in self.boilerplate.items()]
         return folds_of(texts, batch.fingerprints)
 
-    def encode(self, batches: Iterable[Batch]) -> Matrix:
-        parts = [self._join(self._blocks(batch)) for batch in batches]
-        return sparse.vstack(parts, format="csr") if self.is_sparse else np.vstack(parts)
+    def encode(self, batches: Sequence[Batch]) -> Matrix:
+        parts = (self._join(self._blocks(batch)) for batch in batches)
+        if self.is_sparse:
+            return sparse.vstack(list(parts), format="csr")
+        # Part by part, since stacking them would hold the matrix twice.
+        matrix, start = None, 0
+        for part in parts:
+            if matrix is None:
+                n_rows = sum(len(batch.fingerprints) for batch in batches)
+                matrix = np.empty((n_rows, part.shape[1]), dtype=part.dtype)
+            matrix[start : (start := start + len(part))] = part
+        return matrix
 
     def _read_batch(self, rows: Sequence[Mapping[str, object]]) -> Batch:
-        values = {
-            name: [encoder.read(row.get(name)) for row in rows]
-            for name, encoder in self.encoders.items()
-        }
+        cells = zip(*[list(map(row.get, self.encoders)) for row in rows], strict=True)
+        pairs = zip(self.encoders.items(), cells, strict=True)
+        values = {name: encoder.read_all(column) for (name, encoder), column in pairs}
         texts = [name for name in values if isinstance(self.encoders[name], TextEncoder)]
         fingerprints = [fingerprint(row) for row in zip(*values.values(), strict=True)]
         wordings = {name: wordings_of(values[name]) for name in texts}

@@ -88,7 +88,7 @@ def _fit_without(
         return None
     votes = kept.training_votes()
     unlabeled = unanswered[rows.folds[unanswered] != fold][:MOST_UNLABELED_ROWS]
-    classifier = RobustClassifier(random_state=seed)
+    classifier = RobustClassifier(random_state=seed, copy_X=False)
     return classifier.fit(
         rows.matrix[kept.items], votes.argmax(axis=1), votes, rows.matrix[unlabeled]
     )

@@ -3,6 +3,8 @@
 import json
 import math
 import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -21,6 +23,15 @@ def read_number(value: object) -> float:
         return math.nan
     # Adding zero turns -0.0 into 0.0, so that equal numbers have equal bytes.
     return number + 0.0 if abs(number) <= MAX_NUMBER else math.nan
+
+
+def read_numbers(values: Sequence[object]) -> list[float]:
+    """`read_number` for a whole column."""
+    if set(map(type, values)) <= {int, float, type(None)}:
+        with suppress(OverflowError):
+            numbers = np.array(values, dtype=float)
+            return list(np.where(np.abs(numbers) <= MAX_NUMBER, numbers + 0.0, math.nan).tolist())
+    return list(map(read_number, values))
 
 
 def read_text(value: object) -> str:

@@ -36,15 +36,21 @@ class RobustClassifier(MatrixClassifier):
     """A blend of models of the true class, chosen and weighted with no clean labels.
 
     X may be dense or sparse, with NaN for a gap. `predict_proba` gives the probability of each
-    true class, and `predict_label_proba` that of each noisy label.
+    true class, and `predict_label_proba` that of each noisy label. With `copy_X=False`, fitting may
+    overwrite X, and so needs half the memory.
 
     After fitting, `noise_matrix_` holds the chance of each answer given the true class, indexed
     [answer][true class]. `chosen_` lists the name, setting and share of each model in the blend,
     and `unavailable_` maps the name of a library that could not be loaded to the reason.
     """
 
-    def __init__(self, random_state: int | np.random.RandomState | None = None) -> None:
+    copy_X = True
+
+    def __init__(
+        self, random_state: int | np.random.RandomState | None = None, *, copy_X: bool = True
+    ) -> None:
         self.random_state = random_state
+        self.copy_X = copy_X
 
     def fit(
         self, X: Matrix, y: ArrayLike, votes: ArrayLike | None = None, unlabeled: Matrix = None
@@ -66,7 +72,7 @@ class RobustClassifier(MatrixClassifier):
         self.ensemble_: Ensemble | None = None
         self.chosen_: list[dict[str, object]] = []
         if len(self.seen_) > 1:
-            X, others = self.scaler_.transform(X), self.scaler_.transform(others)
+            X, others = self.scaler_.transform(X, copy=self.copy_X), self.scaler_.transform(others)
             kinds = self._candidates(X)
             with threadpool_limits(threads_for(X) or None):
                 self.ensemble_ = _fit(X, counts[:, self.seen_].T.copy(), others, kinds, seed)

@@ -76,9 +76,9 @@ class Kernel(Linear):
         return super().logits(self._similarities(X))
 
     def _similarities(self, X: Matrix) -> Floats:
-        rows = X * self.stretch
-        closeness = rows @ (2 * self.landmarks.T)
-        closeness -= np.square(rows).sum(axis=1, keepdims=True)
+        # With no stretched copy of X, which may be most of the memory.
+        closeness = X @ (2 * self.landmarks * self.stretch).T
+        closeness -= np.einsum("ij,ij,j->i", X, X, np.square(self.stretch))[:, None]
         closeness -= np.square(self.landmarks).sum(axis=1)
         closeness /= self.width
         return np.asarray(np.exp(closeness, out=closeness))

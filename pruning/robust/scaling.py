@@ -6,6 +6,7 @@ from scipy import sparse
 from pruning.arrays import Floats, Matrix
 
 SAMPLE_ROWS = 20_000
+SAMPLE_CELLS = 20_000_000
 # Wider than this and emptier than this, the columns are a vocabulary, however they are stored.
 VOCABULARY_COLUMNS = 300
 VOCABULARY_FILL = 0.1
@@ -41,6 +42,7 @@ class Scaler:
             self.scale = np.where(is_measured, sizes, np.maximum(sizes, 1))[self.columns]
             return
 
+        sample = sample[:: -(-np.prod(sample.shape) // SAMPLE_CELLS)]
         table = np.ma.masked_invalid(_without_wild_values(_dense(sample).astype(float)))
         low, high = table.min(axis=0).filled(0), table.max(axis=0).filled(0)
         two_valued = ((table == low) | (table == high)).all(axis=0).filled(True)
@@ -49,14 +51,16 @@ class Scaler:
         self.scale = np.where(high > low, spread, np.inf)
         self.with_gaps = np.flatnonzero(np.ma.getmaskarray(table).any(axis=0))
 
-    def transform(self, X: Matrix) -> Matrix:
+    def transform(self, X: Matrix, *, copy: bool = True) -> Matrix:
         """Single precision: sparse for a vocabulary, and dense for a table."""
         if self.is_vocabulary:
             X = _without_gaps(X)[:, self.columns]
             X.data = X.data / self.scale[X.indices]
             return X.astype(np.float32)
         width = X.shape[1]
-        table = np.empty((X.shape[0], width + len(self.with_gaps)), dtype=np.float32)
+        fits = isinstance(X, np.ndarray) and X.dtype == np.float32 and X.flags.writeable
+        is_reused = not copy and fits and not len(self.with_gaps)
+        table = X if is_reused else np.empty((X.shape[0], width + len(self.with_gaps)), np.float32)
         step = max(1, 1_000_000 // width)
         for start in range(0, X.shape[0], step):
             block = (_dense(X[start : start + step]) - self.centre) / self.scale

@@ -3,8 +3,9 @@
 import numpy as np
 import xgboost
 
-from pruning.arrays import Floats, Matrix
+from pruning.arrays import Floats, Ints, Matrix
 from pruning.estimators import threads_for
+from pruning.robust.screening import telling_columns
 from pruning.robust.task import Task, softmax
 from pruning.rounds import Setting, Training, boosted_probabilities
 
@@ -24,7 +25,28 @@ PARAMETERS = {
 }
 
 
-class Trees:
+class _OnColumns:
+    columns: Ints | None = None
+
+    def _choose_columns(self, task: Task) -> Matrix:
+        if isinstance(task.X, np.ndarray):
+            self.columns = telling_columns(task)
+        else:
+            fill = np.bincount(task.X.indices, minlength=task.X.shape[1])
+            self.columns = np.argsort(-fill, kind="stable")[:VOCABULARY_COLUMNS]
+        return self._table(task.X)
+
+    def _table(self, X: Matrix) -> Matrix:
+        if self.columns is None:
+            return X
+        return (
+            X.take(self.columns, axis=1)
+            if isinstance(X, np.ndarray)
+            else X[:, self.columns].toarray()
+        )
+
+
+class Trees(_OnColumns):
     name = "boosting"
     uses_flips = True
     setting: float
@@ -34,10 +56,7 @@ class Trees:
         n_classes, n_rows = task.votes.shape
         self.start = task.share_logs
         self.outputs = 1 if n_classes == 2 else n_classes
-        if not isinstance(task.X, np.ndarray):
-            fill = np.bincount(task.X.indices, minlength=task.X.shape[1])
-            self.columns = np.argsort(-fill, kind="stable")[:VOCABULARY_COLUMNS]
-        table = self._table(task.X)
+        table = self._choose_columns(task)
         threads = threads_for(table)
         shape = np.zeros((n_rows, self.outputs))
         data = xgboost.QuantileDMatrix(table, shape, max_bin=BINS, nthread=threads)
@@ -69,9 +88,6 @@ class Trees:
         margins = [each.inplace_predict(table, predict_type="margin") for each in self.boosters]
         return self._logits(np.mean(margins, axis=0))
 
-    def _table(self, X: Matrix) -> Matrix:
-        return X if isinstance(X, np.ndarray) else X[:, self.columns].toarray()
-
     def _slopes(self, logits: Floats, task: Task) -> list[Floats]:
         """The gradients and Hessians, as folds x rows x outputs."""
         before = softmax(logits)
@@ -90,7 +106,7 @@ class Trees:
         return logits
 
 
-class PrunedTrees:
+class PrunedTrees(_OnColumns):
     """Rank pruning at one middling setting. The blend decides whether it counts."""
 
     name = "rank pruning"
@@ -101,15 +117,16 @@ class PrunedTrees:
     def fit(self, task: Task) -> Floats:
         labels = task.votes.argmax(axis=0)
         held = np.empty((len(task.votes), len(labels)), dtype=np.float32)
-        self.boosters = []
+        self.boosters, table = [], self._choose_columns(task)
         parameters = {**PARAMETERS, "seed": task.seed}
         for fold, rows in enumerate(task.training):
-            training = Training(task.X[rows], labels[rows], len(task.votes), parameters, 25)
+            training = Training(table[rows], labels[rows], len(task.votes), parameters, 25)
             self.boosters.append(training.boost(Setting(self.setting, 0.1, 0))[0])
-            held[:, ~rows] = _logs(self.boosters[fold], task.X[~rows])
+            held[:, ~rows] = _logs(self.boosters[fold], table[~rows])
         return held[:, task.held]
 
     def logits(self, X: Matrix) -> Floats:
+        X = self._table(X)
         return np.asarray(np.mean([_logs(booster, X) for booster in self.boosters], axis=0))
 
 

@@ -8,7 +8,9 @@ from sklearn.datasets import make_circles
 from sklearn.linear_model import LogisticRegression
 
 from pruning import RobustClassifier
-from pruning.robust import classifier
+from pruning.robust import classifier, screening
+from pruning.robust.task import Task, even_flips
+from pruning.robust.trees import PrunedTrees, Trees
 from tests.pruning.problems import ONE_SIDED, clumps, evenly, through
 
 
@@ -156,3 +158,28 @@ def test_a_small_measurement_beside_words_is_not_lost():
         number[:, 0] > 0,
     )
     assert fit(X[:600], truth[:600]).score(X[600:], truth[600:]) > 0.95
+
+
+def test_trees_on_a_wide_table_get_the_columns_that_tell(monkeypatch):
+    monkeypatch.setattr(screening, "MOST_CELLS", 1000)
+    monkeypatch.setattr(screening, "KEPT_COLUMNS", 5)
+    X = np.random.default_rng(0).standard_normal((3000, 200), dtype=np.float32)
+    labels = (np.abs(X[:, 70]) + X[:, 130] / 2 > 0.8).astype(int)
+    folds = np.where(np.arange(3000) % 5, -1, 0)
+    # This column gives away the held rows' labels, and must not be chosen for that.
+    X[folds == 0, 9] = 3 * labels[folds == 0] - 1.5
+    task = Task(X, np.eye(2)[labels].T, folds, even_flips(2, 0.02), X[:0], 0)
+    for model in (Trees(), PrunedTrees()):
+        model.fit(task)
+        assert ({70, 130} <= set(model.columns), 9 in model.columns) == (True, False)
+        assert (model.logits(X).argmax(axis=0) == labels).mean() > 0.95
+
+
+def test_fitting_without_a_copy_gives_the_same_model_and_by_default_x_is_untouched():
+    X = np.random.default_rng(0).normal(5, 3, (200, 4)).astype(np.float32)
+    labels, kept = X[:, 0] > 5, X.copy()
+    usual = RobustClassifier(0).fit(X, labels).predict_proba(kept)
+    assert np.array_equal(X, kept)
+    assert np.array_equal(
+        RobustClassifier(0, copy_X=False).fit(X, labels).predict_proba(kept), usual
+    )

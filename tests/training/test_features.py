@@ -1,4 +1,5 @@
 import math
+import random
 
 import numpy as np
 import pytest
@@ -8,6 +9,8 @@ from sklearn.datasets import load_digits
 
 from labels.rules.words import FieldKind
 from labels.training import Model, features
+from labels.training.encoders import ENCODERS
+from labels.training.folds import fingerprint
 from labels.training.images import read_thumbnail
 from labels.training.values import read_number
 from tests.training.snapshots import image_uri, run_on
@@ -93,3 +96,12 @@ def test_a_category_with_thousands_of_values_stays_small():
     training = run_on(rows, {"user": "category", "x": "number", "empty": "text"}, labels)
     assert training.model.classifiers[0].n_features_in_ == features.MAX_CATEGORIES + 1
     assert "The model found nothing to learn from in: empty." in training.notes
+
+
+@pytest.mark.parametrize("kind", [FieldKind.NUMBER, FieldKind.CATEGORY])
+def test_reading_a_column_at_once_is_reading_each_value(kind):
+    rng, encoder = random.Random(0), ENCODERS[kind]()
+    values = [None, 1, 1.0, -0.0, 2.5, 1e200, 10**400, float("nan"), True, "1", " A ", "", [1]]
+    for _ in range(200):
+        column = rng.choices(values, k=3)
+        assert fingerprint(encoder.read_all(column)) == fingerprint(list(map(encoder.read, column)))
