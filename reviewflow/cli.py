@@ -1,9 +1,10 @@
 """The `reviewflow` command, which is also `manage.py`."""
 
+import gc
 import os
 import sqlite3
 import sys
-from importlib.metadata import version
+from pkgutil import resolve_name
 
 import django
 from django.conf import settings
@@ -60,7 +61,7 @@ def main() -> None:
         print(USAGE)
         return
     if arguments in (["--version"], ["version"]):
-        print(version("reviewflow"))
+        print(resolve_name("importlib.metadata:version")("reviewflow"))
         return
     try:
         _run(arguments)
@@ -75,6 +76,9 @@ def main() -> None:
         sys.exit(f"{where}{error.strerror or error}.")
     except KeyboardInterrupt:
         sys.exit(130)
+    finally:
+        # Or the interpreter would walk through all that Django has loaded, only to end.
+        gc.freeze()
 
 
 def _database_failure(error: Exception) -> str:

@@ -65,6 +65,7 @@ elif urlsplit(_database_url).scheme in ("postgres", "postgresql", "sqlite"):
 else:
     raise ImproperlyConfigured("DATABASE_URL must start with postgresql:// or sqlite://.")
 if _database["ENGINE"].endswith("sqlite3"):
+    _database["ENGINE"] = "reviewflow.sqlite"
     _database["OPTIONS"] = {
         # SQLite has no row locks: taking its one write lock up front is what orders writers.
         "transaction_mode": "IMMEDIATE",
@@ -72,7 +73,11 @@ if _database["ENGINE"].endswith("sqlite3"):
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
 else:
-    _database["OPTIONS"] = {"connect_timeout": 10, **_database.get("OPTIONS", {})}
+    _database["OPTIONS"] = {
+        "connect_timeout": 10,
+        "prepare_threshold": 2,
+        **_database.get("OPTIONS", {}),
+    }
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 
 REDIS_URL = env.str("REDIS_URL", default="")
@@ -120,7 +125,8 @@ INSTALLED_APPS = [
     "axes",
     "django_celery_beat",
     "drf_spectacular_sidecar",
-    "django.contrib.admin",
+    # The addresses load its pages, which no command needs.
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",

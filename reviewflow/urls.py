@@ -3,6 +3,7 @@ from django.urls import include, path, re_path
 
 from labels.api.metrics import metrics
 
+admin.autodiscover()
 handler500 = "labels.web.refusals.server_error"
 urlpatterns = [
     re_path(r"^metrics/?\Z", metrics, name="metrics"),

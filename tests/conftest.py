@@ -39,9 +39,10 @@ def django_db_modify_db_settings(request):
 
 
 @pytest.fixture
-def new_team(transactional_db, tmp_path):
+def new_team(transactional_db, tmp_path, settings):
     """Projects in the test database. Commits are real, as the actions rely on them."""
     random.seed(0)
+    settings.MEDIA_ROOT = tmp_path / "files"
     return lambda *arguments, **options: Team(tmp_path, *arguments, **options)
 
 

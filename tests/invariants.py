@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from labels.models import Announcement, Assignment, Decision, Flag, Review
 from labels.queries.access import items_of
 from labels.queries.overview import team_of, totals_of
+from labels.queries.queues import started
 from labels.queries.records import reviewers_of
 
 
@@ -48,6 +49,7 @@ def check_label(item, reviews, steps):
     assert (item.doubt is not None) == (item.source == "weighted"), item
     answers = [each.label_id for each in reviews if each.is_standing]
     rulings = [each.label_id for each in reviews if each.kind == "expert" and each.counts]
+    assert item.is_split == (len(set(answers)) > 1), item
     if rulings:
         assert (item.source, item.label_id) == ("expert", rulings[-1]), item
     elif item.source == "majority":
@@ -90,6 +92,8 @@ def check_overview(project, items, reviews):
     rulings = Counter(each.member_id for each in reviews if each.kind == "expert")
     voided = Counter(each.member_id for each in reviews if each.voided_at)
     for row in team_of(project):
+        own = started(row.member.pk, project.pk, None, False).count()
+        assert row.can_take == own * (not row.member.is_suspended)
         assert (row.reviews, row.expert_answers) == (counted[row.member.pk], rulings[row.member.pk])
     for row in reviewers_of(project, list(project.members.all())):
         assert (row.reviews, row.voided) == (counted[row.member.pk], voided[row.member.pk])

@@ -60,7 +60,7 @@ def place_announcements(project: Project) -> bool:
         ids = list(same_batch.values_list("id", flat=True)[:PLACED_AT_ONCE])
         if ids:
             shift = last_position(project) + 1 - ids[0]
-            Announcement.objects.filter(pk__in=ids).update(position=F("id") + shift)
+            Announcement.objects.filter(pk__among=ids).update(position=F("id") + shift)
     return True
 
 

@@ -11,6 +11,7 @@ from labels.actions.flagging import close_flag_by_expert
 from labels.actions.gold import mark_gold
 from labels.actions.locks import lock_cases, lock_member
 from labels.actions.settling import settle
+from labels.actions.tallying import retally
 from labels.actions.validation import check_note
 from labels.errors import Conflict, Invalid
 from labels.models import Assignment, Item, Member, Queue, Review, Role
@@ -75,6 +76,7 @@ def submit_answer(
             if member.pk in case.seen_by:
                 raise Conflict(_GONE)
             _store(case, answer, Review.Kind.GOLD)
+            retally(member.project_id, [case])
         else:
             _answer_as_reviewer(case, answer, assignment, verdict)
     return Receipt(name, is_new=True)

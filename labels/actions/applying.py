@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from typing import NamedTuple
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from labels.actions.flagging import refresh_flags
@@ -13,7 +13,8 @@ from labels.actions.leases import Lease
 from labels.actions.locks import lock_cases
 from labels.actions.resettling import CASES_PER_STEP
 from labels.actions.settling import settle
-from labels.formats import Details, decode_details, with_fields
+from labels.actions.twins import NO_DETAILS, Answer, copy_to_twins, find_twins
+from labels.formats import decode_details, with_fields
 from labels.models import Import, Item, Job, Member, Project, Review, StagedAnswer
 from labels.models.bulk import insert_all, update_all
 from labels.queries.cases import Case
@@ -30,63 +31,81 @@ _NOTES = {
     "settled": "Experts' answers kept but not followed, as the item was settled here: {count:,}.",
 }
 _KEPT_KINDS = {kind.value: kind for kind in (Review.Kind.EXPERT, Review.Kind.GOLD)}
-_NO_DETAILS = Details()
-
-
-class _Answer(NamedTuple):
-    member_id: int | None
-    """None for the item's own label."""
-    label_id: int | None
-    details: Details
+ANSWERS_PER_STEP = 4000
 
 
 def apply_staged_answers(lease: Lease, entry: Import) -> None:
     staged = StagedAnswer.objects.filter(imported_in=entry)
     member_ids = _members_named(lease, set(staged.values_list("reviewer", flat=True).distinct()))
-    waiting = staged.order_by("item_id").values_list("item", flat=True).distinct()
     tally: Counter[str] = Counter()
     has_outputs = staged.exclude(outputs="").exists()
-    while item_ids := list(waiting[:CASES_PER_STEP]):
+    in_order, done = staged.order_by("item_id").values_list("item", flat=True), 0
+    while (first := in_order.filter(item__gt=done).first()) is not None:
         # An item's answers all go in one step, so the flow sees them together.
-        step = staged.filter(item__gte=item_ids[0], item__lte=item_ids[-1])
-        answers = defaultdict(list)
-        outputs = dict(step.exclude(outputs="").values_list("item", "outputs"))
-        rows = (
-            step.filter(outputs="")
-            .order_by("id")
-            .values_list("item", "reviewer", "label", "details")
-        )
-        for item_id, name, label_id, details in rows:
-            more = decode_details(details) if details else _NO_DETAILS
-            answers[item_id].append(_Answer(member_ids.get(name), label_id, more))
+        size = CASES_PER_STEP if has_outputs else ANSWERS_PER_STEP
+        last = in_order.filter(item__gte=first)[size:].first() or in_order.last()
+        step = staged.filter(item__gte=first, item__lte=last)
+        answers, outputs = _read(step, member_ids)
         with lease.step():
-            cases = lock_cases(item_ids)
-            _add_outputs(outputs)
-            cases = [case for case in cases if case.item.pk in answers]
-            added = {case.item.pk: _add(case, answers[case.item.pk], tally) for case in cases}
-            insert_all([review for reviews in added.values() for review in reviews])
-            changed = [case for case in cases if added[case.item.pk] or case.ruling]
-            settle(Project.objects.get(pk=entry.project_id), changed, imported_in=entry)
-            if entry.options.get("gold"):
-                named = {key: own[-1].label_id for key, own in answers.items()}
-                gold = [case for case in cases if _can_be_gold(case, named[case.item.pk])]
-                mark_gold(gold, True)
-                tally.update(gold=len(gold), not_gold=len(cases) - len(gold))
-            step.delete()
+            project, now = Project.objects.get(pk=entry.project_id), timezone.now()
+            twins = find_twins(project, answers)
+            others = sorted({*answers, *outputs}.difference(twins))
+            done = others[CASES_PER_STEP] - 1 if len(others) > CASES_PER_STEP else last or first
+            cases = lock_cases(others[:CASES_PER_STEP])
+            _add_outputs({key: each for key, each in outputs.items() if key <= done})
+            _settle(
+                project, entry, [case for case in cases if case.item.pk in answers], answers, tally
+            )
+            if twins := {key: each for key, each in twins.items() if key <= done}:
+                copy_to_twins(project, cases, twins, answers, now)
+            step.filter(item__lte=done).delete()
     refresh_flags(entry.project_id)
     if has_outputs and Project.objects.get(pk=entry.project_id).run_id:
         request_job(entry.project_id, Job.Kind.RETRAIN, "fields changed")
     entry.notes += [note.format(count=tally[key]) for key, note in _NOTES.items() if tally[key]]
 
 
-def _add(case: Case, answers: list[_Answer], tally: Counter[str]) -> list[Review]:
+def _read(
+    step: QuerySet[StagedAnswer], member_ids: dict[str, int]
+) -> tuple[dict[int, list[Answer]], dict[int, str]]:
+    answers, outputs, now = defaultdict(list), {}, timezone.now()
+    columns = ("id", "item", "reviewer", "label", "details", "outputs")
+    for _, item_id, name, label_id, details, own_outputs in sorted(step.values_list(*columns)):
+        if own_outputs:
+            outputs[item_id] = own_outputs
+            continue
+        more = decode_details(details) if details else NO_DETAILS
+        answers[item_id].append(Answer(member_ids.get(name), label_id, more))
+        if more.at:
+            # A reviewer's first answer is the one that counts, and exports are not always in order.
+            answers[item_id].sort(key=lambda each: each.details.at or now)
+    return answers, outputs
+
+
+def _settle(
+    project: Project,
+    entry: Import,
+    cases: list[Case],
+    answers: dict[int, list[Answer]],
+    tally: Counter[str],
+) -> None:
+    added = {case.item.pk: _add(case, answers[case.item.pk], tally) for case in cases}
+    insert_all([review for reviews in added.values() for review in reviews])
+    changed = [case for case in cases if added[case.item.pk] or case.ruling]
+    settle(project, changed, imported_in=entry)
+    if entry.options.get("gold"):
+        gold = [case for case in cases if _can_be_gold(case, answers[case.item.pk][-1].label_id)]
+        mark_gold(gold, True)
+        tally.update(gold=len(gold), not_gold=len(cases) - len(gold))
+
+
+def _add(case: Case, answers: list[Answer], tally: Counter[str]) -> list[Review]:
     """Add the answers to the case, and return the reviews that are new."""
     item, now = case.item, timezone.now()
     known = Counter(map(_identity, case.reviews))
     counted = {each.member_id for each in case.reviews if each.is_counted}
     added = []
-    # A reviewer's first answer is the one that counts, and exports are not always in order.
-    for member_id, label_id, details in sorted(answers, key=lambda each: each.details.at or now):
+    for member_id, label_id, details in answers:
         if member_id is None:
             # People may have labeled the item since it was staged, and their label stands.
             if not item.source or (item.source == Source.IMPORT and item.label_id != label_id):

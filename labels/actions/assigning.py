@@ -2,21 +2,23 @@
 
 from datetime import datetime, timedelta
 from itertools import count
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from labels.actions.gold import draw_gold
-from labels.actions.locks import lock_cases, lock_first, lock_member
+from labels.actions.locks import first_free, lock_cases, lock_first, lock_member
 from labels.actions.settling import settle
 from labels.errors import Conflict, Invalid
 from labels.models import Assignment, Item, Member, Project, Queue, Role
-from labels.models.bulk import update_all
+from labels.models.bulk import insert_one, update_all
+from labels.models.prepared import prepared
 from labels.queries import queues
 from labels.queries.access import require_role, require_unsuspended
 from labels.queries.blind import Task, task_of
-from labels.queries.cases import Case, load_cases
+from labels.queries.cases import Case, load_cases, unstarted_case
 from labels.rules.flows import Reason
 
 MAX_AHEAD = 5
@@ -52,10 +54,7 @@ def take_next(member: Member, queue: Queue = Queue.REVIEW, ahead: int = 0) -> li
 
 def release_expired(project: Project, limit: int) -> None:
     """Call this inside a transaction."""
-    expired = Assignment.objects.filter(
-        project=project, state=Assignment.State.HELD, expires_at__lte=timezone.now()
-    )
-    if item_ids := list(expired.values_list("item", flat=True)[:limit]):
+    if item_ids := [key for (key,) in _expired(project.pk, timezone.now(), most=limit)]:
         settle(project, lock_cases(item_ids, skip_locked=True))
 
 
@@ -63,7 +62,7 @@ def release_holds(member: Member, queue: Queue) -> None:
     """Let others have their items at once. A late answer still counts while its slot is free."""
     with transaction.atomic():
         member = lock_member(member)
-        holds = Assignment.objects.filter(member=member, queue=queue, state=Assignment.State.HELD)
+        holds = _held_by(member.pk, queue)
         item_ids = list(holds.values_list("item", flat=True))
         lock_cases(item_ids)
         holds.update(expires_at=timezone.now())
@@ -83,18 +82,18 @@ def rewind_search(member: Member) -> None:
 
     That takes a commit later than COMMIT_LAG, or hosts whose clocks differ by as much.
     """
-    first = _first_queued(queues.started_items(member, since=None))
+    first = _first_queued(member, since=None)
     if first is not None:
         Member.objects.filter(pk=member.pk, seen_until__gt=first).update(seen_until=first)
 
 
 def _renew_holds(member: Member, queue: Queue, now: datetime) -> list[Assignment]:
-    mine = Assignment.objects.filter(member=member, queue=queue, state=Assignment.State.HELD)
-    holds = sorted(mine.select_related("item"), key=lambda hold: (hold.handed_at, hold.pk))
+    holds = sorted(_holds(member.pk, queue=queue), key=lambda hold: (hold.handed_at, hold.pk))
     length = timedelta(minutes=member.project.hold_minutes)
     if any(hold.expires_at < now + length / 2 for hold in holds):
         # Under the items' locks, like every change to a hold. One that has just lapsed is gone.
         lock_cases([hold.item_id for hold in holds])
+        mine = _held_by(member.pk, queue)
         mine.update(expires_at=now + length)
         still_held = set(mine.values_list("id", flat=True))
         holds = [hold for hold in holds if hold.pk in still_held]
@@ -102,8 +101,8 @@ def _renew_holds(member: Member, queue: Queue, now: datetime) -> list[Assignment
 
 
 def _take_as_reviewer(member: Member, now: datetime) -> Assignment | None:
-    started = queues.started_items(member, member.seen_until)
-    first = _first_queued(started)
+    project, since = member.project, member.seen_until
+    first = _first_queued(member, since)
     # Only this unlocked read may move the search on: a locking one passes over busy items.
     seen_until = min(first or now, now - COMMIT_LAG)
     if member.seen_until is None or seen_until > member.seen_until + timedelta(seconds=1):
@@ -114,18 +113,20 @@ def _take_as_reviewer(member: Member, now: datetime) -> Assignment | None:
         hold = Assignment(project=member.project, member=member, queue=Queue.REVIEW, is_gold=True)
         _hand_over(hold, gold, member.project, now)
         return hold
-    if first is not None and (item := lock_first(started)):
-        (case,) = load_cases([item])
+    is_applying = project.applying_import
+    if first is not None and (items := _lock_started(member.pk, project.pk, first, is_applying)):
+        (case,) = load_cases(items)
         hold = _hold_slot(member, case, now)
         # The flow may have changed, and closed the slot, since the item was queued.
         if hold.state == Assignment.State.HELD:
             return hold
-    item = lock_first(queues.unstarted_items(member.project))
-    return _hold_slot(member, Case(item), now) if item else None
+    items = _lock_unstarted(project.pk, project.published_batch, is_applying)
+    return _hold_slot(member, unstarted_case(items[0]), now) if items else None
 
 
-def _first_queued(started: QuerySet[Item]) -> datetime | None:
-    return started.values_list("queued_at", flat=True).first()
+def _first_queued(member: Member, since: datetime | None) -> datetime | None:
+    times = _queued_times(member.pk, member.project_id, since, member.project.applying_import)
+    return times[0][0] if times else None
 
 
 def _hold_slot(member: Member, case: Case, now: datetime) -> Assignment:
@@ -177,4 +178,37 @@ def _hand_over(hold: Assignment, item: Item, project: Project, now: datetime) ->
     # Later than `now` for each further hold of one request, which keeps them in order.
     hold.handed_at = timezone.now()
     hold.expires_at = now + timedelta(minutes=project.hold_minutes)
-    hold.save()
+    if hold.pk:
+        hold.save()
+    else:
+        insert_one(hold)
+
+
+def _held_by(member_id: int, queue: Queue) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(member=member_id, queue=queue, state=Assignment.State.HELD)
+
+
+@prepared
+def _holds(member_id: int, *, queue: Queue) -> QuerySet[Assignment]:
+    return _held_by(member_id, queue).select_related("item")
+
+
+@prepared
+def _expired(project_id: int, now: datetime, *, most: int) -> QuerySet[Assignment, tuple[int]]:
+    held = Assignment.objects.filter(project=project_id, state=Assignment.State.HELD)
+    return held.filter(expires_at__lte=now).values_list("item")[:most]
+
+
+@prepared
+def _queued_times(*seeker: Any) -> QuerySet[Item, tuple[datetime | None]]:
+    return queues.started(*seeker).values_list("queued_at")[:1]
+
+
+@prepared
+def _lock_started(*seeker: Any) -> QuerySet[Item]:
+    return first_free(queues.started(*seeker))
+
+
+@prepared
+def _lock_unstarted(project_id: int, batch: int, is_applying: bool) -> QuerySet[Item]:
+    return first_free(queues.unstarted(project_id, batch, is_applying))

@@ -21,11 +21,12 @@ from django.db import connection
 from django.utils import timezone
 
 from labels import migrations
+from labels.actions.indexing import request_indexing
 from labels.actions.jobs import Progress
 from labels.actions.journal import record
 from labels.errors import Conflict, Invalid
 from labels.formats import pictures
-from labels.models import Assignment, Change, Project, User
+from labels.models import Assignment, Change, Project, User, search_index
 from labels.models.copying import copy_in, copy_out, migrate_copy, skip_ids
 from labels.queries.images import image_path
 from labels.queries.workers import last_sweep, worker_is_running
@@ -87,6 +88,7 @@ def restore(file: Path, progress: Progress, *, overwrite: bool) -> None:
             outdated = set(_stored_files(cursor))
         progress("Restoring the database.")
         copy_in(path)
+        _index_anew()
         # A page may still hold an answer under a number that was given out after the backup.
         skip_ids(Assignment, up_to=time.time_ns() // 1_000_000)
         for name in outdated:
@@ -100,6 +102,15 @@ def restore(file: Path, progress: Progress, *, overwrite: bool) -> None:
         if _SECRET in archive.namelist():
             settings.SECRET_FILE.touch(mode=0o600)
             settings.SECRET_FILE.write_bytes(archive.read(_SECRET))
+
+
+def _index_anew() -> None:
+    """The search index is each database's own, so a backup cannot be relied on to have it."""
+    if search_index.is_available():
+        search_index.clear()
+    Project.objects.update(indexed_through=0)
+    for project in Project.objects.all():
+        request_indexing(project)
 
 
 def _stored_files(database: Any) -> Iterator[str]:

@@ -8,6 +8,7 @@ from labels.actions.leases import Lease
 from labels.actions.locks import lock_cases
 from labels.actions.resettling import CASES_PER_STEP
 from labels.actions.settling import note, settle
+from labels.actions.tallying import retally
 from labels.formats import batched
 from labels.models import Item, Project
 from labels.models.bulk import update_all
@@ -56,6 +57,7 @@ def convene(lease: Lease) -> None:
             for item in dismissed:
                 item.route, item.proposed_id = "", None
             update_all(dismissed, ["route", "proposed"])
+            retally(project.pk, ordered)
 
 
 def _seat(project: Project, suspects: list[tuple[Case, Suspect]], sampled: set[int]) -> None:

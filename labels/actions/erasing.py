@@ -11,6 +11,7 @@ from django.utils import timezone
 from labels.actions.classes import lock_without_import
 from labels.actions.flagging import refresh_flags
 from labels.actions.images import delete_images
+from labels.actions.jobs import request_job
 from labels.actions.journal import record
 from labels.actions.locks import lock_cases
 from labels.actions.resettling import CASES_PER_STEP
@@ -18,7 +19,18 @@ from labels.actions.settling import note, settle
 from labels.actions.uploads import discard_drafts
 from labels.errors import Conflict
 from labels.formats import decode_literals, display, quote
-from labels.models import Assignment, Change, Check, Item, Member, Project, Review, Score
+from labels.models import (
+    Assignment,
+    Change,
+    Check,
+    Item,
+    Job,
+    Member,
+    Project,
+    Review,
+    Score,
+    search_index,
+)
 from labels.queries.chunks import rows_in_chunks
 from labels.rules.flows import Reason
 
@@ -35,7 +47,9 @@ def erase_items(project: Project, items: QuerySet[Item], by: Member | None) -> i
         with transaction.atomic():
             _erase(project, item_ids, by)
             _unquote(project, {data for _, data in chunk})
-            lock_without_import(project.pk)
+            if lock_without_import(project.pk).indexed_through:
+                search_index.erase(item_ids)
+                request_job(project.pk, Job.Kind.INDEX)
             refresh_flags(project.pk)
             record(project, Change.Topic.ERASURES, f"Erased {', '.join(map(repr, names))}.", by)
             for item_id, data in chunk:

@@ -3,6 +3,7 @@
 import random
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from labels.actions.flagging import refresh_flags
 from labels.actions.locks import lock_cases, lock_first, lock_member
@@ -11,6 +12,7 @@ from labels.actions.settling import note
 from labels.errors import Conflict
 from labels.models import Item, Member, Role
 from labels.models.bulk import update_all
+from labels.models.prepared import prepared
 from labels.queries import queues
 from labels.queries.access import require_role, require_unsuspended
 from labels.queries.cases import Case
@@ -43,7 +45,7 @@ def mark_gold(cases: list[Case], is_gold: bool, by: Member | None = None) -> Non
 def draw_gold(member: Member, has_started_work: bool) -> Item | None:
     """Now and then, a gold item that is new to the member. Call this inside a transaction."""
     project = member.project
-    if random.random() >= project.gold_share:
+    if random.random() >= project.gold_share or not _any_gold(project.pk):
         return None
     # An item after the work has run out would give itself away.
     if not has_started_work and not queues.unstarted_items(project).exists():
@@ -55,3 +57,12 @@ def draw_gold(member: Member, has_started_work: bool) -> Item | None:
     if item is None or (project.flow == Flow.ADAPTIVE and not pay_for_gold(project)):
         return None
     return item
+
+
+@prepared
+def _any_gold(project_id: int) -> QuerySet[Item, tuple[int]]:
+    return (
+        Item.objects.filter(project=project_id, is_gold=True)
+        .order_by("shuffle")
+        .values_list("id")[:1]
+    )

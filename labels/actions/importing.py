@@ -11,6 +11,7 @@ from django.core.files import File
 from django.db import transaction
 
 from labels.actions.applying import apply_staged_answers
+from labels.actions.indexing import request_indexing
 from labels.actions.jobs import Progress, doing_job, request_job, silent
 from labels.actions.leases import MAX_ATTEMPTS, Lease, LeaseLost, describe
 from labels.actions.locks import lock_project
@@ -20,7 +21,8 @@ from labels.actions.staging_area import DryArea, StagingArea, discard_staged
 from labels.actions.uploads import keep_upload, queue_upload, source_of, storable
 from labels.errors import Invalid, Refused
 from labels.formats import FileOptions, Source
-from labels.models import Field, Import, Job, LabelClass, Project, StagedAnswer
+from labels.models import Field, Import, Item, Job, LabelClass, Project, Review, StagedAnswer
+from labels.models.bulk import MANY_ROWS, refresh_statistics
 from labels.models.outages import outage_in, will_pass
 from labels.rules.flows import Flow
 
@@ -124,12 +126,12 @@ def _import(lease: Lease, entry: Import, source: Source | None, progress: Progre
             _fail(lease, entry, f"The import stopped, and nothing was stored. {cause}")
         raise
     _report(entry, staged)
-    if entry.is_dry_run:
+    if isinstance(area, StagingArea):
+        _publish(lease, entry, staged, area)
+        _apply(lease, entry)
+    else:
         with lease.step():
             entry.save()
-    else:
-        _publish(lease, entry, staged)
-        _apply(lease, entry)
     logger.info("Import %s is %s", entry.pk, entry.state)
 
 
@@ -139,8 +141,9 @@ def _report(entry: Import, staged: Staged) -> None:
     entry.notes, entry.counts = staged.notes, dict(staged.counts)
 
 
-def _publish(lease: Lease, entry: Import, staged: Staged) -> None:
+def _publish(lease: Lease, entry: Import, staged: Staged, area: StagingArea) -> None:
     with lease.step():
+        area.tally()
         project = lock_project(entry.project_id)
         project.published_batch += bool(staged.counts["new"])
         project.applying_import = StagedAnswer.objects.filter(imported_in=entry).exists()
@@ -156,11 +159,17 @@ def _publish(lease: Lease, entry: Import, staged: Staged) -> None:
 
 
 def _apply(lease: Lease, entry: Import) -> None:
+    is_large = sum(entry.counts.values()) >= MANY_ROWS
+    if is_large:
+        refresh_statistics(Item, StagedAnswer)
     apply_staged_answers(lease, entry)
+    if is_large and entry.counts.get("reviews"):
+        refresh_statistics(Item, Review)
     with lease.step():
         Project.objects.filter(pk=entry.project_id).update(applying_import=False)
         _close(entry, Import.State.DONE)
-        is_verified = Project.objects.get(pk=entry.project_id).flow == Flow.VERIFY
+        request_indexing(project := Project.objects.get(pk=entry.project_id))
+        is_verified = project.flow == Flow.VERIFY
         if is_verified and (entry.kind == Import.Kind.ITEMS or entry.counts.get("new")):
             # The panel has nothing to do until a run has flagged something.
             request_job(entry.project_id, Job.Kind.RETRAIN, "import")

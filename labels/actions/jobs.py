@@ -36,6 +36,7 @@ _WORK = {
     Job.Kind.MERGE: "labels.actions.classes.finish_merges",
     Job.Kind.COMPARE: "labels.actions.comparing.compare_trainings",
     Job.Kind.DELIVER: "labels.actions.delivering.deliver",
+    Job.Kind.INDEX: "labels.actions.indexing.index_items",
 }
 _LONG_WORK = (Job.Kind.RETRAIN, Job.Kind.COMPARE)
 # The jobs that turn a run's findings into work for the reviewers.

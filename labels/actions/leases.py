@@ -21,8 +21,8 @@ RENEW_SECONDS = 3
 RETRY_AFTER = timedelta(seconds=10)
 # Work that kills its worker this many times in a row is given up.
 MAX_ATTEMPTS = 3
-# SQLite has no queue for its write lock. A waiting writer polls, at intervals no longer than it
-# has waited and at first 25 ms at most, so a pause as long as the last step lets it in.
+# SQLite has one writer at a time. While others want to write, a job leaves them as long as its last
+# step took, up to this.
 SQLITE_PAUSE_SECONDS = 0.03
 
 
@@ -87,15 +87,15 @@ class Lease:
     @contextmanager
     def step(self) -> Iterator[None]:
         """One short transaction, which commits only if the lease is still ours."""
-        if connection.vendor == "sqlite":
-            time.sleep(max(0.0, self._next_step - time.monotonic()))
+        time.sleep(max(0.0, self._next_step - time.monotonic()))
         started = time.monotonic()
         with transaction.atomic():
             yield
             if not self._renew():
                 raise LeaseLost
+            is_wanted = getattr(connection, "has_waiting_writer", bool)()
         ended = time.monotonic()
-        self._next_step = ended + min(ended - started, SQLITE_PAUSE_SECONDS)
+        self._next_step = ended + is_wanted * min(ended - started, SQLITE_PAUSE_SECONDS)
 
     def report(self, progress: str) -> None:
         """For the lead's pages. It is stored with the next step or renewal."""
@@ -112,7 +112,8 @@ class Lease:
     def _renew_until(self, stop: threading.Event) -> None:
         while not stop.wait(RENEW_SECONDS):
             try:
-                self._renew()
+                with transaction.atomic():
+                    self._renew()
             except DatabaseError as error:
                 logger.warning("Could not renew a lease: %s", describe(error))
             finally:

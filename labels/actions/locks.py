@@ -9,18 +9,14 @@ from django.db.models import QuerySet
 
 from labels.errors import NotFound
 from labels.models import Item, Member, Project
+from labels.models.prepared import among, prepared
 from labels.queries.access import RUN_DETAILS
 from labels.queries.cases import Case, load_cases
 
 
 def lock_member(member: Member) -> Member:
     """The member and their project as they are now. One person's requests run one at a time."""
-    locked = (
-        Member.objects.select_for_update(of=["self"], no_key=True)
-        .select_related("project__run")
-        .defer(*(f"project__run__{name}" for name in RUN_DETAILS))
-        .get(pk=member.pk)
-    )
+    (locked,) = _locked_members(member.pk)
     if not locked.is_active:
         raise NotFound("You are no longer a member of this project.")
     return locked
@@ -31,10 +27,29 @@ def lock_project(project_id: int) -> Project:
 
 
 def lock_cases(item_ids: Collection[int], *, skip_locked: bool = False) -> list[Case]:
-    items = Item.objects.select_for_update(no_key=True, skip_locked=skip_locked).defer("data")
-    return load_cases(list(items.filter(pk__in=item_ids).order_by("id")))
+    return load_cases(_locked_items(list(item_ids), skip_locked))
 
 
 def lock_first(queue: QuerySet[Item]) -> Item | None:
-    """The first item of the queue that no other request is working on."""
-    return queue.select_for_update(of=["self"], no_key=True, skip_locked=True).first()
+    return next(iter(first_free(queue)), None)
+
+
+def first_free(queue: QuerySet[Item]) -> QuerySet[Item]:
+    """Locks the first item of the queue that no other request is working on."""
+    return queue.select_for_update(of=["self"], no_key=True, skip_locked=True)[:1]
+
+
+@prepared
+def _locked_members(member_id: int) -> QuerySet[Member]:
+    return (
+        Member.objects.select_for_update(of=["self"], no_key=True)
+        .select_related("project__run")
+        .defer(*(f"project__run__{name}" for name in RUN_DETAILS))
+        .filter(pk=member_id)
+    )
+
+
+@prepared
+def _locked_items(item_ids: list[int], skip_locked: bool) -> QuerySet[Item]:
+    items = Item.objects.select_for_update(no_key=True, skip_locked=skip_locked).defer("data")
+    return items.filter(among("pk", item_ids)).order_by("id")

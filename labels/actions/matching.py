@@ -115,7 +115,7 @@ class Matcher:
     def _existing(self, records: list[ItemRecord]) -> dict[str, _Existing]:
         if not self._project.published_batch:
             return {}
-        found = items_of(self._project).filter(external_id__in=[each.id for each in records])
+        found = items_of(self._project).filter(external_id__among=[each.id for each in records])
         rows = found.values_list(
             "external_id", "id", "data", "label", "source", "given", "is_erased"
         )

@@ -9,6 +9,7 @@ from labels.actions.announcing import announce_labels
 from labels.actions.auditing import completed_audit, record_audits
 from labels.actions.outcomes import Outcomes
 from labels.actions.slots import fit_slots
+from labels.actions.tallying import retally
 from labels.models import Decision, Import, Item, Member, Project
 from labels.models.bulk import insert_all, update_all
 from labels.queries.cases import Case
@@ -17,9 +18,9 @@ from labels.rules.flows import Outcome, Reason
 from labels.rules.gate import Audit
 from labels.rules.words import Source, State
 
-_MOVING_PARTS = (
+MOVING_PARTS = (
     *("state", "reason", "route", "label", "source", "given", "doubt"),
-    *("proposed", "verdict", "is_referred", "least_reviews", "announced"),
+    *("proposed", "verdict", "is_referred", "least_reviews", "announced", "is_split"),
     *("slots", "review_count", "hold_count", "queued_at", "escalated_at"),
 )
 
@@ -72,8 +73,9 @@ def settle(
 
     update_all(lapsed, ["state"])
     announce_labels(items, final_labels)
-    update_all(items, _MOVING_PARTS)
+    update_all(items, MOVING_PARTS)
     insert_all(decisions)
+    retally(project.pk, cases)
     if audits and rules.policy.gate:
         record_audits(project, audits, now)
 

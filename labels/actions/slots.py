@@ -24,6 +24,7 @@ def fit_slots(case: Case, slots: int, now: datetime) -> list[Assignment]:
         hold.state = Assignment.State.LAPSED
 
     item.slots, item.review_count, item.hold_count = slots, count, len(kept)
+    item.is_split = len(set(case.answers)) > 1
     if not item.free_slots:
         item.queued_at = None
     elif item.queued_at is None or lapsed:

@@ -1,6 +1,7 @@
 """Where an import's rows wait unseen until it is published, or are taken away again."""
 
 import random
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from django.db.models import Max
@@ -9,6 +10,7 @@ from django.utils import timezone
 from labels.actions.classes import add_classes
 from labels.actions.images import delete_images, store_images
 from labels.actions.leases import Lease
+from labels.actions.tallying import add_tally
 from labels.formats import ItemRecord, ReviewRecord, encode_json, pictures
 from labels.models import (
     Announcement,
@@ -21,8 +23,9 @@ from labels.models import (
     Project,
     StagedAnswer,
 )
-from labels.models.bulk import Row, delete_rows, insert_rows
+from labels.models.bulk import MANY_ROWS, Row, delete_rows, insert_rows, refresh_statistics
 from labels.queries.chunks import rows_in_chunks
+from labels.queries.tallies import item_key
 from labels.rules.announcements import Topic
 from labels.rules.flows import Reason
 from labels.rules.words import Source, State
@@ -40,7 +43,7 @@ class DryArea:
 
     def item_ids(self, external_ids: Collection[str]) -> dict[str, int]:
         """Of those that are published or staged."""
-        items = Item.objects.filter(project=self.project, external_id__in=external_ids)
+        items = Item.objects.filter(project=self.project, external_id__among=external_ids)
         return dict(items.values_list("external_id", "id"))
 
     def add_classes(self, names: Sequence[str]) -> None:
@@ -64,7 +67,13 @@ class StagingArea(DryArea):
         super().__init__(entry.project_id)
         self._lease, self._entry = lease, entry
         self._batch = self.project.published_batch + 1
+        self._labels: Counter[int | None] = Counter()
+        self._analyzed_at = MANY_ROWS // 4
         self._contenders: dict[str, int] = {}
+
+    def item_ids(self, external_ids: Collection[str]) -> dict[str, int]:
+        self._tell_the_planner()
+        return super().item_ids(external_ids)
 
     def add_classes(self, names: Sequence[str]) -> None:
         with self._lease.step():
@@ -81,6 +90,7 @@ class StagingArea(DryArea):
             if own_images:
                 images[each.id] = own_images
             label_id = None if each.label is None else self.class_ids[each.label]
+            self._labels[label_id] += 1
             chances = (random.getrandbits(31), random.random())
             standing = (0, *_UNLABELED) if label_id is None else (1, *_LABELED)
             rows.append(
@@ -99,6 +109,8 @@ class StagingArea(DryArea):
             if has_labels:
                 labeled = items.filter(id__gt=last_id, label__isnull=False).order_by("id")
                 self._record_labels(list(labeled.values_list("id", "label")))
+        if self.project.published_batch:
+            self._tell_the_planner()
         # After their rows, by which a killed import's files are found again.
         for external_id, item_id in (self.item_ids(images) if images else {}).items():
             store_images(item_id, images[external_id])
@@ -135,6 +147,23 @@ class StagingArea(DryArea):
                 for each in records
             ]
             insert_rows(Prediction, ("contender", "item", "label"), rows)
+
+    def tally(self) -> None:
+        """Call this in the transaction that publishes the items."""
+        counts = {}
+        for label_id, count in self._labels.items():
+            state, reason, source = _UNLABELED if label_id is None else _LABELED
+            like = Item(
+                state=state, reason=reason, source=source, label_id=label_id, given_id=label_id
+            )
+            counts[item_key(like)] = count
+        add_tally(self.project.pk, counts)
+
+    def _tell_the_planner(self) -> None:
+        """Taking the project for a small one, PostgreSQL would read all of it to find an id."""
+        if self._labels.total() >= 4 * self._analyzed_at:
+            self._analyzed_at = self._labels.total()
+            refresh_statistics(Item)
 
     def _stage(self, columns: Sequence[str], rows: Sequence[Row]) -> None:
         if rows:

@@ -1,14 +1,16 @@
 """What beat starts: the checks that keep anything from being stuck."""
 
 from django.db import transaction
+from django.db.models import Count
 from django.utils import timezone
 
 from labels.actions.assigning import release_expired, rewind_search
 from labels.actions.jobs import request_job, wake_worker
 from labels.actions.leases import waiting_for_a_worker
 from labels.actions.resettling import CASES_PER_STEP
+from labels.actions.tallying import FEWEST_TO_MERGE, merge_tallies
 from labels.actions.uploads import discard_old_drafts
-from labels.models import Assignment, Heartbeat, Job, Member, Project, Schedule
+from labels.models import Assignment, Heartbeat, Job, Member, Project, Schedule, Tally
 from labels.models.jobs import PENDING
 from labels.queries.budget import wave_is_due
 from labels.queries.changes import anything_has_changed, enough_has_changed
@@ -24,6 +26,12 @@ def sweep() -> None:
     discard_old_drafts()
     for job in Job.objects.filter(waiting_for_a_worker(now)):
         wake_worker(job.project_id, job.kind)
+
+    crowded = (
+        Tally.objects.values("project").annotate(rows=Count("*")).filter(rows__gt=FEWEST_TO_MERGE)
+    )
+    for project_id in crowded.values_list("project", flat=True):
+        merge_tallies(project_id)
 
     expired = Assignment.objects.filter(state=Assignment.State.HELD, expires_at__lte=now)
     for project in Project.objects.filter(pk__in=expired.values("project")):

@@ -12,11 +12,13 @@ from labels.actions.people import change_member
 from labels.actions.purse import withdraw_credit
 from labels.actions.resettling import CASES_PER_STEP, request_resettling
 from labels.actions.settling import note, settle
+from labels.actions.tallying import retally
 from labels.errors import Conflict
 from labels.models import Assignment, Job, Member, Project, Review, Role
 from labels.models.bulk import update_all
 from labels.models.reviews import COUNTED
 from labels.queries.access import require_role
+from labels.queries.tallies import Of, tallies_of
 from labels.rules.flows import AUDIT_ROUTES, Reason
 
 # More than this many are left to a worker, so that the lead's request does not wait for them.
@@ -48,7 +50,7 @@ def void_reviews(lead: Member, member: Member) -> int:
     with transaction.atomic():
         change_member(member, {"is_suspended": True, "voiding_by": lead})
         _close_gate(member.project_id)
-        count = Review.objects.filter(COUNTED, member=member).count()
+        count = tallies_of(member.project).members[Of.REVIEWS][member.pk]
         record_member(member, f"Voided the reviews of {{member}}: {count:,}.", lead)
         request_resettling(member.project_id)
         request = request_job_now if count <= MOST_VOIDED_AT_ONCE else request_job
@@ -101,3 +103,4 @@ def _void(member: Member, item_ids: list[int]) -> None:
     update_all(assignments, ["state"])
     note([case.item for case in affected], Reason.VOIDED, member.voiding_by)
     settle(Project.objects.get(pk=member.project_id), affected)
+    retally(member.project_id, cases)

@@ -1,21 +1,44 @@
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from django.contrib import admin
+from django.core import paginator
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 
 from labels.errors import Refused
+from labels.models import Import, Project
 
+MOST_COUNTED = 1000
 _REFUSAL = "reviewflow.refusal"
 
 # These are generic only in the type stubs.
 if TYPE_CHECKING:
     ModelAdmin = admin.ModelAdmin[Any]
     TabularInline = admin.TabularInline[Any, Any]
+    Paginator = paginator.Paginator[Any]
 else:
     ModelAdmin = admin.ModelAdmin
     TabularInline = admin.TabularInline
+    Paginator = paginator.Paginator
+
+
+class _CappedPaginator(Paginator):
+    """Counting millions of rows would take longer than all the rest of the page."""
+
+    @cached_property
+    def count(self) -> int:
+        rows: Any = self.object_list
+        return int(rows.order_by().values("pk")[:MOST_COUNTED].count())
+
+
+def without_staged(rows: QuerySet[Any], batch: str) -> QuerySet[Any]:
+    """With no join, which would keep the database from reading the newest rows first."""
+    for project in Project.objects.filter(imports__state=Import.State.STAGING):
+        rows = rows.exclude(**{"project": project, f"{batch}__gt": project.published_batch})
+    return rows
 
 
 class ThroughActions(ModelAdmin):
@@ -24,6 +47,7 @@ class ThroughActions(ModelAdmin):
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
     list_per_page = 50
+    paginator = _CappedPaginator
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False

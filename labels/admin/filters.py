@@ -18,4 +18,5 @@ class LabelFilter(admin.SimpleListFilter):
         return [(name, name) for name in names.order_by("name").distinct()]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        return queryset.filter(label__name=self.value()) if self.value() else queryset
+        named = LabelClass.objects.filter(name=self.value())
+        return queryset.filter(label__in=list(named)) if self.value() else queryset

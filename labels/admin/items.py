@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
@@ -10,14 +10,15 @@ from django.utils.html import format_html_join
 from django.utils.text import Truncator
 
 from labels.actions.answering import set_label
-from labels.admin.base import ThroughActions
+from labels.admin.base import ThroughActions, without_staged
 from labels.admin.filters import LabelFilter
 from labels.errors import Forbidden
 from labels.formats import decode_data, display
-from labels.models import Item
+from labels.models import Item, Project
 from labels.models.people import EXPERT_ROLES
 from labels.queries.history import history_of
 from labels.queries.queues import active_members
+from labels.queries.search import with_words
 
 
 class ItemForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -38,8 +39,8 @@ class ItemForm(forms.ModelForm):  # type: ignore[type-arg]
 class ItemAdmin(ThroughActions):
     list_display = ("external_id", "project", "excerpt", "state", "label", "source", "review_count")
     list_filter = ("project", "state", LabelFilter, "source")
-    list_select_related = ("project", "label")
-    search_fields = ("=external_id", "data")
+    list_select_related = ()
+    search_fields = ("external_id", "data")
     search_help_text = "An item's id, or words in its fields."
     form = ItemForm
     readonly_fields = (
@@ -49,7 +50,16 @@ class ItemAdmin(ThroughActions):
     fields = (*readonly_fields, "ruling")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Item]:
-        return super().get_queryset(request).filter(batch__lte=F("project__published_batch"))
+        items = super().get_queryset(request).prefetch_related("project", "label")
+        return without_staged(items, "batch")
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Item], search_term: str
+    ) -> tuple[QuerySet[Item], bool]:
+        words = search_term.strip()
+        return with_words(
+            queryset, words, list(Project.objects.all())
+        ) if words else queryset, False
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

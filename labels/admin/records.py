@@ -1,20 +1,37 @@
 """What happened: reviews, labels, flags, runs and imports. All of it is read-only."""
 
+from typing import Any
+
 from django.contrib import admin
-from django.db.models import F, QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 
-from labels.admin.base import Record
+from labels.admin.base import Record, without_staged
 from labels.admin.filters import LabelFilter
-from labels.models import Decision, Flag, Import, Review, Run
+from labels.models import Decision, Flag, Import, Item, Member, Project, Review, Run
 from labels.queries.history import explain
 
 
 class ItemRecord(Record):
     search_fields = ["=item__external_id"]
     search_help_text = "An item's id."
+    # Fetched afterwards, since joins would keep the database from reading the newest rows first.
+    list_select_related = ()
+    related: tuple[str, ...]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return super().get_queryset(request).prefetch_related(*self.related)
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
+    ) -> tuple[QuerySet[Any], bool]:
+        if not (words := search_term.strip()):
+            return queryset, False
+        members = list(Member.objects.filter(name__iexact=words)) if self.model is Review else []
+        items = Item.objects.filter(project__in=list(Project.objects.all()), external_id=words)
+        return queryset.filter(Q(member__in=members) if members else Q(item__in=list(items))), False
 
     @admin.display(description="item")
     def item_link(self, row: Review | Decision | Flag) -> str:
@@ -26,7 +43,7 @@ class ItemRecord(Record):
 class ReviewAdmin(ItemRecord):
     list_display = ("id", "item_link", "member", "label", "kind", "counts", "created_at")
     list_filter = ("item__project", "kind", LabelFilter, "created_at")
-    list_select_related = ("item", "member", "label")
+    related = ("item", "member", "label")
     search_fields = ["=item__external_id", "=member__name"]
     search_help_text = "An item's id, or a reviewer's name."
     exclude = ("assignment",)
@@ -36,10 +53,10 @@ class ReviewAdmin(ItemRecord):
 class DecisionAdmin(ItemRecord):
     list_display = ("id", "item_link", "label", "previous_label", "source", "why", "created_at")
     list_filter = ("project", "changes_label", LabelFilter, "source", "reason", "created_at")
-    list_select_related = ("item", "label", "previous_label", "by", "imported_in")
+    related = ("item", "label", "previous_label", "by", "imported_in")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Decision]:
-        return super().get_queryset(request).filter(item__batch__lte=F("project__published_batch"))
+        return without_staged(super().get_queryset(request), "item__batch")
 
     def why(self, decision: Decision) -> str:
         return explain(decision)
@@ -49,7 +66,7 @@ class DecisionAdmin(ItemRecord):
 class FlagAdmin(ItemRecord):
     list_display = ("id", "item_link", "label", "proposed", "suspicion", "state", "run")
     list_filter = ("project", "state", LabelFilter)
-    list_select_related = ("item", "label", "proposed", "run")
+    related = ("item", "label", "proposed", "run")
 
 
 @admin.register(Run)

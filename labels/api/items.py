@@ -184,10 +184,9 @@ def erase_items(call: Call) -> object:
 @operation("List reviews", {200: page_of(GivenReview)}, query=ReviewQuery)
 def list_reviews(call: Call) -> object:
     project, query = call.project, call.query
-    items = items_of(project)
+    reviews = Review.objects.filter(member__project=project)
     if "item_id" in query:
-        items = items.filter(external_id=query["item_id"])
-    reviews = Review.objects.filter(item__in=items)
+        reviews = reviews.filter(item__in=items_of(project).filter(external_id=query["item_id"]))
     if "reviewer" in query:
         reviews = reviews.filter(member=reviewer_named(project, query["reviewer"]))
     if "label" in query:

@@ -35,7 +35,7 @@ def page(
     """`render` gets a page's rows in id order. It may end early, to keep the reply small."""
     later = rows.filter(id__gt=int(call.query["cursor"])).order_by("id")
     ids = list(later.values_list("id", flat=True)[: call.query["limit"] + 1])
-    results = render(rows.model.objects.filter(id__in=ids[: call.query["limit"]]).order_by("id"))
+    results = render(rows.model.objects.filter(id__among=ids[: call.query["limit"]]).order_by("id"))
     has_more = 0 < len(results) < len(ids)
     return {
         "results": results,

@@ -1,28 +1,27 @@
 """Grouping items so that wide rows and images take no more memory than short ones."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
-from typing import IO, Protocol, TypeVar
+from typing import IO, Any, TypeVar
 
 from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS
 
-
-class _WithData(Protocol):
-    @property
-    def data(self) -> str: ...
-
-
 T = TypeVar("T")
-Row = TypeVar("Row", bound=_WithData)
 
 
-def in_blocks(rows: Iterable[Row], most_rows: int = BLOCK_ROWS) -> Iterator[list[Row]]:
-    block: list[Row] = []
+def _size_of_data(row: Any) -> int:
+    return len(row.data)
+
+
+def in_blocks(
+    rows: Iterable[T], most_rows: int = BLOCK_ROWS, size_of: Callable[[T], int] = _size_of_data
+) -> Iterator[list[T]]:
+    block: list[T] = []
     size = 0
     for row in rows:
         block.append(row)
-        size += len(row.data)
+        size += size_of(row)
         if len(block) == most_rows or size > BLOCK_CHARACTERS:
             yield block
             block, size = [], 0

@@ -1,7 +1,6 @@
 """A file of items. It is read once to check it and learn its columns, and again to stream it."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -15,8 +14,8 @@ from labels.formats.leaks import why_hide
 from labels.formats.numbers import is_gap_word
 from labels.formats.options import FileOptions
 from labels.formats.profile import Profile
+from labels.formats.seen import Seen
 from labels.formats.table import Block, Table
-from labels.formats.values import content_id
 from labels.rules.words import NEVER_SHOWN, FieldKind, name_key
 
 # pandas writes whole numbers as "5.0" in a column that has gaps.
@@ -83,7 +82,7 @@ class ItemFile:
         self.notes[:0] = self._table.notes
 
     def __iter__(self) -> Iterator[ItemRecord]:
-        copies: Counter[str] = Counter()
+        seen = Seen()
         for block in self._table.blocks():
             data = join_data(block, [each for each in self._columns if each.key != self._label_key])
             if self._id_key:
@@ -91,14 +90,14 @@ class ItemFile:
             else:
                 # With that field in their content, the items keep the ids that they got then.
                 contents = join_data(block, self._columns) if self.label_field else data
-                ids = [content_id(content, copies) for content in contents]
+                ids = seen.content_ids(contents, block.rows)
             labels = [label or None for label in self._labels(block) or block.texts(None)]
             yield from map(ItemRecord, block.rows, ids, data, labels, self._priorities(block))
 
     def _survey(self) -> list[Profile]:
         table = self._table
         profiles: dict[str, Profile] = {}
-        id_rows: dict[str, int] = {}
+        seen = Seen()
         first_row = 0
         for block in table.blocks():
             if not self.count:
@@ -109,7 +108,7 @@ class ItemFile:
             self.count += len(block.rows)
             if self._progress:
                 self._progress(f"Checking: {self.count:,} rows.")
-            ids = self._distinct_ids(block, self._id_key, id_rows) if self._id_key else None
+            ids = self._distinct_ids(block, self._id_key, seen) if self._id_key else None
             labels = self._labels(block)
             self._priorities(block)
             for key in block.columns:
@@ -163,11 +162,12 @@ class ItemFile:
         name = self._table.names[key]
         return field_for(name) if self._table.is_export else name
 
-    def _distinct_ids(self, block: Block, key: str, id_rows: dict[str, int]) -> Sequence[str]:
+    def _distinct_ids(self, block: Block, key: str, seen: Seen) -> Sequence[str]:
         ids = self._table.checked_ids(block, key)
-        for row, item_id in zip(block.rows, ids, strict=True):
-            if id_rows.setdefault(item_id, row) != row and item_id.strip():
-                cause = f"the id {quote(item_id)} is already in row {id_rows[item_id]}."
+        repeats = seen.repeats(ids, block.rows)
+        for row, item_id in zip(block.rows, ids, strict=True) if repeats else ():
+            if row in repeats and item_id.strip():
+                cause = f"the id {quote(item_id)} is already in row {repeats[row][0]}."
                 self._table.faults.add(row, cause, self._table.names[key])
         return ids
 

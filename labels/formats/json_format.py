@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from labels.formats.export import PROVENANCE
@@ -10,16 +12,26 @@ from labels.formats.faults import BadFile, quote
 from labels.formats.json_table import BadValue, JsonTable, decode_at
 from labels.formats.limits import MAX_ROW_CHARACTERS
 from labels.formats.record_table import Entry, Record
+from labels.formats.spool import Spool
+from labels.formats.table import Block
 from labels.formats.text_table import ROW_TOO_LONG
 from labels.formats.values import encode_json
 
 _SPACE = re.compile(r"\s*")
+_COMMA = re.compile(r"\s*,\s*(?=\{)")
 _A_LIST = 'The file must be a list of objects, such as [{"id": "1", "text": "…"}].'
 # A value that is cut off fails this close to the cut, or else as a string with no end.
 _LONGEST_WORD = len("-Infinity") + len(r"\ud83d")
 
 
 class JsonListTable(JsonTable):
+    def blocks(self) -> Iterator[Block]:
+        return iter(self._spool)
+
+    @cached_property
+    def _spool(self) -> Spool:
+        return Spool(super().blocks())
+
     def objects(self) -> Iterator[Entry]:
         row = 1
         try:
@@ -39,6 +51,7 @@ class JsonListTable(JsonTable):
             yield from self._without_list(scanner)
             return
         while not scanner.takes("]"):
+            yield from scanner.run_of_values()
             yield scanner.value()
             if not scanner.takes(",") and scanner.peek() != "]":
                 cause = "a comma is missing before it" if scanner.peek() else "the list has no end"
@@ -85,6 +98,17 @@ class _Scanner:
         found = self.peek() == character
         self._at += found
         return found
+
+    def run_of_values(self) -> Iterator[tuple[Any, str]]:
+        """Quickly, the values that have another after them in what has been read."""
+        text = self._text
+        with suppress(json.JSONDecodeError):
+            while True:
+                value, end = decode_at(text, start := self._at)
+                if not (comma := _COMMA.match(text, end)) or end - start > MAX_ROW_CHARACTERS:
+                    return
+                self._at = comma.end()
+                yield value, text[start:end]
 
     def value(self) -> tuple[Any, str]:
         """The next value, and its text."""

@@ -64,7 +64,9 @@ class JsonTable(RecordTable, TextTable):
             if is_first:
                 self.is_export, is_first = has_data and self.has_fields_apart(entry.record), False
             yield (
-                entry._replace(record=_flat(entry.record)) if has_data and self.is_export else entry
+                Entry(entry.row, _flat(entry.record), entry.size)
+                if has_data and self.is_export
+                else entry
             )
 
     def require_in_each_row(self, kinds: Mapping[str, FieldKind]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import compress
+from operator import itemgetter
 from typing import NamedTuple
 
 import msgspec
@@ -50,6 +51,14 @@ class ReviewRecord(NamedTuple):
     details: Details | None = None
 
 
+class _Column(NamedTuple):
+    reviewers: Sequence[str]
+    labels: Sequence[str]
+    details: Sequence[Details | None]
+    given: Sequence[str]
+    """Empty where there is no review."""
+
+
 class ReviewFile:
     """Raises BadFile for anything wrong with the file, so that iterating cannot fail on it."""
 
@@ -69,15 +78,14 @@ class ReviewFile:
         for block in table.blocks():
             if not self._id_key:
                 self._find_columns(options)
-            reviews = self._reviews(block)
-            self.count += len(reviews)
-            if not classes and not self._reviewer_key:
-                for review in reviews:
-                    answers.setdefault(review.reviewer, set()).add(review.label)
+            for reviewers, labels, _, given in self._columns(block, with_times=False)[1]:
+                self.count += sum(map(bool, given))
+                if not classes and not self._reviewer_key:
+                    answers.setdefault(reviewers[0], set()).update(filter(None, labels))
         table.faults.check()
         if not (self._id_key or self._has_details):
             raise BadFile("The file has no reviews.")
-        _refuse_other_content(answers)
+        _refuse_other_content({name: own for name, own in answers.items() if own})
         self.id_column = table.names.get(self._id_key)
         self.new_classes = self._classes.new_classes
         self.notes = table.notes
@@ -124,22 +132,36 @@ class ReviewFile:
         return [key for key in keys if not (self._of_people and _NO_PERSON.fullmatch(key))]
 
     def _reviews(self, block: Block) -> list[ReviewRecord]:
-        ids = self._table.checked_ids(block, self._id_key)
-        details = self._details(block) if self._has_details else [None] * len(ids)
+        ids, columns = self._columns(block, with_times=True)
         reviews: list[ReviewRecord] = []
+        for *cells, given in columns:
+            reviews += map(
+                ReviewRecord._make, compress(zip(block.rows, ids, *cells, strict=True), given)
+            )
+        return sorted(reviews, key=itemgetter(0)) if len(columns) > 1 else reviews
+
+    def _columns(self, block: Block, *, with_times: bool) -> tuple[Sequence[str], list[_Column]]:
+        """The ids, and each column of answers."""
+        ids, columns = self._table.checked_ids(block, self._id_key), []
+        details: Sequence[Details | None] = [None] * len(ids)
+        if is_export := looks_like_reviews(self._table.names):
+            details = self._details(block)
+        elif self._table.has_times and with_times:
+            pairs = zip(block.rows, block.texts("at"), strict=True)
+            details = [Details(self._time(row, text)) if text else None for row, text in pairs]
         for key in self._label_keys():
-            labels = self._classes.labels(block, key)
-            given = [
-                label or (more and more.choice) for label, more in zip(labels, details, strict=True)
-            ]
+            given = labels = self._classes.labels(block, key)
+            if is_export:
+                given = [
+                    label or (more.choice if more else "")
+                    for label, more in zip(labels, details, strict=True)
+                ]
             if self._reviewer_key:
                 reviewers = self._named_reviewers(block, self._reviewer_key, given)
             else:
                 reviewers = [self._table.names[key]] * len(ids)
-            cells = zip(block.rows, ids, reviewers, labels, details, strict=True)
-            reviews += map(ReviewRecord._make, compress(cells, given))
-        reviews.sort(key=lambda review: review.row)
-        return reviews
+            columns.append(_Column(reviewers, labels, details, given))
+        return ids, columns
 
     def _named_reviewers(self, block: Block, key: str, given: Sequence[object]) -> list[str]:
         """Each reviewer in the first spelling that the file has for them."""

@@ -2,10 +2,8 @@
 
 import json
 import math
-from collections import Counter
 from collections.abc import Collection, Sequence
 from decimal import Decimal, InvalidOperation
-from hashlib import blake2b
 from typing import Any, cast
 
 import msgspec
@@ -138,11 +136,3 @@ def to_literals(cells: Sequence[object]) -> Sequence[str]:
         "" if cell is None or (type(cell) is str and not cell.strip()) else encode(cell).decode()
         for cell in cells
     ]
-
-
-def content_id(data: str, copies: Counter[str]) -> str:
-    """For a row that has no id. `copies` counts the contents seen so far."""
-    # Without its quotes, an item keeps its id when the lead makes a number field a category.
-    digest = blake2b(data.replace('"', "").encode(), digest_size=10).hexdigest()
-    copies[digest] = copy = copies.get(digest, 0) + 1
-    return digest if copy == 1 else f"{digest}-{copy}"

@@ -11,10 +11,12 @@ import sys
 import time
 from collections.abc import Callable, Collection
 from contextlib import closing, suppress
+from functools import partial
 from urllib.parse import urlsplit
 
 import psutil
 from django.conf import settings
+from django.db import connection
 from django.utils.module_loading import import_string
 from filelock import FileLock
 
@@ -71,6 +73,9 @@ def supervise(
     if not settings.REDIS_URL:
         _prepare_embedded_broker()
 
+    # On SQLite a worker that gave way could do so while it holds the one write lock.
+    has_row_locks = connection.vendor != "sqlite"
+
     def start(name: str) -> tuple[subprocess.Popen[bytes], float]:
         process = subprocess.Popen(
             # -P: a folder called `labels` beside the user's files must not shadow the package.
@@ -79,7 +84,7 @@ def supervise(
             # Logs go to stderr. Celery's stdout only gives advice about Ctrl-C that is wrong here.
             stdout=subprocess.DEVNULL,
             pass_fds=[listener.fileno()] if listener and name == "web" else [],
-            preexec_fn=_die_with_parent,
+            preexec_fn=partial(_set_up_child, gives_way="worker" in name and has_row_locks),
         )
         return process, time.monotonic()
 
@@ -146,12 +151,14 @@ def _prepare_embedded_broker() -> None:
     with FileLock(settings.HOME / "broker.lock"):
         with closing(sqlite3.connect(settings.BROKER_FILE, timeout=30)) as broker:
             broker.execute("PRAGMA journal_mode=WAL")
-        with import_string(settings.TASK_APP).connection_for_write() as connection:
+        with import_string(settings.TASK_APP).connection_for_write() as writer:
             for queue in (QUICK_QUEUE, TRAINING_QUEUE):
-                connection.default_channel.queue_declare(queue)
+                writer.default_channel.queue_declare(queue)
 
 
-def _die_with_parent() -> None:
+def _set_up_child(*, gives_way: bool) -> None:
+    if gives_way:
+        os.nice(10)
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
 

@@ -7,13 +7,16 @@ from labels.models.imports import Contender, Import, Prediction, StagedAnswer
 from labels.models.items import Item
 from labels.models.jobs import Heartbeat, Job, Schedule
 from labels.models.journal import Change, Guidelines
+from labels.models.lookups import Among
 from labels.models.people import Invitation, Member, Role, Token, User
 from labels.models.projects import Field, LabelClass, Project
 from labels.models.quality import Check, Record
 from labels.models.reviews import Assignment, Queue, Review
 from labels.models.runs import Flag, Run, Score
+from labels.models.tallies import Tally
 
 __all__ = [
+    "Among",
     "Announcement",
     "Assignment",
     "Change",
@@ -42,6 +45,7 @@ __all__ = [
     "Schedule",
     "Score",
     "StagedAnswer",
+    "Tally",
     "Token",
     "User",
     "Webhook",

@@ -6,6 +6,7 @@ from django.db.models import Q
 from labels.models.choices import choices_of
 from labels.models.items import Item
 from labels.models.projects import LabelClass, Project
+from labels.models.references import LASTING
 from labels.models.runs import Run
 from labels.rules.announcements import Topic
 
@@ -13,7 +14,7 @@ from labels.rules.announcements import Topic
 class Announcement(models.Model):
     """Written in the transaction of the change that it tells of."""
 
-    project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
+    project = models.ForeignKey(Project, models.PROTECT, **LASTING)
     topic = models.CharField(max_length=16, choices=choices_of(Topic))
     created_at = models.DateTimeField()
     # Its place in the feed, given once it has committed. Ids will not do: they commit out of order.
@@ -21,16 +22,12 @@ class Announcement(models.Model):
     # For an imported label: it waits until this batch of items is published.
     batch = models.PositiveIntegerField(default=0)
 
-    item = models.ForeignKey(Item, models.PROTECT, null=True, related_name="+", db_index=False)
+    item = models.ForeignKey(Item, models.PROTECT, null=True, **LASTING)
     sequence = models.PositiveIntegerField(default=0)
-    label = models.ForeignKey(
-        LabelClass, models.PROTECT, null=True, related_name="+", db_index=False
-    )
-    previous_label = models.ForeignKey(
-        LabelClass, models.PROTECT, null=True, related_name="+", db_index=False
-    )
+    label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **LASTING)
+    previous_label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **LASTING)
     source = models.CharField(max_length=8, blank=True)
-    run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+", db_index=False)
+    run = models.ForeignKey(Run, models.PROTECT, null=True, **LASTING)
 
     class Meta:
         constraints = [

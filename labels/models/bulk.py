@@ -1,74 +1,135 @@
-"""Many-row writes. The ORM's own build a model and an SQL expression for every value."""
+"""Quick writes. The ORM's own build a model and an SQL expression for every value."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from django.db import connection, models
 
+from labels.models.prepared import statement_cursor
+
 Row = Sequence[Any]
+MANY_ROWS = 4000
+# COPY costs three round trips before its first row.
+_FEWEST_TO_COPY = 5
+
+
+class _Columns(NamedTuple):
+    table: str
+    names: list[str]
+    attributes: list[str]
+    times: list[int]
+
+    @property
+    def target(self) -> str:
+        return f"{self.table} ({', '.join(self.names)})"
+
+    @property
+    def insert(self) -> str:
+        return f"INSERT INTO {self.target} VALUES ({', '.join(['%s'] * len(self.names))})"
 
 
 def insert_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[Row]) -> None:
-    fields = _fields(model, names)
-    target = f"{_quote(model._meta.db_table)} ({', '.join(_quote(f.column) for f in fields)})"
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                for row in rows:
-                    copy.write_row(row)
-        else:
-            marks = ", ".join(["%s"] * len(fields))
-            cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", list(_adapt(fields, rows)))
+    columns = _columns(model, tuple(names))
+    is_few = isinstance(rows, list) and len(rows) < _FEWEST_TO_COPY
+    if is_few or connection.vendor != "postgresql":
+        _run(columns.insert, columns, rows)
+        return
+    with (
+        connection.cursor() as cursor,
+        connection.wrap_database_errors,
+        cursor.copy(f"COPY {columns.target} FROM STDIN") as copy,
+    ):
+        for row in rows:
+            copy.write_row(row)
 
 
 def insert_all(objects: Sequence[models.Model]) -> None:
     """Store new objects of one model, without learning their ids."""
     if objects:
-        model = type(objects[0])
-        names = [field.attname for field in model._meta.fields if not field.primary_key]
-        insert_rows(model, names, ([getattr(each, name) for name in names] for each in objects))
+        names = stored_names(type(objects[0]))
+        insert_rows(type(objects[0]), names, list(map(attrgetter(*names), objects)))
+
+
+def insert_one(new: models.Model) -> None:
+    """Store it, and give it its id."""
+    columns = _columns(type(new), stored_names(type(new)))
+    (row,) = _adapted(columns, [attrgetter(*columns.attributes)(new)])
+    with statement_cursor(returning := f"{columns.insert} RETURNING id") as cursor:
+        if connection.vendor == "postgresql":
+            (new.pk,) = cursor.execute(returning, row).fetchone()
+        else:
+            new.pk = cursor.execute(columns.insert, row).lastrowid
+    new._state.adding, new._state.db = False, connection.alias
 
 
 def update_all(objects: Sequence[models.Model], names: Sequence[str]) -> None:
     """Store the named attributes of existing objects of one model."""
-    if not objects:
-        return
-    model = type(objects[0])
-    fields = _fields(model, names)
-    changes = ", ".join(f"{_quote(field.column)} = %s" for field in fields)
-    rows = ([*(getattr(each, field.attname) for field in fields), each.pk] for each in objects)
-    with connection.cursor() as cursor:
-        cursor.executemany(
-            f"UPDATE {_quote(model._meta.db_table)} SET {changes} WHERE id = %s",
-            list(_adapt(fields, rows)),
-        )
+    if objects:
+        columns = _columns(type(objects[0]), tuple(names))
+        statement = f"UPDATE {columns.table} SET {' = %s, '.join(columns.names)} = %s WHERE id = %s"
+        _run(statement, columns, map(attrgetter(*columns.attributes, "id"), objects))
 
 
 def delete_rows(model: type[models.Model], name: str, values: Sequence[int]) -> None:
-    """Delete without the ORM's search for rows that refer to these. The database still checks."""
-    (field,) = _fields(model, [name])
-    marks = ", ".join(["%s"] * len(values))
+    """Delete without the ORM's search for rows that refer to these."""
+    columns, marks = _columns(model, (name,)), ", ".join(["%s"] * len(values))
     with connection.cursor() as cursor:
-        cursor.execute(
-            f"DELETE FROM {_quote(model._meta.db_table)} WHERE {_quote(field.column)} IN ({marks})",
-            values,
-        )
+        cursor.execute(f"DELETE FROM {columns.table} WHERE {columns.names[0]} IN ({marks})", values)
 
 
-def _fields(model: type[models.Model], names: Sequence[str]) -> list["models.Field[Any, Any]"]:
+def refresh_statistics(*changed: type[models.Model]) -> None:
+    """After many rows. A plan that was kept from when a table was small could read all of it."""
+    if connection.vendor != "postgresql":
+        return
+    with connection.cursor() as cursor:
+        for model in changed:
+            # Sorting the long texts would take most of the time, and no plan depends on them.
+            short = [
+                each.name for each in model._meta.fields if not isinstance(each, models.TextField)
+            ]
+            columns = _columns(model, tuple(short))
+            cursor.execute(f"ANALYZE {columns.target}")
+
+
+@cache
+def stored_names(model: type[models.Model]) -> tuple[str, ...]:
+    return tuple(field.attname for field in model._meta.fields if not field.primary_key)
+
+
+@cache
+def _columns(model: type[models.Model], names: tuple[str, ...]) -> _Columns:
     by_name = {name: field for field in model._meta.fields for name in (field.name, field.attname)}
-    return [by_name[name] for name in names]
+    fields, quote = [by_name[name] for name in names], connection.ops.quote_name
+    return _Columns(
+        quote(model._meta.db_table),
+        [quote(str(field.column)) for field in fields],
+        [field.attname for field in fields],
+        [at for at, field in enumerate(fields) if isinstance(field, models.DateTimeField)],
+    )
 
 
-def _quote(name: str | None) -> str:
-    return connection.ops.quote_name(str(name))
+def _run(statement: str, columns: _Columns, rows: Iterable[Row]) -> None:
+    if adapted := _adapted(columns, rows):
+        with statement_cursor(statement) as cursor:
+            if len(adapted) == 1:
+                cursor.execute(statement, adapted[0])
+            else:
+                cursor.executemany(statement, adapted)
 
 
-def _adapt(fields: Sequence["models.Field[Any, Any]"], rows: Iterable[Row]) -> Iterator[Row]:
-    times = [at for at, field in enumerate(fields) if isinstance(field, models.DateTimeField)]
-    adapt = connection.ops.adapt_datetimefield_value
-    for row in rows:
-        values = list(row)
-        for at in times:
-            values[at] = adapt(values[at])
-        yield values
+def _adapted(columns: _Columns, rows: Iterable[Row]) -> list[Row]:
+    if not columns.times or connection.vendor == "postgresql":
+        return list(rows)
+    adapted = list(map(list, rows))
+    for at in columns.times:
+        for row in adapted:
+            row[at] = row[at] and _as_text(row[at])
+    return list(adapted)
+
+
+# The rows of one step mostly share their time.
+@lru_cache(maxsize=64)
+def _as_text(time: Any) -> object:
+    return connection.ops.adapt_datetimefield_value(time)

@@ -5,6 +5,7 @@ from labels.models.choices import choices_of
 from labels.models.items import Item
 from labels.models.people import Member
 from labels.models.projects import LabelClass, Project
+from labels.models.references import LASTING
 from labels.rules.flows import Reason
 from labels.rules.words import Source, State
 
@@ -12,27 +13,21 @@ from labels.rules.words import Source, State
 class Decision(models.Model):
     """One step in an item's history, with the evidence as it was. Rows are only ever added."""
 
-    project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
-    item = models.ForeignKey(Item, models.PROTECT, related_name="decisions")
+    project = models.ForeignKey(Project, models.PROTECT, **LASTING)
+    item = models.ForeignKey(Item, models.PROTECT, related_name="decisions", db_constraint=False)
     created_at = models.DateTimeField("at")
     reason = models.CharField(max_length=16, choices=choices_of(Reason))
     state = models.CharField(max_length=12, choices=choices_of(State))
-    label = models.ForeignKey(
-        LabelClass, models.PROTECT, null=True, related_name="+", db_index=False
-    )
+    label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **LASTING)
     source = models.CharField(max_length=8, choices=choices_of(Source), blank=True)
-    previous_label = models.ForeignKey(
-        LabelClass, models.PROTECT, null=True, related_name="+", db_index=False
-    )
+    previous_label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **LASTING)
     # The label is new, has another source, was weighed with other reviews or became final. These
     # steps trigger retraining.
     changes_label = models.BooleanField()
     review_count = models.PositiveIntegerField("reviews so far")
-    by = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+", db_index=False)
-    imported_in = models.ForeignKey(
-        "Import", models.PROTECT, null=True, related_name="+", db_index=False
-    )
-    run = models.ForeignKey("Run", models.PROTECT, null=True, related_name="+", db_index=False)
+    by = models.ForeignKey(Member, models.PROTECT, null=True, **LASTING)
+    imported_in = models.ForeignKey("Import", models.PROTECT, null=True, **LASTING)
+    run = models.ForeignKey("Run", models.PROTECT, null=True, **LASTING)
     score = models.FloatField(null=True)
     threshold = models.FloatField(null=True)
     # A verdict, or a sentence of evidence that no other column holds.

@@ -2,6 +2,7 @@ from django.db import models
 
 from labels.models.items import Item
 from labels.models.projects import LabelClass, Project
+from labels.models.references import LASTING
 
 
 class Import(models.Model):
@@ -51,11 +52,9 @@ class StagedAnswer(models.Model):
     It counts for nothing until its import is published.
     """
 
-    imported_in = models.ForeignKey(Import, models.PROTECT, related_name="+", db_index=False)
-    item = models.ForeignKey(Item, models.PROTECT, related_name="+")
-    label = models.ForeignKey(
-        LabelClass, models.PROTECT, null=True, related_name="+", db_index=False
-    )
+    imported_in = models.ForeignKey(Import, models.PROTECT, **LASTING)
+    item = models.ForeignKey(Item, models.PROTECT, related_name="+", db_constraint=False)
+    label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **LASTING)
     # In place of an answer: probabilities or embeddings to put among the item's fields, as JSON.
     outputs = models.TextField(blank=True, default="", db_default="")
     # Empty for the item's own label.

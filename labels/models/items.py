@@ -3,6 +3,7 @@ from django.db.models import F, Q
 
 from labels.models.choices import choices_of
 from labels.models.projects import LabelClass, Project
+from labels.models.references import LASTING
 from labels.rules.flows import Reason
 from labels.rules.words import Source, State, Verdict
 
@@ -13,7 +14,7 @@ UNSTARTED = Q(state=State.OPEN.value, slots=0)
 class Item(models.Model):
     """One thing to label, and where it stands. Only `actions.settling` moves it on."""
 
-    project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
+    project = models.ForeignKey(Project, models.PROTECT, **LASTING)
     external_id = models.CharField("id", max_length=255)
     # JSON as text, so that numbers keep every digit on every database.
     data = models.TextField()
@@ -29,13 +30,9 @@ class Item(models.Model):
         max_length=16, choices=choices_of(Reason), default=Reason.NEEDS_REVIEW
     )
     route = models.CharField(max_length=16, choices=choices_of(Reason), blank=True)
-    label = models.ForeignKey(
-        LabelClass, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
-    )
+    label = models.ForeignKey(LabelClass, models.PROTECT, null=True, blank=True, **LASTING)
     source = models.CharField(max_length=8, choices=choices_of(Source), blank=True)
-    given = models.ForeignKey(
-        LabelClass, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
-    )
+    given = models.ForeignKey(LabelClass, models.PROTECT, null=True, blank=True, **LASTING)
     # How many changes of its final label have been announced.
     announced = models.PositiveIntegerField(db_default=0, default=0)
     is_erased = models.BooleanField("erased", db_default=False, default=False)
@@ -49,9 +46,7 @@ class Item(models.Model):
     least_reviews = models.PositiveIntegerField(db_default=0, default=0)
 
     # Set once the verify flow has put the item before the panel.
-    proposed = models.ForeignKey(
-        LabelClass, models.PROTECT, null=True, blank=True, related_name="+", db_index=False
-    )
+    proposed = models.ForeignKey(LabelClass, models.PROTECT, null=True, blank=True, **LASTING)
     verdict = models.CharField(
         max_length=13, choices=choices_of(Verdict), blank=True, db_default="", default=""
     )
@@ -62,6 +57,8 @@ class Item(models.Model):
     # flow need not rewrite the backlog.
     slots = models.PositiveIntegerField(default=0)
     review_count = models.PositiveIntegerField("reviews", default=0)
+    # Its standing reviews do not all agree.
+    is_split = models.BooleanField(db_default=False, default=False)
     hold_count = models.PositiveIntegerField("holds", default=0)
     # Set while a started item has a free slot: its place in the reviewers' queue.
     queued_at = models.DateTimeField(null=True, blank=True)
@@ -82,7 +79,20 @@ class Item(models.Model):
             ),
         ]
         indexes = [
-            models.Index(fields=["project", "id"], name="item_by_project"),
+            # With what the lists filter by, so that looking for a rare value reads no item.
+            models.Index(
+                fields=[
+                    "project",
+                    "id",
+                    "batch",
+                    "state",
+                    "source",
+                    "label",
+                    "is_split",
+                    "review_count",
+                ],
+                name="item_by_project",
+            ),
             models.Index(
                 fields=["project", "-priority", "batch", "shuffle"],
                 condition=UNSTARTED,

@@ -24,6 +24,7 @@ class Job(models.Model):
         MERGE = "merge"
         COMPARE = "compare"
         DELIVER = "deliver"
+        INDEX = "index"
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="jobs", db_index=False)
     kind = models.CharField(max_length=8, choices=Kind)

@@ -2,9 +2,10 @@ from functools import cached_property
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from labels.models.choices import choices_of
+from labels.models.prepared import prepared
 from labels.rules.budget import DEFAULT_BUDGET, MAX_BUDGET
 from labels.rules.flows import Flow
 from labels.rules.sampling import USUAL_CHECKS
@@ -84,6 +85,8 @@ class Project(models.Model):
 
     # Items of later batches belong to an import in progress, and nobody sees them.
     published_batch = models.PositiveIntegerField(default=0, editable=False)
+    # The search index has the items up to this id.
+    indexed_through = models.BigIntegerField(default=0, editable=False)
     # While set, items with staged answers are about to change, and are not handed out.
     applying_import = models.BooleanField(default=False, editable=False)
     run = models.ForeignKey(
@@ -109,7 +112,7 @@ class Project(models.Model):
     @cached_property
     def all_classes(self) -> list["LabelClass"]:
         """With those that were merged into others, which older rows may still name."""
-        return list(LabelClass.objects.filter(project=self, published=True))
+        return _classes_of(self.pk)
 
     @cached_property
     def successors(self) -> dict[int, int]:
@@ -118,7 +121,7 @@ class Project(models.Model):
 
     @cached_property
     def fields(self) -> list["Field"]:
-        return list(Field.objects.filter(project=self))
+        return _fields_of(self.pk)
 
 
 class LabelClass(models.Model):
@@ -188,3 +191,13 @@ class Field(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+@prepared
+def _classes_of(project_id: int) -> QuerySet[LabelClass]:
+    return LabelClass.objects.filter(project=project_id, published=True)
+
+
+@prepared
+def _fields_of(project_id: int) -> QuerySet[Field]:
+    return Field.objects.filter(project=project_id)

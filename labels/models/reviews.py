@@ -5,6 +5,7 @@ from labels.models.choices import choices_of
 from labels.models.items import Item
 from labels.models.people import Member
 from labels.models.projects import LabelClass, Project
+from labels.models.references import LASTING
 from labels.rules.words import Choice
 
 
@@ -23,9 +24,9 @@ class Assignment(models.Model):
         LAPSED = "lapsed"
         VOIDED = "voided"
 
-    project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
+    project = models.ForeignKey(Project, models.PROTECT, **LASTING)
     item = models.ForeignKey(Item, models.PROTECT, related_name="assignments")
-    member = models.ForeignKey(Member, models.PROTECT, related_name="+", db_index=False)
+    member = models.ForeignKey(Member, models.PROTECT, **LASTING)
     queue = models.CharField(max_length=6, choices=Queue)
     slot = models.PositiveIntegerField(null=True)
     # An answer on a gold item only tests the reviewer, so it takes no slot.
@@ -40,9 +41,7 @@ class Assignment(models.Model):
     note = models.TextField(blank=True)
     asks_expert = models.BooleanField(default=False)
     # What an expert answered before the page showed them the reviews.
-    blind_label = models.ForeignKey(
-        LabelClass, models.PROTECT, null=True, related_name="+", db_index=False
-    )
+    blind_label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **LASTING)
 
     class Meta:
         constraints = [
@@ -99,17 +98,11 @@ class Review(models.Model):
         PANEL = "panel"
 
     item = models.ForeignKey(Item, models.PROTECT, related_name="reviews")
-    member = models.ForeignKey(
-        Member, models.PROTECT, related_name="+", verbose_name="by", db_index=False
-    )
+    member = models.ForeignKey(Member, models.PROTECT, verbose_name="by", **LASTING)
     # Empty for a panel's "both" or "neither".
-    label = models.ForeignKey(
-        LabelClass, models.PROTECT, null=True, related_name="+", db_index=False
-    )
+    label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **LASTING)
     # The class as it was answered, if that has since been merged into `label`.
-    answered = models.ForeignKey(
-        LabelClass, models.PROTECT, null=True, related_name="+", db_index=False
-    )
+    answered = models.ForeignKey(LabelClass, models.PROTECT, null=True, **LASTING)
     choice = models.CharField(max_length=8, choices=choices_of(Choice), blank=True)
     note = models.TextField(blank=True)
     kind = models.CharField(max_length=6, choices=Kind)

@@ -6,6 +6,7 @@ from django.db.models import Q
 
 from labels.models.items import Item
 from labels.models.projects import LabelClass, Project
+from labels.models.references import LASTING
 
 
 class Run(models.Model):
@@ -55,7 +56,7 @@ class Score(models.Model):
     """One run's out-of-sample view of one item. It is dropped once a later run is in force."""
 
     pk = models.CompositePrimaryKey("run", "item")
-    run = models.ForeignKey(Run, models.PROTECT, related_name="+", db_index=False)
+    run = models.ForeignKey(Run, models.PROTECT, **LASTING)
     # Scored items are never deleted, and the constraint would need an index of its own.
     item = models.ForeignKey(
         Item, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False
@@ -63,12 +64,8 @@ class Score(models.Model):
     # Empty if the run has no model.
     probabilities = models.BinaryField()
     # These three are set where the run found the label suspicious.
-    doubted = models.ForeignKey(
-        LabelClass, models.PROTECT, null=True, related_name="+", db_index=False
-    )
-    proposed = models.ForeignKey(
-        LabelClass, models.PROTECT, null=True, related_name="+", db_index=False
-    )
+    doubted = models.ForeignKey(LabelClass, models.PROTECT, null=True, **LASTING)
+    proposed = models.ForeignKey(LabelClass, models.PROTECT, null=True, **LASTING)
     suspicion = models.FloatField(null=True)
 
     class Meta:

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from labels.errors import Forbidden, NotFound
 from labels.models import Assignment, Invitation, Item, Member, Project, Role, Token, User
+from labels.models.prepared import prepared
 
 # A run's large columns, which a reviewer's request never needs.
 RUN_DETAILS = ("weights", "figures", "parameters", "notes", "comparison")
@@ -23,7 +24,12 @@ def project_named(slug: str) -> Project:
 
 
 def user_with_token(secret: str) -> User | None:
-    return User.objects.filter(tokens__digest=Token.digest_of(secret), is_active=True).first()
+    return next(iter(_token_owners(Token.digest_of(secret))), None)
+
+
+@prepared
+def _token_owners(digest: str) -> QuerySet[User]:
+    return User.objects.filter(tokens__digest=digest, is_active=True)
 
 
 def token_of(user: User, token_id: int) -> Token:
@@ -62,12 +68,17 @@ def member_of(
     user: User, slug: str, at_least: Role = Role.REVIEWER, *, with_project: bool = True
 ) -> Member:
     """An action that locks the member reads the project anew, so its caller need not."""
-    members = Member.objects.filter(user=user, is_active=True, project__slug=slug)
-    member = (members.select_related("project") if with_project else members).first()
+    member = next(iter(_members(user.pk, slug, with_project)), None)
     if member is None:
         raise NotFound(f"You are not a member of a project {slug!r}.")
     require_role(member, at_least)
     return member
+
+
+@prepared
+def _members(user_id: int, slug: str, with_project: bool) -> QuerySet[Member]:
+    members = Member.objects.filter(user=user_id, is_active=True, project__slug=slug)
+    return members.select_related("project") if with_project else members
 
 
 def require_role(member: Member, at_least: Role) -> None:
@@ -83,20 +94,29 @@ def require_unsuspended(member: Member) -> None:
 
 
 def assignment_of(user: User, assignment_id: int) -> Assignment:
-    mine = Assignment.objects.filter(member__user=user, member__is_active=True)
-    assignment = mine.select_related("member").filter(pk=assignment_id).first()
-    if assignment is None:
+    found = _assignments(user.pk, assignment_id) if 0 < assignment_id < 2**63 else []
+    if not found:
         raise NotFound(f"You have no assignment {assignment_id}.")
-    return assignment
+    return found[0]
+
+
+@prepared
+def _assignments(user_id: int, assignment_id: int) -> QuerySet[Assignment]:
+    mine = Assignment.objects.filter(member__user=user_id, member__is_active=True)
+    return mine.select_related("member").filter(pk=assignment_id)
 
 
 def items_of(project: Project) -> QuerySet[Item]:
     """The project's items, without those of an import that is still in progress."""
-    return Item.objects.filter(project=project, batch__lte=project.published_batch)
+    return published_items(project.pk, project.published_batch)
+
+
+def published_items(project_id: int, batch: int) -> QuerySet[Item]:
+    return Item.objects.filter(project=project_id, batch__lte=batch)
 
 
 def items_named(project: Project, external_ids: Collection[str]) -> QuerySet[Item]:
-    items = items_of(project).filter(external_id__in=external_ids)
+    items = items_of(project).filter(external_id__among=external_ids)
     if unknown := set(external_ids).difference(items.values_list("external_id", flat=True)):
         raise NotFound(f"The project has no item {min(unknown)[:255]!r}.")
     return items

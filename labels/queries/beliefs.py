@@ -4,9 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
 
 from labels.models import Record, Review, Run, Score
+from labels.models.prepared import among, prepared
 from labels.models.reviews import STANDING
 from labels.rules.confidence import Belief, Judge, Skill, Vote, Weights
 
@@ -34,9 +37,7 @@ class Opinions:
         if not votes:
             return {}
         self._load_skills({vote.reviewer for each in votes.values() for vote in each})
-        stored = Score.objects.filter(run=self._run.pk, item__in=list(votes))
-        rows = stored.values_list("item", "probabilities", "doubted", "proposed")
-        scores = {row[0]: row[1:] for row in rows}
+        scores = {row[0]: row[1:] for row in _scores(self._run.pk, list(votes))}
         opinions = {}
         for item_id, own in votes.items():
             packed, doubted_id, proposed_id = scores.get(item_id, (b"", None, None))
@@ -46,12 +47,21 @@ class Opinions:
 
     def _load_skills(self, member_ids: set[int]) -> None:
         if missing := member_ids - self._looked_up:
-            records = Record.objects.filter(run=self._run.pk, member__in=missing)
-            for member_id, accuracy, packed in records.values_list(
-                "member", "accuracy", "confusion"
-            ):
+            for member_id, accuracy, packed in _records(self._run.pk, list(missing)):
                 self._skills[member_id] = Skill(accuracy, Score.unpack(packed))
             self._looked_up |= missing
+
+
+@prepared
+def _scores(run_id: int, item_ids: list[int]) -> QuerySet[Score, Any]:
+    stored = Score.objects.filter(among("item", item_ids), run=run_id)
+    return stored.values_list("item", "probabilities", "doubted", "proposed")
+
+
+@prepared
+def _records(run_id: int, member_ids: list[int]) -> QuerySet[Record, Any]:
+    records = Record.objects.filter(among("member", member_ids), run=run_id)
+    return records.values_list("member", "accuracy", "confusion")
 
 
 def weights_of(run: Run) -> Weights:
@@ -68,7 +78,7 @@ def _stored_weights(run_id: int, started_at: datetime) -> Weights:
 def votes_of(item_ids: Collection[int]) -> dict[int, list[Vote]]:
     """Each item's standing reviews, oldest first."""
     votes = defaultdict(list)
-    reviews = Review.objects.filter(STANDING, item__in=item_ids).values_list(
+    reviews = Review.objects.filter(STANDING, item__among=item_ids).values_list(
         "id", "item", "member", "label"
     )
     for _, item_id, member_id, label_id in sorted(reviews):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import Count, F, Max, Min, QuerySet, Sum
+from django.db.models import F, Max, Min, QuerySet
 
 from labels.formats import batched
 from labels.models import Assignment, Item, Project, Purse, Queue
@@ -13,6 +13,7 @@ from labels.queries.cases import load_cases
 from labels.queries.changes import last_visible_change
 from labels.queries.policy import policy_of
 from labels.queries.queues import active_members, unstarted_items, with_no_reviewer_left
+from labels.queries.tallies import tallies_of
 from labels.rules.budget import Candidate, Ledger
 from labels.rules.flows import Facts, Reason, decide
 from labels.rules.words import Source, State
@@ -30,12 +31,15 @@ class Prospect(NamedTuple):
 
 
 def ledger_of(project: Project) -> Ledger:
-    covered = Item.objects.filter(project=project, route=Reason.WEIGHED)
-    covered = covered.exclude(source__in=[Source.REVIEW, Source.MAJORITY])
-    totals = covered.aggregate(items=Count("*"), slots=Sum("slots", default=0))
+    covered = {
+        group: count
+        for group, count in tallies_of(project).groups.items()
+        if group.route == Reason.WEIGHED and group.source not in (Source.REVIEW, Source.MAJORITY)
+    }
+    slots = sum(group.slots * count for group, count in covered.items())
     gold = Purse.objects.filter(project=project).values_list("spent_on_gold", flat=True).first()
     has_backlog = unstarted_items(project).exists()
-    return Ledger(project.budget, totals["items"], totals["slots"] + (gold or 0), has_backlog)
+    return Ledger(project.budget, sum(covered.values()), slots + (gold or 0), has_backlog)
 
 
 def weighed_items(project: Project, state: State) -> QuerySet[Item]:

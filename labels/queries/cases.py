@@ -4,7 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from django.db.models import QuerySet
+
 from labels.models import Assignment, Item, Queue, Review
+from labels.models.prepared import among, prepared
+from labels.queries.tallies import keys_of
 from labels.rules.confidence import Vote
 from labels.rules.flows import Outcome, Reason
 from labels.rules.words import Choice
@@ -23,6 +27,12 @@ class Case:
     """The flow must decide again, although no review was added or voided."""
     closing: Reason | None = None
     """Why the budget or the panel will give the item no more reviews."""
+    tallied: Sequence[str] = ()
+    """The counts that it stands in."""
+
+    def note_tallied(self) -> Sequence[str]:
+        self.tallied = keys_of(self.item, self.reviews, self.assignments)
+        return self.tallied
 
     @property
     def votes(self) -> list[Vote]:
@@ -79,8 +89,25 @@ class Case:
 def load_cases(items: Sequence[Item]) -> list[Case]:
     """Call this with the items already locked, or what it reads may be out of date."""
     cases = {item.pk: Case(item) for item in items}
-    for review in Review.objects.filter(item__in=list(cases)).order_by("id"):
+    for review in _reviews(list(cases)):
         cases[review.item_id].reviews.append(review)
-    for assignment in Assignment.objects.filter(item__in=list(cases)).order_by("id"):
+    for assignment in _assignments(list(cases)):
         cases[assignment.item_id].assignments.append(assignment)
+    for case in cases.values():
+        case.note_tallied()
     return list(cases.values())
+
+
+def unstarted_case(item: Item) -> Case:
+    (case := Case(item)).note_tallied()
+    return case
+
+
+@prepared
+def _reviews(item_ids: list[int]) -> QuerySet[Review]:
+    return Review.objects.filter(among("item", item_ids)).order_by("id")
+
+
+@prepared
+def _assignments(item_ids: list[int]) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(among("item", item_ids)).order_by("id")

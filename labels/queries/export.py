@@ -1,9 +1,10 @@
 from collections.abc import Iterator
 
-from django.db.models import QuerySet, Value
+from django.db.models import QuerySet, TextField, Value
+from django.db.models.functions import Cast
 
 from labels.formats import LabelRow, ReviewRow
-from labels.models import Item, Project, Review
+from labels.models import Item, Member, Project, Review
 from labels.queries.access import items_of
 from labels.queries.assessment import Assessor, Standing, class_names
 from labels.queries.chunks import rows_in_chunks
@@ -49,25 +50,43 @@ def label_rows(
 
 def review_rows(project: Project) -> Iterator[ReviewRow]:
     """Every answer, item by item."""
-    for chunk in rows_in_chunks(items_of(project)):
-        reviews = Review.objects.filter(item__in=[key for (key,) in chunk])
-        yield from as_review_rows(project, reviews.order_by("item", "id"))
+    people: dict[int, str] = {}
+    for chunk in rows_in_chunks(items_of(project), "external_id"):
+        reviews = Review.objects.filter(item__among=(ids := dict(chunk)))
+        yield from _rows(project, reviews.order_by("item_id", "id"), ids, people)
 
 
 def as_review_rows(project: Project, reviews: QuerySet[Review]) -> Iterator[ReviewRow]:
+    return _rows(project, reviews, dict(reviews.values_list("item", "item__external_id")), {})
+
+
+def _rows(
+    project: Project, reviews: QuerySet[Review], ids: dict[int, str], people: dict[int, str]
+) -> Iterator[ReviewRow]:
+    """`people` is filled in as they turn up."""
+    # As text, since parsing a time only to write it again would take most of the export.
+    times = [Cast(name, TextField()) for name in ("created_at", "voided_at")]
+    rows = list(
+        reviews.values_list("item", "member", "label", "kind", "counts", *times, "choice", "note")
+    )
+    if new := {row[1] for row in rows}.difference(people):
+        people |= Member.objects.filter(pk__among=new).values_list("id", "name")
     names = class_names(project)
-    columns = ("item__external_id", "member__name", "label", "kind", "counts")
-    for row in reviews.values_list(*columns, "created_at", "voided_at", "choice", "note"):
-        item_id, reviewer, label_id, kind, counts, at, voided_at, choice, note = row
+    for item_id, member_id, label_id, kind, counts, at, voided_at, choice, note in rows:
         yield ReviewRow(
-            item_id=item_id,
-            reviewer=reviewer,
-            label=names.get(label_id),
+            ids[item_id],
+            people[member_id],
+            names.get(label_id),
             # An imported panel's vote is stored as an import, since it took no slot here.
-            kind=Review.Kind.PANEL.value if choice else kind,
-            counts=counts,
-            at=at.isoformat(),
-            voided_at=voided_at and voided_at.isoformat(),
-            choice=choice or None,
-            note=note or None,
+            Review.Kind.PANEL.value if choice else kind,
+            counts,
+            _iso(at),
+            voided_at and _iso(voided_at),
+            choice or None,
+            note or None,
         )
+
+
+def _iso(time: str) -> str:
+    """From either database's spelling of a time in UTC."""
+    return time.removesuffix("+00").replace(" ", "T") + "+00:00"

@@ -24,7 +24,7 @@ def last_position(project: Project) -> int:
 def payloads_of(project: Project, announcements: Sequence[Announcement]) -> list[dict[str, object]]:
     """They hold no field of an item, so a receiver needs no right to its content."""
     names = {each.pk: each.name for each in Project.objects.get(pk=project.pk).all_classes}
-    items = Item.objects.filter(pk__in=[each.item_id for each in announcements if each.item_id])
+    items = Item.objects.filter(pk__among=[each.item_id for each in announcements if each.item_id])
     ids = dict(items.values_list("id", "external_id"))
     runs = Run.objects.filter(pk__in=[each.run_id for each in announcements if each.run_id])
     ends = {row.pop("id"): row for row in map(dict, runs.values("id", "state", "message"))}

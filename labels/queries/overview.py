@@ -3,24 +3,25 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
-from labels.models import Assignment, Flag, Job, Member, Project, Queue, Review
+from labels.models import Assignment, Flag, Job, Member, Project, Queue
 from labels.models.jobs import PENDING
-from labels.models.reviews import COUNTED, IN_SLOTS
-from labels.queries.access import items_of
+from labels.models.people import EXPERT_ROLES
 from labels.queries.assessment import class_names
 from labels.queries.flags import standing_findings
 from labels.queries.policy import open_gate
 from labels.queries.queues import EXPERT_SKIP
 from labels.queries.records import Measured, precision_by_class
+from labels.queries.tallies import Of, tallies_of
 from labels.queries.workers import worker_is_running
 from labels.rules.flows import UNBIASED_ROUTES, Flow, Reason
 from labels.rules.words import Source, State
 
 # What two then tie-break costs until the project's own items show it.
 USUAL_FULL_COST = 2.3
+MOST_COUNTED = 1000
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,6 @@ class Totals:
     stranded: int
     requests: int
     open_flags: int
-    findings: int
 
     @property
     def checks(self) -> int:
@@ -54,10 +54,6 @@ class Totals:
     @property
     def for_experts(self) -> int:
         return self.ties + self.stranded + self.requests + self.open_flags + self.checks
-
-    @property
-    def further_findings(self) -> int:
-        return max(0, self.findings - self.open_flags)
 
     @property
     def done(self) -> int:
@@ -77,33 +73,25 @@ class MemberRow:
 
 
 def totals_of(project: Project) -> Totals:
-    groups = items_of(project).values("state", "reason", "route", "source", "label", "is_referred")
-    counted = groups.annotate(
-        count=Count("*"),
-        unstarted=Count("id", filter=Q(slots=0, state=State.OPEN)),
-        started=Count("id", filter=Q(slots__gt=F("review_count"))),
-        reviewed=Count("id", filter=Q(review_count__gt=0)),
-        review_total=Sum("review_count"),
-        slot_total=Sum("slots"),
-    )
     precisions = precision_by_class(project)
     by_class: Counter[int] = Counter()
     by_source: Counter[str] = Counter()
     sums: Counter[str] = Counter()
-    for group in counted:
-        count, reviews = group["count"], group["review_total"]
-        sums.update({group["state"]: count}, items=count, unstarted=group["unstarted"])
-        if group["state"] == State.EXPERT:
-            sums[group["reason"]] += count
+    for group, count in tallies_of(project).groups.items():
+        reviews, is_unstarted = count * group.reviews, group.state == State.OPEN and not group.slots
+        sums.update({group.state: count}, items=count, unstarted=count * is_unstarted)
+        if group.state == State.EXPERT:
+            sums[group.reason] += count
         else:
-            sums.update(started=group["started"], open_slots=group["slot_total"] - reviews)
-            sums[Reason.WITH_PANEL] += count * (group["reason"] == Reason.WITH_PANEL)
-            sums[Reason.REQUESTED] += count * group["is_referred"]
-        if group["label"]:
-            by_class[project.successors[group["label"]]] += count
-            by_source[group["source"]] += count
-            sums.update(reviewed=group["reviewed"], reviews=reviews)
-        if group["source"] == Source.MAJORITY and (group["route"] or None) in UNBIASED_ROUTES:
+            open_slots = group.slots - group.reviews
+            sums.update(started=count * (open_slots > 0), open_slots=count * open_slots)
+            sums[Reason.WITH_PANEL] += count * (group.reason == Reason.WITH_PANEL)
+            sums[Reason.REQUESTED] += count * group.is_referred
+        if group.label:
+            by_class[project.successors[group.label]] += count
+            by_source[group.source] += count
+            sums.update(reviewed=count * (reviews > 0), reviews=reviews)
+        if group.source == Source.MAJORITY and (group.route or None) in UNBIASED_ROUTES:
             sums.update(full=count, full_reviews=min(reviews, 3 * count))
 
     full_cost = sums["full_reviews"] / sums["full"] if sums["full"] else USUAL_FULL_COST
@@ -130,7 +118,17 @@ def totals_of(project: Project) -> Totals:
         stranded=sums[Reason.NO_REVIEWER],
         requests=sums[Reason.REQUESTED],
         open_flags=Flag.objects.filter(project=project, state=Flag.State.OPEN).count(),
-        findings=0 if project.flow == Flow.VERIFY else standing_findings(project).count(),
+    )
+
+
+def findings_beyond_cap(project: Project, open_flags: int) -> int:
+    """Up to one more than MOST_COUNTED."""
+    if project.flow == Flow.VERIFY:
+        return 0
+    return (
+        standing_findings(project)
+        .values("item")[open_flags : open_flags + MOST_COUNTED + 1]
+        .count()
     )
 
 
@@ -145,34 +143,23 @@ def _gated_cost(project: Project, full_cost: float) -> float:
 
 def team_of(project: Project) -> list[MemberRow]:
     """The members with an account."""
-    reviews = Review.objects.filter(member__project=project)
-    assignments = Assignment.objects.filter(project=project)
-    counted = _by_member(reviews.filter(COUNTED))
-    rulings = _by_member(reviews.filter(kind=Review.Kind.EXPERT))
-    holds = _by_member(assignments.filter(state=Assignment.State.HELD))
-
-    recent_skips = assignments.filter(
-        queue=Queue.EXPERT, skipped_at__gt=timezone.now() - EXPERT_SKIP
+    tallies = tallies_of(project)
+    holds = _by_member(Assignment.objects.filter(project=project, state=Assignment.State.HELD))
+    recent_skips = Assignment.objects.filter(
+        member__in=project.members.filter(role__in=EXPERT_ROLES),
+        queue=Queue.EXPERT,
+        skipped_at__gt=timezone.now() - EXPERT_SKIP,
     )
     put_off = _by_member(recent_skips.exclude(item__source=Source.EXPERT))
-
-    waiting = items_of(project).filter(queued_at__isnull=False)
-    taken = assignments.filter(
-        queue=Queue.REVIEW, state__in=[Assignment.State.HELD, Assignment.State.SKIPPED]
-    )
-    seen = _by_member(
-        Review.objects.filter(IN_SLOTS | Q(voided_at__isnull=False), item__in=waiting)
-    )
-    seen += _by_member(taken.filter(item__in=waiting))
-    total = waiting.count()
+    total = sum(count for group, count in tallies.groups.items() if group.is_queued)
     return [
         MemberRow(
             each,
-            reviews=counted[each.pk],
-            expert_answers=rulings[each.pk],
+            reviews=tallies.members[Of.REVIEWS][each.pk],
+            expert_answers=tallies.members[Of.RULINGS][each.pk],
             holding=holds[each.pk],
             put_off=put_off[each.pk],
-            can_take=0 if each.is_suspended else total - seen[each.pk],
+            can_take=0 if each.is_suspended else total - tallies.members[Of.SEEN][each.pk],
         )
         for each in project.members.filter(is_active=True, user__is_active=True).order_by("name")
     ]
@@ -181,7 +168,7 @@ def team_of(project: Project) -> list[MemberRow]:
 def pending_jobs(project: Project) -> list[str]:
     now = timezone.now()
     sentences = []
-    for job in project.jobs.filter(PENDING).exclude(kind=Job.Kind.DELIVER):
+    for job in project.jobs.filter(PENDING).filter(kind__in=_JOB_NAMES):
         name = _JOB_NAMES[Job.Kind(job.kind)]
         if job.lease_until and job.lease_until > now:
             sentences.append(f"{name} is running. {job.progress}".strip())
@@ -224,7 +211,7 @@ def gate_status(project: Project) -> str | None:
     return f"{why} {failure}".strip()
 
 
-def _by_member(rows: QuerySet[Review] | QuerySet[Assignment]) -> Counter[int]:
+def _by_member(rows: QuerySet[Assignment]) -> Counter[int]:
     return Counter(dict(rows.values_list("member").annotate(count=Count("*"))))
 
 

@@ -5,10 +5,11 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
-from labels.models import Member, Project, Review
+from labels.models import Assignment, Member, Project, Review
 from labels.models.reviews import STANDING
 from labels.queries.access import items_of
 from labels.queries.overview import Totals
+from labels.queries.tallies import tallies_of
 from labels.rules.agreement import krippendorff_alpha
 from labels.rules.flows import UNBIASED_ROUTES, Flow
 from labels.rules.sampling import Share, share_with_interval
@@ -50,19 +51,22 @@ def reviews_left(project: Project, totals: Totals, spare_budget: int) -> int:
 
 def time_for(project: Project, reviews: int) -> timedelta | None:
     """At the pace of the team's latest answers, without its breaks."""
-    answers = Review.objects.filter(
-        member__project=project, member__user__isnull=False, assignment__isnull=False
+    answered = Assignment.objects.filter(project=project, state=Assignment.State.ANSWERED)
+    latest = answered.order_by("-id").values("id")[:PACE_SAMPLE]
+    times = sorted(
+        Review.objects.filter(assignment__in=latest).values_list("created_at", flat=True)
     )
-    times = sorted(answers.order_by("-id").values_list("created_at", flat=True)[:PACE_SAMPLE])
     gaps = [later - earlier for earlier, later in pairwise(times) if later - earlier < LONGEST_GAP]
     return reviews * sum(gaps, timedelta()) / len(gaps) if len(gaps) >= FEWEST_GAPS else None
 
 
 def agreement_of(project: Project) -> Agreement | None:
     """On the latest items. A flow's third review follows a disagreement, so it is left out."""
+    routes = {group.route for group in tallies_of(project).groups if group.reviews >= 2}
+    fair_routes = routes.intersection(route or "" for route in UNBIASED_ROUTES)
     compared = items_of(project).filter(review_count__gte=2, proposed=None).order_by("-id")
-    fair = compared.filter(route__in=[route or "" for route in UNBIASED_ROUTES])
-    for items in (fair, compared):
+    fair = compared.filter(route__in=fair_routes)
+    for items in (fair, compared) if routes else ():
         reviews = Review.objects.filter(STANDING, item__in=items.values("id")[:AGREEMENT_ITEMS])
         answers: defaultdict[int, list[int]] = defaultdict(list)
         for _, item_id, label_id, kind in sorted(

@@ -8,8 +8,9 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from labels.models import Assignment, Flag, Item, Member, Project, Queue, Review, Role, StagedAnswer
 from labels.models.items import UNSTARTED
 from labels.models.people import EXPERT_ROLES
+from labels.models.prepared import prepared
 from labels.models.reviews import IN_SLOTS
-from labels.queries.access import items_of
+from labels.queries.access import items_of, published_items
 from labels.queries.cases import Case
 from labels.rules.words import SETTLED_SOURCES, State
 
@@ -17,7 +18,7 @@ from labels.rules.words import SETTLED_SOURCES, State
 EXPERT_SKIP = timedelta(days=1)
 
 
-def active_members(project: Project) -> QuerySet[Member]:
+def active_members(project: Project | int) -> QuerySet[Member]:
     return Member.objects.filter(
         project=project, is_active=True, is_suspended=False, user__is_active=True
     )
@@ -28,8 +29,18 @@ def expected_reviewers(project: Project, limit: int) -> set[int]:
 
     Experts and leads may review, but an item waits for them only in a team with no reviewers.
     """
-    members = active_members(project).values_list("id", flat=True)
-    return set(members.filter(role=Role.REVIEWER)[:limit]) or set(members[:limit])
+    found = _some_members(project.pk, True, most=limit) or _some_members(
+        project.pk, False, most=limit
+    )
+    return {member_id for (member_id,) in found}
+
+
+@prepared
+def _some_members(
+    project_id: int, only_reviewers: bool, *, most: int
+) -> QuerySet[Member, tuple[int]]:
+    members = active_members(project_id).values_list("id")
+    return (members.filter(role=Role.REVIEWER) if only_reviewers else members)[:most]
 
 
 def with_no_reviewer_left(project: Project, cases: Sequence[Case]) -> set[int]:
@@ -43,31 +54,37 @@ def with_no_reviewer_left(project: Project, cases: Sequence[Case]) -> set[int]:
 
 
 def unstarted_items(project: Project) -> QuerySet[Item]:
-    unstarted = items_of(project).filter(UNSTARTED)
-    return _without_pending_import(project, unstarted).order_by("-priority", "batch", "shuffle")
+    return unstarted(project.pk, project.published_batch, project.applying_import)
 
 
-def started_items(member: Member, since: datetime | None) -> QuerySet[Item]:
+def unstarted(project_id: int, batch: int, is_applying: bool) -> QuerySet[Item]:
+    items = published_items(project_id, batch).filter(UNSTARTED)
+    return _without_pending_import(is_applying, items).order_by("-priority", "batch", "shuffle")
+
+
+def started(
+    member_id: int, project_id: int, since: datetime | None, is_applying: bool
+) -> QuerySet[Item]:
     """Started items with a free slot that the member has not answered, skipped or got."""
-    taken = Assignment.objects.filter(item=OuterRef("pk"), member=member, queue=Queue.REVIEW)
-    started = Item.objects.filter(
+    taken = Assignment.objects.filter(item=OuterRef("pk"), member=member_id, queue=Queue.REVIEW)
+    items = Item.objects.filter(
         ~Exists(taken.exclude(state=Assignment.State.LAPSED)),
-        ~Exists(_answers_by(member).exclude(kind=Review.Kind.EXPERT)),
-        project=member.project_id,
+        ~Exists(_answers_by(member_id).exclude(kind=Review.Kind.EXPERT)),
+        project=project_id,
         queued_at__isnull=False,
     )
     if since is not None:
-        started = started.filter(queued_at__gte=since)
-    return _without_pending_import(member.project, started).order_by("queued_at")
+        items = items.filter(queued_at__gte=since)
+    return _without_pending_import(is_applying, items).order_by("queued_at")
 
 
 def gold_items(project: Project) -> QuerySet[Item]:
-    return _without_pending_import(project, items_of(project).filter(is_gold=True))
+    return _without_pending_import(project.applying_import, items_of(project).filter(is_gold=True))
 
 
 def unseen_gold(member: Member) -> QuerySet[Item]:
     handed = Assignment.objects.filter(item=OuterRef("pk"), member=member)
-    unseen = gold_items(member.project).filter(~Exists(handed), ~Exists(_answers_by(member)))
+    unseen = gold_items(member.project).filter(~Exists(handed), ~Exists(_answers_by(member.pk)))
     return unseen.order_by("shuffle")
 
 
@@ -95,8 +112,8 @@ def sampled_items(expert: Member, now: datetime) -> QuerySet[Item]:
     return _open_to(expert, unsettled, now).order_by("checks__key")
 
 
-def _answers_by(member: Member) -> QuerySet[Review]:
-    return Review.objects.filter(item=OuterRef("pk"), member=member)
+def _answers_by(member_id: int) -> QuerySet[Review]:
+    return Review.objects.filter(item=OuterRef("pk"), member=member_id)
 
 
 def _open_to(expert: Member, items: QuerySet[Item], now: datetime) -> QuerySet[Item]:
@@ -113,10 +130,10 @@ def _open_to(expert: Member, items: QuerySet[Item], now: datetime) -> QuerySet[I
         ~Exists(their_review), role__in=EXPERT_ROLES
     )
     open_to = items.filter(~Exists(with_an_expert), ~Exists(own_review) | ~Exists(fresh_experts))
-    return _without_pending_import(expert.project, open_to)
+    return _without_pending_import(expert.project.applying_import, open_to)
 
 
-def _without_pending_import(project: Project, items: QuerySet[Item]) -> QuerySet[Item]:
-    if not project.applying_import:
+def _without_pending_import(is_applying: bool, items: QuerySet[Item]) -> QuerySet[Item]:
+    if not is_applying:
         return items
     return items.filter(~Exists(StagedAnswer.objects.filter(item=OuterRef("pk"))))

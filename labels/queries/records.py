@@ -12,6 +12,7 @@ from labels.models import Assignment, Check, Decision, Member, Project, Record, 
 from labels.models.reviews import COUNTED
 from labels.queries.assessment import class_names
 from labels.queries.policy import open_gate
+from labels.queries.tallies import Of, tallies_of
 from labels.rules.sampling import Share, share_with_interval
 
 PACE_SAMPLE = 200
@@ -65,14 +66,10 @@ def reviewers_of(project: Project, members: list[Member]) -> list[ReviewerRow]:
     names = class_names(project)
     stored = Record.objects.filter(run=project.run_id or 0, member__in=members).defer("confusion")
     records = {each.member_id: each for each in stored}
-    counted = Review.objects.filter(member__in=members).values_list("member")
-    totals = counted.annotate(
-        standing=Count("id", filter=COUNTED), voided=Count("id", filter=Q(voided_at__isnull=False))
-    )
-    counts = {member_id: (standing, voided) for member_id, standing, voided in totals}
+    counts = tallies_of(project).members
     rows = []
     for member in members:
-        reviews, voided = counts.get(member.pk, (0, 0))
+        reviews, voided = counts[Of.REVIEWS][member.pk], counts[Of.VOIDED][member.pk]
         record = records.get(member.pk) if reviews else None
         accuracy = share_with_interval(record.accuracy, record.evidence) if record else None
         mistakes = (
@@ -93,7 +90,7 @@ def skips_of(member: Member) -> QuerySet[Assignment]:
 def pace_of(member_id: int) -> float | None:
     """The median seconds of their latest answers, each timed from the one before at most."""
     answers = Review.objects.filter(COUNTED, member=member_id, assignment__isnull=False)
-    latest = answers.order_by("-id").values_list("created_at", "assignment__handed_at")
+    latest = answers.order_by("-created_at").values_list("created_at", "assignment__handed_at")
     seconds = [
         (at - max(handed_at, previous)).total_seconds()
         for (at, handed_at), (previous, _) in pairwise(latest[:PACE_SAMPLE])

@@ -1,17 +1,21 @@
 """Finding items by their content, and by how their labels came about."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from labels.formats import decode_data, display, encode_json
-from labels.models import Field, Item, Member, Project, Review, Role, Score
-from labels.models.reviews import COUNTED, STANDING
+from labels.models import Field, Item, Member, Project, Review, Role, search_index
+from labels.models.reviews import COUNTED
 from labels.queries.access import items_of, require_role
 from labels.queries.flags import standing_findings
+from labels.queries.tallies import tallies_of
 from labels.rules.words import NEVER_SHOWN, FieldKind
 
 EXCERPT_LENGTH = 160
+# What more items than this have is common enough to be met soon among the items in order.
+MOST_CANDIDATES = 10_000
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Search:
 
 
 def matching_items(member: Member, search: Search) -> QuerySet[Item]:
+    """In no order, and whatever their suspicion."""
     require_role(member, Role.EXPERT)
     project = member.project
     exact = {"label": search.label, "state": search.state, "source": search.source}
@@ -37,33 +42,60 @@ def matching_items(member: Member, search: Search) -> QuerySet[Item]:
     if search.gold is not None:
         items = items.filter(is_gold=search.gold)
     if search.flagged is not None:
-        is_flagged = Q(pk__in=standing_findings(project).order_by().values("item")) | Q(
-            proposed__isnull=False
-        )
+        doubted = Exists(standing_findings(project).filter(item=OuterRef("pk")))
+        is_flagged = Q(doubted) | Q(proposed__isnull=False)
         items = items.filter(is_flagged if search.flagged else ~is_flagged)
     if search.words:
-        # The fields are stored as JSON, so the words are spelled as they would be there.
-        spelled = encode_json(search.words).decode()[1:-1]
-        items = items.filter(Q(external_id__icontains=search.words) | Q(data__icontains=spelled))
+        items = with_words(items, search.words, [project])
     if search.reviewer:
-        items = items.filter(
-            pk__in=Review.objects.filter(COUNTED, member=search.reviewer).values("item")
-        )
+        own = Review.objects.filter(COUNTED, member=search.reviewer)
+        if own[MOST_CANDIDATES:].exists():
+            items = items.filter(Exists(own.filter(item=OuterRef("pk"))))
+        else:
+            items = items.filter(pk__in=own.values("item"))
     if search.agreement:
-        own = Review.objects.filter(STANDING, item=OuterRef("pk"))
-        others = Review.objects.filter(STANDING, item=OuterRef("item")).exclude(
-            label=OuterRef("label")
-        )
-        is_split = Exists(own.filter(Exists(others)))
-        items = items.filter(
-            is_split if search.agreement == "split" else ~is_split, review_count__gte=2
-        )
+        items = items.filter(is_split=search.agreement == "split", review_count__gte=2)
+    return items
+
+
+def matching_ids(member: Member, search: Search, most: int) -> list[int]:
+    """The first of them: in the order of import, or worst first."""
+    items = matching_items(member, search)
     if search.suspicion is None:
-        return items.order_by("id")
-    flagged = standing_findings(project).filter(suspicion__gte=search.suspicion).order_by()
-    own_score = Score.objects.filter(run=project.run_id or 0, item=OuterRef("pk"))
-    items = items.filter(pk__in=flagged.values("item"))
-    return items.order_by(Subquery(own_score.values("suspicion")).desc(), "id")
+        return list(items.order_by("id").values_list("id", flat=True)[:most])
+    worst = standing_findings(member.project).filter(suspicion__gte=search.suspicion)
+    matching = worst.filter(Exists(items.filter(pk=OuterRef("item"))))
+    return list(matching.values_list("item", flat=True)[:most])
+
+
+def tallied_count(project: Project, search: Search) -> int | None:
+    """How many match, where the tallies can tell."""
+    if replace(search, label=None, state="", source="") != Search():
+        return None
+    return sum(
+        count
+        for group, count in tallies_of(project).groups.items()
+        if search.label in (None, group.label)
+        and search.state in ("", group.state)
+        and search.source in ("", group.source)
+    )
+
+
+def with_words(items: QuerySet[Item], words: str, projects: Sequence[Project]) -> QuerySet[Item]:
+    """`items` are of these projects."""
+    # The fields are stored as JSON, so the words are spelled as they would be there.
+    spelled = encode_json(words).decode()[1:-1]
+    items = items.filter(Q(external_id__icontains=words) | Q(data__icontains=spelled))
+    is_indexed = any(each.indexed_through for each in projects)
+    found = search_index.candidates({words, spelled}, MOST_CANDIDATES) if is_indexed else None
+    if found is None:
+        return items
+    for project in projects:
+        newer = items_of(project).filter(id__gt=project.indexed_through)
+        found += newer.values_list("id", flat=True)[: 3 * MOST_CANDIDATES - len(found)]
+        if len(found) >= 3 * MOST_CANDIDATES:
+            return items
+    return items.filter(pk__among=found)
 
 
 def glimpse_of(fields: list[Field], data: str) -> tuple[str, str]:

@@ -43,7 +43,7 @@ def snapshot_of(project: Project) -> ProjectSnapshot:
         # Not a filter: one that is erased before its content is read must keep its place.
         erased.update(row[0] for row in everything if row[-1])
         chunk = [row[:-1] for row in everything if not row[-1]]
-        reviews = counted.filter(item__in=[row[0] for row in chunk])
+        reviews = counted.filter(item__among=[row[0] for row in chunk])
         rows = sorted(reviews.values_list("id", "item", "member", "label", "is_outdated"))
         blocks.append(np.array(rows, dtype=np.int64).reshape(-1, 5))
         for item_id, label_id, given_id, source, is_gold, route, slots, review_count in chunk:

@@ -10,6 +10,7 @@ from django.db.models import Count, F, Q, QuerySet
 from labels.models import Contender, Import, Item, Prediction, Project
 from labels.queries.access import items_of
 from labels.queries.flags import standing_findings
+from labels.queries.tallies import tallies_of
 from labels.rules.flows import Reason
 from labels.rules.sampling import Share, share_with_interval
 from labels.rules.words import Source, State, Verdict
@@ -102,13 +103,16 @@ def findings_of(project: Project) -> Findings:
             verdicts[verdict] += count
         if is_sampled and reason in (Reason.VERDICT, Reason.EXPERT):
             sampled[label_id != given_id] += count
-    labeled = items_of(project).exclude(given=None)
-    by_experts = labeled.filter(source=Source.EXPERT).exclude(label=F("given")).count()
-    beyond = (
-        standing_findings(project).filter(item__proposed=None, item__source=Source.IMPORT).count()
+    labeled = [(group, count) for group, count in tallies_of(project).groups.items() if group.given]
+    by_experts = sum(
+        count
+        for group, count in labeled
+        if group.source == Source.EXPERT and group.label != group.given
     )
+    unseated = standing_findings(project).filter(item__proposed=None, item__source=Source.IMPORT)
+    beyond = unseated.count() if labeled else 0
     return Findings(
-        labels=labeled.count(),
+        labels=sum(count for _, count in labeled),
         flags=reasons.total() + beyond,
         with_panel=reasons.total(),
         waiting=reasons[Reason.WITH_PANEL],
@@ -134,10 +138,12 @@ def standings_of(project: Project) -> tuple[list[Standing], float]:
         imported_in__state__in=[Import.State.APPLYING, Import.State.DONE],
     )
     contenders = {each.name: each for each in published.order_by("id")}
+    if not contenders:
+        return [], 0.0
     sizes = corrected_set(project).aggregate(
         all=Count("*"), sound=Count("id", filter=Q(label=F("given")))
     )
-    if not contenders or not sizes["all"]:
+    if not sizes["all"]:
         return [], 0.0
     sound, wrong = sizes["sound"], sizes["all"] - sizes["sound"]
     predictions = Prediction.objects.filter(

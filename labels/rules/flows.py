@@ -133,6 +133,11 @@ def decide(policy: Policy, facts: Facts) -> Outcome:
     return _FLOWS[policy.flow](policy, facts)
 
 
+def depends_on_the_item(flow: Flow, answers: int, has_run: bool) -> bool:
+    """Whether two new items can fare differently on the same answers."""
+    return (flow is Flow.GATED and answers == 1) or (flow is Flow.ADAPTIVE and has_run)
+
+
 def audit_of(route: str, first: Vote, outcome: Outcome) -> Audit:
     was_kept, was_disputed = route == Reason.AUDIT_OF_KEPT, route == Reason.AUDIT_OF_DISPUTED
     return Audit(first.reviewer, was_kept, was_disputed, outcome.label != first.answer)

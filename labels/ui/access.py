@@ -6,6 +6,7 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponseBase
 from django.views.decorators.cache import never_cache
 
+from labels.actions.tallying import merge_tallies
 from labels.models import Member, Role, User
 from labels.queries.access import member_of
 
@@ -24,7 +25,11 @@ def for_members(at_least: Role) -> Callable[[MemberView], Callable[..., HttpResp
         @login_required
         @wraps(view)
         def guarded(request: HttpRequest, /, slug: str, **arguments: Any) -> HttpResponseBase:
-            return view(request, member_of(signed_in(request), slug, at_least), **arguments)
+            member = member_of(signed_in(request), slug, at_least)
+            if at_least == Role.LEAD:
+                # The sweep does this too, but there may be no worker.
+                merge_tallies(member.project_id)
+            return view(request, member, **arguments)
 
         return guarded
 

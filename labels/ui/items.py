@@ -21,12 +21,13 @@ from labels.queries.blind import ShownField
 from labels.queries.export import label_rows
 from labels.queries.history import history_of, label_row_of
 from labels.queries.images import whole_data
-from labels.queries.search import glimpse_of, matching_items
+from labels.queries.overview import MOST_COUNTED
+from labels.queries.search import glimpse_of, matching_ids, tallied_count
 from labels.rules.words import GOLD_SOURCES
 from labels.ui.access import for_members
 from labels.ui.fields import arrange, is_inline_image
 from labels.ui.forms import SearchForm
-from labels.ui.pages import page, reporting
+from labels.ui.pages import number_in, page, reporting
 
 PER_PAGE = 50
 _SENDERS = {
@@ -39,32 +40,39 @@ _SENDERS = {
 @require_http_methods(["GET", "POST"])
 def items(request: HttpRequest, member: Member) -> HttpResponse:
     form = SearchForm(request.GET, member)
-    found = matching_items(member, form.search()) if form.is_valid() else Item.objects.none()
-    # Counting stops where sending does, so that a page costs the same in a project of any size.
-    count = found.order_by()[: MOST_AT_ONCE + 1].count()
+    search = form.search() if form.is_valid() else None
+    number = min(max(number_in(request.GET, "page"), 1), 10**7)
+    end = number * PER_PAGE
+    # Counting stops early, so that a page costs the same in a project of any size.
+    most = MOST_AT_ONCE if "count" in request.GET or request.method == "POST" else MOST_COUNTED
+    count = tallied_count(member.project, search) if search else 0
+    wanted = max(end, most) + 1 if count is None else min(end + 1, count)
+    ids = matching_ids(member, search, wanted) if search and wanted else []
+    is_exact = count is not None or len(ids) < wanted
+    count = len(ids) if count is None else count
     if request.method == "POST":
         with reporting(request):
-            if request.POST.get("count") != str(count):
+            if request.POST.get("count") != str(count) or not search:
                 raise Invalid("The filter finds other items than the page showed. Look again.")
+            found = Item.objects.filter(pk__in=matching_ids(member, search, MOST_AT_ONCE + 1))
             messages.success(request, _send(request, member, found, count))
         return redirect(request.get_full_path())
 
-    number = request.GET.get("page", "")
-    start = (max(int(number), 1) - 1) * PER_PAGE if number.isdecimal() and len(number) < 8 else 0
-    keys = list(found.values_list("id", "external_id")[start : start + PER_PAGE + 1])
-    shown = Item.objects.filter(pk__in=[key for key, _ in keys[:PER_PAGE]])
-    rows = {row.id: row for row in label_rows(member.project, shown, with_images=False)}
+    on_page = ids[end - PER_PAGE : end]
+    shown = label_rows(member.project, Item.objects.filter(pk__in=on_page), with_images=False)
+    rows = dict(zip(sorted(on_page), shown, strict=True))
     return page(
         request,
         member,
         "items",
         form=form,
-        rows=[rows[external_id] for _, external_id in keys[:PER_PAGE]],
-        count=count,
+        rows=[rows[item_id] for item_id in on_page],
+        count=count - (not is_exact),
+        is_exact=is_exact,
         most=MOST_AT_ONCE,
         is_filtered=form.has_changed(),
-        previous=start // PER_PAGE,
-        next=start // PER_PAGE + 2 if len(keys) > PER_PAGE else None,
+        previous=number - 1,
+        next=number + 1 if len(ids) > end else None,
     )
 
 

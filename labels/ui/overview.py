@@ -4,7 +4,13 @@ from django.views.decorators.http import require_GET
 from labels.models import Member, Role
 from labels.queries import progress
 from labels.queries.budget import ledger_of
-from labels.queries.overview import gate_status, team_of, totals_of
+from labels.queries.overview import (
+    MOST_COUNTED,
+    findings_beyond_cap,
+    gate_status,
+    team_of,
+    totals_of,
+)
 from labels.queries.records import audit_of, members_by_accuracy, reviewers_of
 from labels.queries.webhooks import troubled_webhooks
 from labels.rules.flows import Flow
@@ -29,6 +35,8 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
         "overview",
         totals=totals,
         team=team,
+        further_findings=findings_beyond_cap(project, totals.open_flags),
+        most_counted=MOST_COUNTED,
         awaited=[row for row in team if row.can_take and row.member.role == Role.REVIEWER],
         reviews_left=reviews_left,
         time_left=progress.time_for(project, reviews_left),

@@ -5,7 +5,7 @@ import random
 from contextlib import suppress
 from itertools import count
 
-from hypothesis import HealthCheck, seed, settings
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -165,6 +165,8 @@ def test_any_sequence_of_actions(new_team):
             stateful_step_count=40,
             deadline=None,
             database=None,
+            # Shrinking a failure takes five minutes.
+            phases=list(Phase) if "FUZZ_EXAMPLES" in os.environ else [Phase.generate],
             suppress_health_check=list(HealthCheck),
         ),
     )

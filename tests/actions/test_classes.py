@@ -33,7 +33,7 @@ def test_a_renamed_class_keeps_its_labels_and_takes_answers_under_its_old_name(t
     rename_class(named(team, "scam"), "fraud", team.member("lea"))
     assert submit_answer(hold, "scam").label == "fraud"
     assert team.export()["i0"]["label"] == "fraud"
-    assert team.project.changes.last().text == "Renamed scam to fraud."
+    assert team.project.changes.filter(topic="classes").last().text == "Renamed scam to fraud."
     with pytest.raises(Invalid, match="two classes"):
         rename_class(named(team, "ok"), " FRAUD")
     with pytest.raises(Invalid, match="still stands for fraud"):

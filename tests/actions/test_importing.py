@@ -80,7 +80,7 @@ def test_imported_reviews_count_in_the_flow_and_as_the_members_own(team):
 
 def test_an_import_that_dies_after_publishing_is_hidden_until_it_is_finished(team, monkeypatch):
     team.add_items(3)
-    monkeypatch.setattr(applying, "CASES_PER_STEP", 1)
+    monkeypatch.setattr(applying, "ANSWERS_PER_STEP", 1)
     settle, calls = applying.settle, []
 
     def die_on_the_second(*arguments, **options):

@@ -7,10 +7,14 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from labels.actions.announcing import read_feed
+from labels.actions.answering import set_label
+from labels.actions.voiding import void_reviews
 from labels.models import Job, Project, Score
 from labels.queries.export import label_rows
 from labels.queries.history import history_of
 from labels.queries.policy import open_gate
+from labels.queries.tallies import tallies_of
+from tests.invariants import check_project
 
 FIRST_RELEASE = [("labels", "0001_initial")]
 WEIGHTS = {
@@ -28,6 +32,20 @@ def store(transactional_db):
     models = MigrationExecutor(connection).migrate(FIRST_RELEASE).apps
     yield lambda name, /, **values: models.get_model("labels", name).objects.create(**values)
     call_command("migrate", verbosity=0)
+
+
+def test_the_counts_of_work_in_progress_are_carried_over(new_team):
+    team = new_team()
+    team.add_items(4)
+    team.import_reviews(("i0", "ann", "ok"), ("i0", "bob", "scam"), ("i1", "cat", "ok"))
+    team.skip("ann")
+    team.take("bob")
+    set_label(team.member("eve"), team.item("i2"), "ok")
+    void_reviews(team.member("lea"), team.member("cat"))
+    before = tallies_of(team.project)
+    call_command("migrate", "labels", "0009", verbosity=0)
+    call_command("migrate", verbosity=0)
+    assert (tallies_of(team.project), team.item("i0").is_split) == (before, True)
 
 
 def test_a_gated_project_keeps_its_labels_history_and_confidence(store):
@@ -92,6 +110,7 @@ def test_a_gated_project_keeps_its_labels_history_and_confidence(store):
     (announced,) = read_feed(project, 0, 10)
     assert (announced.label.name, announced.sequence, announced.created_at) == ("ok", 1, now)
     assert announced.item.announced == 1
+    check_project(project)
     assert open_gate(project) is None
     assert project.run.figures["score_thresholds"] == [0.7, None]
     assert Job.objects.get(kind="retrain").due_at is not None

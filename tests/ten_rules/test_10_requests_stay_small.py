@@ -11,7 +11,7 @@ from labels.actions import assigning
 from labels.actions.sweeping import rewind_searches, sweep
 from labels.models import Item, Member
 from labels.queries.beliefs import weights_of
-from labels.queries.queues import started_items
+from labels.queries.queues import started
 from reviewflow.celery import app
 from tests.samples import separable
 
@@ -92,10 +92,10 @@ def test_a_reviewers_search_starts_after_the_items_they_have_seen(team, monkeypa
     team.import_labeled([row | {"label": ""} for row in separable(1, start=900)])
     team.import_reviews(("i900", "cat", "ok"))
     Item.objects.filter(external_id="i900").update(queued_at=late.queued_at - timedelta(hours=1))
-    assert not started_items(bob, bob.seen_until).exists()
+    assert not started(bob.pk, team.pk, bob.seen_until, False).exists()
     rewind_searches()
     bob = team.member("bob")
-    assert started_items(bob, bob.seen_until).get().external_id == "i900"
+    assert started(bob.pk, team.pk, bob.seen_until, False).get().external_id == "i900"
 
 
 def test_a_reviewers_request_never_calls_the_broker(new_team, monkeypatch):

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple, cast
 
+from labels.formats.blocks import in_blocks
 from labels.formats.faults import BadFile, listing, quote
 from labels.formats.leaks import is_named_like_an_id
-from labels.formats.limits import BLOCK_ROWS
 from labels.formats.record_table import Entry, Record, RecordTable
+from labels.formats.seen import Seen
 from labels.formats.spool import Spool
 from labels.formats.table import Block, Table
 from labels.formats.values import display, only_value
@@ -26,7 +28,7 @@ class Answer(NamedTuple):
 class Task(NamedTuple):
     row: int
     id: str
-    """The tool's own. A task may come several times, with other answers."""
+    """The tool's own, under which a task may come again with other answers. A sheet's content."""
     data: Record
     answers: list[Answer]
     size: int
@@ -56,26 +58,27 @@ class PeerExport(RecordTable):
         return iter(self._items)
 
     def entries(self) -> Iterator[Entry]:
-        seen: set[str] = set()
-        rows: list[int] = []
-        answers: list[tuple[str, str, str, Record]] = []
-        id_name = ""
-        for task in self._tasks:
-            if not seen:
-                id_name = self._find_id(task.data)
-            record = task.data if id_name else {**task.data, "id": task.id}
-            for answer in task.answers:
-                rows.append(task.row)
-                answers.append((display(only_value(record.get(id_name or "id"))), *answer))
-                self._note_questions(answer.values)
-            if len(rows) >= BLOCK_ROWS:
+        seen, count, id_name = Seen(), 0, ""
+        for tasks in in_blocks(self._tasks, size_of=attrgetter("size")):
+            id_name = id_name if count else self._find_id(tasks[0].data)
+            places = range(count, count := count + len(tasks))
+            keys = [task.id for task in tasks]
+            if self.tool is None:
+                keys = seen.content_ids(keys, places)
+            repeats = seen.repeats(keys, places) if self.tool else {}
+            rows: list[int] = []
+            answers: list[tuple[str, str, str, Record]] = []
+            for place, key, task in zip(places, keys, tasks, strict=True):
+                record = task.data if id_name else {**task.data, "id": key}
+                item_id = display(only_value(record.get(id_name or "id")))
+                for answer in task.answers:
+                    rows.append(task.row)
+                    answers.append((item_id, *answer))
+                    self._note_questions(answer.values)
+                if place not in repeats:
+                    yield Entry(task.row, record, task.size)
+            if rows:
                 self._set_aside(rows, answers)
-                rows, answers = [], []
-            if task.id not in seen:
-                seen.add(task.id)
-                yield Entry(task.row, record, task.size)
-        if rows:
-            self._set_aside(rows, answers)
 
     def reviews(self) -> Table:
         """Call this after a pass over the items."""
@@ -140,7 +143,7 @@ class _Reviews(Table):
     def blocks(self) -> Iterator[Block]:
         for block in self._answers:
             values = cast("Sequence[Record]", block.columns["label"])
-            block.columns["label"] = [each.get(self._question) for each in values]
+            block.columns["label"] = [only_value(each.get(self._question)) for each in values]
             if not self._is_sheet:
                 yield block
                 continue

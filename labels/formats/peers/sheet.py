@@ -1,12 +1,11 @@
 """A spreadsheet in which each row has an item's fields, and a column for each person's answer."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from labels.formats.faults import BadFile
 from labels.formats.peers.export import Answer, PeerExport, Task
 from labels.formats.table import Table
-from labels.formats.values import content_id, display
+from labels.formats.values import display
 from labels.rules.words import name_key
 
 
@@ -23,12 +22,11 @@ def export_in(table: Table, classes: Sequence[str]) -> PeerExport | None:
 
 def _tasks(table: Table, names: Sequence[str]) -> Iterator[Task]:
     keys = list(dict.fromkeys(map(name_key, names)))
-    copies: Counter[str] = Counter()
     for row, cells, size in table.rows():
         given = {table.names[key]: cells.pop(key) for key in keys if key in cells}
         answers = [Answer(name, "", {"label": label}) for name, label in given.items()]
         data = {table.names[key]: cell for key, cell in cells.items()}
         content = display({key: display(cell) for key, cell in cells.items() if cell != ""})
-        yield Task(row, content_id(content, copies), data, answers, size)
+        yield Task(row, content, data, answers, size)
     for name in names:
         table.require(name)

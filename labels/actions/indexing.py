@@ -1,0 +1,33 @@
+"""Adding a large project's items to the search index, after their import, and compacting it."""
+
+from labels.actions.jobs import request_job
+from labels.actions.leases import Lease
+from labels.models import Job, Project, search_index
+from labels.queries.access import items_of
+from labels.queries.chunks import rows_in_chunks
+
+# Fewer items than this are searched in a few milliseconds as they are.
+FEWEST_TO_INDEX = 20_000
+
+
+def request_indexing(project: Project) -> None:
+    waiting = items_of(project).filter(id__gt=project.indexed_through)
+    if waiting[FEWEST_TO_INDEX:].exists():
+        request_job(project.pk, Job.Kind.INDEX)
+
+
+def index_items(lease: Lease) -> None:
+    if not search_index.is_available():
+        return
+    project = Project.objects.get(pk=lease.project_id)
+    after = project.indexed_through
+    for chunk in rows_in_chunks(items_of(project).filter(id__gt=after), size=2000):
+        with lease.step():
+            # An erasure holds the project's lock too, so its text cannot be copied behind it.
+            Project.objects.filter(pk=project.pk).update(indexed_through=chunk[-1][0])
+            search_index.add(project.pk, after, after := chunk[-1][0])
+    is_first_step = remains = True
+    while remains:
+        with lease.step():
+            remains = search_index.compact(is_first_step=is_first_step)
+        is_first_step = False

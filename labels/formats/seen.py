@@ -1,0 +1,42 @@
+"""Remembering a file's ids on disk, so that a million rows take no more memory than a thousand."""
+
+import sqlite3
+import weakref
+from collections.abc import Sequence
+from hashlib import blake2b
+
+
+class Seen:
+    def __init__(self) -> None:
+        # With no name, it is a temporary file that nothing else can open.
+        self._store = sqlite3.connect("", check_same_thread=False)
+        weakref.finalize(self, self._store.close)
+        self._store.execute("PRAGMA journal_mode=OFF")
+        self._store.execute("PRAGMA cache_size=-16000")
+        self._store.execute("CREATE TABLE seen (key TEXT PRIMARY KEY, first, count) WITHOUT ROWID")
+
+    def repeats(self, keys: Sequence[str], rows: Sequence[int]) -> dict[int, tuple[int, int]]:
+        """For each row whose key came before: the first row with it, and which copy this is."""
+        store = self._store
+        insert = "INSERT OR IGNORE INTO seen VALUES (?, ?, 1)"
+        if store.executemany(insert, zip(keys, rows, strict=True)).rowcount == len(keys):
+            return {}
+        found = {}
+        for key, row in zip(keys, rows, strict=True):
+            first, count = store.execute(
+                "SELECT first, count FROM seen WHERE key = ?", [key]
+            ).fetchone()
+            if first != row:
+                store.execute("UPDATE seen SET count = count + 1 WHERE key = ?", [key])
+                found[row] = (first, count + 1)
+        return found
+
+    def content_ids(self, contents: Sequence[str], rows: Sequence[int]) -> list[str]:
+        """For rows that have no id. The second copy of a content ends in -2, and so on."""
+        # Without its quotes, an item keeps its id when the lead makes a number field a category.
+        digests = [
+            blake2b(each.replace('"', "").encode(), digest_size=10).hexdigest() for each in contents
+        ]
+        repeats = self.repeats(digests, rows)
+        pairs = zip(digests, rows, strict=True)
+        return [f"{each}-{repeats[row][1]}" if row in repeats else each for each, row in pairs]

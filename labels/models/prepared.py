@@ -1,0 +1,137 @@
+"""Querysets that are compiled once. Building one takes ten times as long as running it does."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from functools import wraps
+from operator import itemgetter
+from typing import Any, Generic, ParamSpec, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import Expression, IntegerField, Model, Q, QuerySet
+from django.db.models.base import ModelState
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def prepared(build: Callable[P, "QuerySet[Any, T]"]) -> Callable[P, list[T]]:
+    """Gives the rows of the queryset that `build` makes, and calls it once for each shape.
+
+    Positional arguments reach it as placeholders, which it may only compare columns with. A list
+    is for `among`. Keyword arguments, truth values and None are part of the shape.
+    """
+    statements: dict[object, _Statement[T]] = {}
+
+    @wraps(build)
+    def run(*arguments: P.args, **fixed: P.kwargs) -> list[T]:
+        if any(isinstance(each, list) and len(each) != 1 for each in arguments):
+            return _Statement(build(*arguments, **fixed), is_kept=False).rows(())
+        shape = (*(each if _is_fixed(each) else ... for each in arguments), *fixed.items())
+        if shape not in statements:
+            slots: Any = [_slot_for(each, at) for at, each in enumerate(arguments)]
+            statements[shape] = _Statement(build(*slots, **fixed), is_kept=True)
+        return statements[shape].rows(arguments)
+
+    return run
+
+
+def among(name: str, values: Sequence[object]) -> Q:
+    return Q(**{name: values[0]}) if len(values) == 1 else Q(**{f"{name}__among": values})
+
+
+@contextmanager
+def statement_cursor(sql: str) -> Iterator[Any]:
+    """For a statement that is run often. On PostgreSQL, each connection keeps a cursor for it,
+    and so its plan and its converters. Django's own cursors keep neither."""
+    connection: Any = connections[DEFAULT_DB_ALIAS]
+    if connection.vendor != "postgresql" or connection.queries_logged:
+        with connection.cursor() as cursor:
+            yield cursor
+        return
+    connection.close_if_health_check_failed()
+    connection.ensure_connection()
+    kept = vars(connection.connection).setdefault("kept_cursors", {})
+    if sql not in kept:
+        with connection.wrap_database_errors:
+            kept[sql] = connection.make_cursor(connection.Database.Cursor(connection.connection))
+    yield kept[sql]
+
+
+class _Slot(Expression):
+    def __init__(self, place: int) -> None:
+        super().__init__(IntegerField())
+        self.place = place
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        return "%s", [self]
+
+
+def _is_fixed(argument: object) -> bool:
+    return argument is None or isinstance(argument, bool)
+
+
+def _slot_for(argument: object, place: int) -> object:
+    if _is_fixed(argument):
+        return argument
+    return [_Slot(place)] if isinstance(argument, list) else _Slot(place)
+
+
+class _Statement(Generic[T]):
+    def __init__(self, queryset: "QuerySet[Any, T]", *, is_kept: bool) -> None:
+        connection = connections[DEFAULT_DB_ALIAS]
+        compiler: Any = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+        self._sql, parameters = compiler.as_sql()
+        self._places = [each.place for each in parameters if isinstance(each, _Slot)]
+        self._is_kept = is_kept
+        self._constants = () if is_kept else parameters
+        if is_kept:
+            # Only a constant in the text lets a plan that is kept use a partial index.
+            quote = connection.schema_editor().quote_value
+            self._sql %= tuple(
+                "%s" if isinstance(each, _Slot) else quote(each) for each in parameters
+            )
+        self._converters = compiler.get_converters([each[0] for each in compiler.select]).items()
+        is_of_values = bool(queryset.query.values_select)
+        self._build: Any = tuple if is_of_values else _builder(compiler.klass_info, compiler.select)
+
+    def rows(self, arguments: Sequence[Any]) -> list[T]:
+        connection = connections[DEFAULT_DB_ALIAS]
+        values = [arguments[place] for place in self._places]
+        for at, value in enumerate(values):
+            if isinstance(value, datetime):
+                values[at] = connection.ops.adapt_datetimefield_value(value)
+            elif isinstance(value, list):
+                values[at] = value[0]
+        with statement_cursor(self._sql) if self._is_kept else connection.cursor() as cursor:
+            cursor.execute(self._sql, self._constants or values)
+            rows = list(map(list, cursor.fetchall()))
+        for at, (converters, column) in self._converters:
+            for row in rows:
+                for convert in converters if row[at] is not None else ():
+                    row[at] = convert(row[at], column, connection)
+        return list(map(self._build, rows))
+
+
+def _builder(described: dict[str, Any], columns: Sequence[Any]) -> Callable[[Any], Any]:
+    """Makes a row's model and those selected with it, as unpickling would: with no __init__."""
+    model: type[Model] = described["model"]
+    places = described["select_fields"]
+    names = [columns[at][0].target.attname for at in places]
+    own, key = itemgetter(*places), places[names.index(model._meta.pk.attname)]
+    related = [
+        (each["local_setter"], _builder(each, columns))
+        for each in described.get("related_klass_infos", ())
+    ]
+
+    def build(row: Sequence[Any]) -> Model | None:
+        if row[key] is None:
+            return None
+        instance, state = model.__new__(model), ModelState()
+        state.adding, state.db = False, DEFAULT_DB_ALIAS
+        instance.__dict__.update(zip(names, own(row), strict=True), _state=state)
+        for attach, build_related in related:
+            attach(instance, build_related(row))
+        return instance
+
+    return build

@@ -1,0 +1,73 @@
+import random
+
+import pytest
+from django.db import connection
+
+from labels.actions import indexing
+from labels.actions.erasing import erase_items
+from labels.actions.jobs import run_job
+from labels.models import Item, Job, Project, search_index
+from labels.queries import search
+from labels.queries.search import Search, matching_ids
+
+WORDS = ["Zebra", "100%", "a_b", 'say "hi"', "back\\slash", "café", "正常的消息", "it's", "AND"]
+
+
+@pytest.fixture
+def indexed(team, monkeypatch):
+    monkeypatch.setattr(indexing, "FEWEST_TO_INDEX", 50)
+    search_index.clear()
+    rng = random.Random(0)
+    rows = [{"id": f"Key{n}", "text": " ".join(rng.sample(WORDS, 2))} for n in range(60)]
+    team.import_items(
+        [*rows, {"id": "long", "text": "x " * 3000 + "needle"}, {"id": "p", "text": "Quax ѫѭѩ"}]
+    )
+    run_job(team.pk, Job.Kind.INDEX)
+    team.import_items([{"id": "late", "text": "a late zebra"}])
+    return team
+
+
+def test_the_index_finds_just_what_reading_every_item_finds(indexed, monkeypatch):
+    def found():
+        texts = [
+            *WORDS,
+            *(word[1:-1] for word in WORDS),
+            "zEBRA",
+            "key1",
+            "needle",
+            "absent",
+            "%%%",
+        ]
+        return [matching_ids(indexed.member("lea"), Search(words=each), 100) for each in texts]
+
+    assert len(search_index.candidates({"absent"}, 10)) == 1
+    through_the_index = found()
+    assert indexed.item("late").pk in through_the_index[0]
+    monkeypatch.setattr(search, "MOST_CANDIDATES", 5)
+    assert found() == through_the_index
+    Project.objects.update(indexed_through=0)
+    assert found() == through_the_index
+
+
+def test_erasing_reaches_the_index(indexed):
+    erase_items(indexed.project, Item.objects.filter(external_id="p"), None)
+    with connection.cursor() as cursor:
+        texts = [text for (text,) in cursor.execute("SELECT words FROM labels_search").fetchall()]
+    assert (len(texts), "Quax" in str(texts)) == (62, False)
+
+
+def test_no_trigram_of_an_erased_item_stays_in_the_index(indexed, monkeypatch):
+    def stored():
+        columns = {
+            "sqlite": "block FROM labels_search_data",
+            "postgresql": "convert_to(words, 'UTF8') FROM labels_search",
+        }
+        with connection.cursor() as cursor:
+            cursor.execute(f"SELECT {columns[connection.vendor]}")
+            return b"".join(bytes(each) for (each,) in cursor.fetchall())
+
+    monkeypatch.setattr(search_index, "_PAGES_PER_STEP", 1)
+    assert "ѭѩ".encode() in stored()
+    erase_items(indexed.project, Item.objects.filter(external_id="p"), None)
+    run_job(indexed.pk, Job.Kind.INDEX)
+    assert "ѭѩ".encode() not in stored()
