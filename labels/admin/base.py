@@ -2,6 +2,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from django.contrib import admin
+from django.contrib.admin.views.main import PAGE_VAR
 from django.core import paginator
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
@@ -28,10 +29,12 @@ else:
 class _CappedPaginator(Paginator):
     """Counting millions of rows would take longer than all the rest of the page."""
 
+    most = MOST_COUNTED
+
     @cached_property
     def count(self) -> int:
         rows: Any = self.object_list
-        return int(rows.order_by().values("pk")[:MOST_COUNTED].count())
+        return int(rows.order_by().values("pk")[: self.most].count())
 
 
 def without_staged(rows: QuerySet[Any], batch: str) -> QuerySet[Any]:
@@ -47,7 +50,14 @@ class ThroughActions(ModelAdmin):
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
     list_per_page = 50
-    paginator = _CappedPaginator
+
+    def get_paginator(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Paginator:
+        pages = _CappedPaginator(*args, **kwargs)
+        # It counts on from the page that is shown, so every row can be reached.
+        number = request.GET.get(PAGE_VAR, "")
+        if number.isdecimal() and len(number) < 10:
+            pages.most += max(int(number) - 1, 0) * pages.per_page
+        return pages
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False

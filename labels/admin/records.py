@@ -16,7 +16,7 @@ from labels.queries.history import explain
 
 class ItemRecord(Record):
     search_fields = ["=item__external_id"]
-    search_help_text = "An item's id."
+    search_help_text = "An item's exact id."
     # Fetched afterwards, since joins would keep the database from reading the newest rows first.
     list_select_related = ()
     related: tuple[str, ...]
@@ -31,7 +31,8 @@ class ItemRecord(Record):
             return queryset, False
         members = list(Member.objects.filter(name__iexact=words)) if self.model is Review else []
         items = Item.objects.filter(project__in=list(Project.objects.all()), external_id=words)
-        return queryset.filter(Q(member__in=members) if members else Q(item__in=list(items))), False
+        by_member = Q(member__in=members) if members else Q()
+        return queryset.filter(by_member | Q(item__in=list(items))), False
 
     @admin.display(description="item")
     def item_link(self, row: Review | Decision | Flag) -> str:
@@ -45,7 +46,7 @@ class ReviewAdmin(ItemRecord):
     list_filter = ("item__project", "kind", LabelFilter, "created_at")
     related = ("item", "member", "label")
     search_fields = ["=item__external_id", "=member__name"]
-    search_help_text = "An item's id, or a reviewer's name."
+    search_help_text = "An item's exact id, or a reviewer's name."
     exclude = ("assignment",)
 
 

@@ -40,6 +40,7 @@ def fill(team, start):
 
 
 def test_every_list_search_and_row_opens_with_the_same_queries_for_more_rows(team, browser):
+    admin.autodiscover()
     counts = []
     for start in (0, 60):
         fill(team, start)
@@ -146,3 +147,17 @@ def test_a_label_is_changed_only_as_an_experts_answer(team, browser):
     Member.objects.filter(name="lea").update(role="reviewer")
     assert "experts and leads set labels" in submit(browser, address, ruling="ok").text
     assert team.standing()[1] == "scam"
+
+
+def test_a_search_of_reviews_finds_both_a_reviewer_and_an_item_of_that_name(team, browser):
+    team.add_items(2)
+    team.import_reviews(("i0", "i1", "ok"), ("i1", "ann", "ok"), ("i0", "bob", "ok"))
+    found = browser.get("/admin/labels/review/", {"q": "i1"}).context["cl"].result_list
+    assert {each.member.name for each in found} == {"i1", "ann"}
+
+
+def test_a_long_list_says_where_counting_stopped_and_pages_on(team, browser):
+    team.add_items(1100)
+    pages = [browser.get("/admin/labels/item/", {"p": number}) for number in (1, 22)]
+    assert [each.context["cl"].result_count for each in pages] == [1000, 1100]
+    assert ["Counting stopped" in each.text for each in pages] == [True, False]

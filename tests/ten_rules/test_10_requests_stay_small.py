@@ -119,3 +119,9 @@ def test_a_web_worker_loads_no_numeric_library(site):
     )
     loaded = subprocess.check_output([sys.executable, "-c", program], env=site.environment)
     assert loaded.strip() == b"[]"
+
+
+def test_postgresql_compiles_no_query_however_costly_it_looks(team):
+    with connection.cursor() as cursor:
+        has_jit = connection.vendor == "postgresql" and cursor.execute("SHOW jit").fetchone()
+    assert has_jit in (False, ("off",))

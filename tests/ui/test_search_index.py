@@ -1,6 +1,7 @@
 import random
 
 import pytest
+from django.core.management import call_command
 from django.db import connection
 
 from labels.actions import indexing
@@ -68,6 +69,5 @@ def test_no_trigram_of_an_erased_item_stays_in_the_index(indexed, monkeypatch):
 
     monkeypatch.setattr(search_index, "_PAGES_PER_STEP", 1)
     assert "ѭѩ".encode() in stored()
-    erase_items(indexed.project, Item.objects.filter(external_id="p"), None)
-    run_job(indexed.pk, Job.Kind.INDEX)
+    call_command("erase_items", indexed.project.slug, "p")
     assert "ѭѩ".encode() not in stored()

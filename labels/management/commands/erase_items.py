@@ -2,8 +2,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from labels.actions.erasing import erase_items
+from labels.actions.erasing import erase_items, flush_old_pages
+from labels.actions.jobs import run_job
 from labels.management import base
+from labels.models import Job
 from labels.queries.access import items_named, project_named
 
 
@@ -16,6 +18,8 @@ class Command(base.Command):
 
     def handle(self, *, slug: str, ids: list[str], **options: Any) -> None:
         project = project_named(slug)
-        self.stdout.write(
-            f"Erased items: {erase_items(project, items_named(project, ids), None):,}."
-        )
+        count = erase_items(project, items_named(project, ids), None)
+        # No worker may be running to clear them from the search index.
+        run_job(project.pk, Job.Kind.INDEX)
+        flush_old_pages()
+        self.stdout.write(f"Erased items: {count:,}.")
