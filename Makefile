@@ -8,9 +8,8 @@ DB ?= sqlite
 demo: .venv/installed
 	@REVIEWFLOW_HOME="$${REVIEWFLOW_HOME:-.demo}" exec $(BIN)/reviewflow demo
 
-# Many tests wait on servers, so two cores keep three of them busy.
 test: .venv/installed-dev
-	TEST_DATABASE=$(DB) $(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
+	TEST_DATABASE=$(DB) $(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
