@@ -22,10 +22,12 @@ def index_items(lease: Lease) -> None:
     project = Project.objects.get(pk=lease.project_id)
     after = project.indexed_through
     for chunk in rows_in_chunks(items_of(project).filter(id__gt=after), size=2000):
+        through = chunk[-1][0]
         with lease.step():
             # An erasure holds the project's lock too, so its text cannot be copied behind it.
-            Project.objects.filter(pk=project.pk).update(indexed_through=chunk[-1][0])
-            search_index.add(project.pk, after, after := chunk[-1][0])
+            Project.objects.filter(pk=project.pk).update(indexed_through=through)
+            search_index.add(project.pk, after, through)
+        after = through
     is_first_step = remains = True
     while remains:
         with lease.step():

@@ -11,8 +11,8 @@ from django.http import HttpRequest, HttpResponse
 
 from labels.errors import Refused
 from labels.models import Import, Project
+from labels.queries.overview import MOST_COUNTED
 
-MOST_COUNTED = 1000
 _REFUSAL = "reviewflow.refusal"
 
 # These are generic only in the type stubs.
