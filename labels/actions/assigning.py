@@ -2,7 +2,6 @@
 
 from datetime import datetime, timedelta
 from itertools import count
-from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -28,28 +27,21 @@ RELEASES_PER_REQUEST = 50
 COMMIT_LAG = timedelta(seconds=5)
 # While flags wait too, one in so many of an expert's items is from the random sample.
 CHECK_EVERY = 5
+# A wait is in vain only if somebody else took that item's last slot meanwhile.
+WAITS_FOR_BUSY_ITEMS = 8
 
 
 def take_next(member: Member, queue: Queue = Queue.REVIEW, ahead: int = 0) -> list[Task]:
     """The member's open assignments, topped up to one and `ahead` more. Empty if nothing waits."""
     if not 0 <= ahead <= MAX_AHEAD:
         raise Invalid(f"ahead must be between 0 and {MAX_AHEAD}.")
-    with transaction.atomic():
-        member = lock_member(member)
-        require_unsuspended(member)
-        project = member.project
-        if queue == Queue.EXPERT:
-            require_role(member, Role.EXPERT)
-        now = timezone.now()
-        holds = _renew_holds(member, queue, now)[: ahead + 1]
-        if len(holds) <= ahead:
-            if len(project.classes) < 2:
-                raise Conflict("The project needs at least two classes. Ask its lead to add them.")
-            release_expired(project, limit=RELEASES_PER_REQUEST)
-            take = _take_as_expert if queue == Queue.EXPERT else _take_as_reviewer
-            while len(holds) <= ahead and (hold := take(member, now)):
-                holds.append(hold)
-    return [task_of(project, hold) for hold in holds]
+    member, holds = _top_up(member, queue, ahead)
+    # The search passes over items that other requests have locked, and they may be the last ones.
+    for _ in range(WAITS_FOR_BUSY_ITEMS):
+        if holds or (busy := _first_waiting(member, queue)) is None:
+            break
+        member, holds = _top_up(member, queue, ahead, wait_for=busy)
+    return [task_of(member.project, hold) for hold in holds]
 
 
 def release_expired(project: Project, limit: int) -> None:
@@ -85,6 +77,42 @@ def rewind_search(member: Member) -> None:
     first = _first_queued(member, since=None)
     if first is not None:
         Member.objects.filter(pk=member.pk, seen_until__gt=first).update(seen_until=first)
+
+
+@transaction.atomic
+def _top_up(
+    member: Member, queue: Queue, ahead: int, wait_for: int | None = None
+) -> tuple[Member, list[Assignment]]:
+    member = lock_member(member)
+    require_unsuspended(member)
+    if queue == Queue.EXPERT:
+        require_role(member, Role.EXPERT)
+    if wait_for is not None:
+        # Before any other item's lock, so that two requests never wait for each other.
+        lock_cases([wait_for])
+    now = timezone.now()
+    holds = _renew_holds(member, queue, now)[: ahead + 1]
+    if len(holds) <= ahead:
+        if len(member.project.classes) < 2:
+            raise Conflict("The project needs at least two classes. Ask its lead to add them.")
+        release_expired(member.project, limit=RELEASES_PER_REQUEST)
+        take = _take_as_expert if queue == Queue.EXPERT else _take_as_reviewer
+        while len(holds) <= ahead and (hold := take(member, now)):
+            holds.append(hold)
+    return member, holds
+
+
+def _first_waiting(member: Member, queue: Queue) -> int | None:
+    """An item that the member could take, whether or not it is locked."""
+    project, now = member.project, timezone.now()
+    if queue == Queue.EXPERT:
+        kinds = (queues.escalated_items, queues.flagged_items, queues.sampled_items)
+        waiting = [items(member, now) for items in kinds]
+    else:
+        # In the order that an item passes through them, so that one on its way is in either.
+        started = queues.started(member.pk, project.pk, member.seen_until, project.applying_import)
+        waiting = [queues.unstarted_items(project), started]
+    return next((key for items in waiting for key in items.values_list("id", flat=True)[:1]), None)
 
 
 def _renew_holds(member: Member, queue: Queue, now: datetime) -> list[Assignment]:
@@ -200,13 +228,17 @@ def _expired(project_id: int, now: datetime, *, most: int) -> QuerySet[Assignmen
 
 
 @prepared
-def _queued_times(*seeker: Any) -> QuerySet[Item, tuple[datetime | None]]:
-    return queues.started(*seeker).values_list("queued_at")[:1]
+def _queued_times(
+    member_id: int, project_id: int, since: datetime | None, is_applying: bool
+) -> QuerySet[Item, tuple[datetime | None]]:
+    return queues.started(member_id, project_id, since, is_applying).values_list("queued_at")[:1]
 
 
 @prepared
-def _lock_started(*seeker: Any) -> QuerySet[Item]:
-    return first_free(queues.started(*seeker))
+def _lock_started(
+    member_id: int, project_id: int, since: datetime, is_applying: bool
+) -> QuerySet[Item]:
+    return first_free(queues.started(member_id, project_id, since, is_applying))
 
 
 @prepared

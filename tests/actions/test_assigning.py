@@ -1,10 +1,15 @@
+import threading
+
 import pytest
+from django.db import connection, transaction
 
 from labels.actions.answering import submit_answer
 from labels.actions.assigning import take_next
+from labels.actions.locks import lock_cases
 from labels.actions.projects import update_project
 from labels.errors import Conflict
 from labels.models import Assignment
+from tests.teams import together
 
 
 def test_started_items_come_first_then_priority_then_the_oldest_import(team):
@@ -24,6 +29,45 @@ def test_asking_again_gives_the_same_holds_in_the_same_order(team):
     assert len({task.assignment_id for task in first}) == 3
     assert take_next(team.member("ann"), ahead=2) == first
     assert take_next(team.member("ann")) == first[:1]
+
+
+def is_anybody_waiting_for_a_lock():
+    if connection.vendor == "sqlite":
+        return connection.has_waiting_writer()
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT FROM pg_locks WHERE NOT granted"
+            " AND pg_backend_pid() = ANY(pg_blocking_pids(pid))"
+        )
+        return cursor.rowcount > 0
+
+
+@pytest.mark.parametrize("stage", ["unstarted", "started", "escalated"])
+def test_the_last_item_is_handed_out_although_another_request_has_locked_it(team, stage):
+    team.add_items()
+    if stage == "started":
+        team.take("ann")
+    elif stage == "escalated":
+        for name in ("ann", "bob", "cat"):
+            team.skip(name)
+    is_locked, is_answered = threading.Event(), threading.Event()
+
+    def keep_it_busy():
+        with transaction.atomic():
+            lock_cases([team.item().pk])
+            is_locked.set()
+            while not (is_anybody_waiting_for_a_lock() or is_answered.wait(0.001)):
+                pass
+
+    def ask():
+        is_locked.wait()
+        try:
+            return team.take("eve", "expert" if stage == "escalated" else "review")
+        finally:
+            is_answered.set()
+
+    error, hold = together(keep_it_busy, ask)
+    assert (error, hold.item) == (None, team.item())
 
 
 def test_asking_again_renews_a_hold_that_nobody_has_taken(new_team):
