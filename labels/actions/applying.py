@@ -1,7 +1,8 @@
 """Moving a published import's staged answers onto their items, a few at a time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from functools import partial
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -9,6 +10,7 @@ from django.utils import timezone
 from labels.actions.flagging import refresh_flags
 from labels.actions.gold import mark_gold
 from labels.actions.jobs import request_job
+from labels.actions.lanes import Lanes
 from labels.actions.leases import Lease
 from labels.actions.locks import lock_cases
 from labels.actions.resettling import CASES_PER_STEP
@@ -37,20 +39,41 @@ ANSWERS_PER_STEP = 4000
 def apply_staged_answers(lease: Lease, entry: Import) -> None:
     staged = StagedAnswer.objects.filter(imported_in=entry)
     member_ids = _members_named(lease, set(staged.values_list("reviewer", flat=True).distinct()))
-    tally: Counter[str] = Counter()
     has_outputs = staged.exclude(outputs="").exists()
+    tallies: list[Counter[str]] = []
+    with Lanes(2) as lanes:
+        for share in _shares(staged, CASES_PER_STEP if has_outputs else ANSWERS_PER_STEP):
+            tallies.append(Counter())
+            lanes.run(partial(_apply_share, lease, entry, share, member_ids, tallies[-1]))
+    tally = sum(tallies, Counter[str]())
+    refresh_flags(entry.project_id)
+    if has_outputs and Project.objects.get(pk=entry.project_id).run_id:
+        request_job(entry.project_id, Job.Kind.RETRAIN, "fields changed")
+    entry.notes += [note.format(count=tally[key]) for key, note in _NOTES.items() if tally[key]]
+
+
+def _shares(staged: QuerySet[StagedAnswer], size: int) -> Iterator[QuerySet[StagedAnswer]]:
+    """An item's answers are all in one share, so the flow sees them together."""
     in_order, done = staged.order_by("item_id").values_list("item", flat=True), 0
     while (first := in_order.filter(item__gt=done).first()) is not None:
-        # An item's answers all go in one step, so the flow sees them together.
-        size = CASES_PER_STEP if has_outputs else ANSWERS_PER_STEP
-        last = in_order.filter(item__gte=first)[size:].first() or in_order.last()
-        step = staged.filter(item__gte=first, item__lte=last)
-        answers, outputs = _read(step, member_ids)
+        done = in_order.filter(item__gte=first)[size:].first() or in_order.last() or first
+        yield staged.filter(item__gte=first, item__lte=done)
+
+
+def _apply_share(
+    lease: Lease,
+    entry: Import,
+    share: QuerySet[StagedAnswer],
+    member_ids: dict[str, int],
+    tally: Counter[str],
+) -> None:
+    answers, outputs = _read(share, member_ids)
+    while left := sorted({*answers, *outputs}):
         with lease.step():
             project, now = Project.objects.get(pk=entry.project_id), timezone.now()
             twins = find_twins(project, answers)
-            others = sorted({*answers, *outputs}.difference(twins))
-            done = others[CASES_PER_STEP] - 1 if len(others) > CASES_PER_STEP else last or first
+            others = [key for key in left if key not in twins]
+            done = others[CASES_PER_STEP] - 1 if len(others) > CASES_PER_STEP else left[-1]
             cases = lock_cases(others[:CASES_PER_STEP])
             _add_outputs({key: each for key, each in outputs.items() if key <= done})
             _settle(
@@ -58,11 +81,9 @@ def apply_staged_answers(lease: Lease, entry: Import) -> None:
             )
             if twins := {key: each for key, each in twins.items() if key <= done}:
                 copy_to_twins(project, cases, twins, answers, now)
-            step.filter(item__lte=done).delete()
-    refresh_flags(entry.project_id)
-    if has_outputs and Project.objects.get(pk=entry.project_id).run_id:
-        request_job(entry.project_id, Job.Kind.RETRAIN, "fields changed")
-    entry.notes += [note.format(count=tally[key]) for key, note in _NOTES.items() if tally[key]]
+            share.filter(item__lte=done).delete()
+        answers = {key: each for key, each in answers.items() if key > done}
+        outputs = {key: each for key, each in outputs.items() if key > done}
 
 
 def _read(

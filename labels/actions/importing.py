@@ -13,6 +13,7 @@ from django.db import transaction
 from labels.actions.applying import apply_staged_answers
 from labels.actions.indexing import request_indexing
 from labels.actions.jobs import Progress, doing_job, request_job, silent
+from labels.actions.lanes import Lanes
 from labels.actions.leases import MAX_ATTEMPTS, Lease, LeaseLost, describe
 from labels.actions.locks import lock_project
 from labels.actions.projects import update_fields
@@ -112,9 +113,12 @@ def _import(lease: Lease, entry: Import, source: Source | None, progress: Progre
         with lease.step():
             entry.state = Import.State.STAGING
             entry.save(update_fields=["state"])
-        area = DryArea(entry.project_id) if entry.is_dry_run else StagingArea(lease, entry)
         options = FileOptions(**entry.options)
-        staged = stage(area, entry.kind, source or source_of(entry), options, progress)
+        with Lanes(1) as lane:
+            area = (
+                DryArea(entry.project_id) if entry.is_dry_run else StagingArea(lease, entry, lane)
+            )
+            staged = stage(area, entry.kind, source or source_of(entry), options, progress)
     except LeaseLost:
         raise
     except Refused as refusal:

@@ -3,12 +3,14 @@
 import random
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
 
 from django.db.models import Max
 from django.utils import timezone
 
 from labels.actions.classes import add_classes
 from labels.actions.images import delete_images, store_images
+from labels.actions.lanes import Lanes
 from labels.actions.leases import Lease
 from labels.actions.tallying import add_tally
 from labels.formats import ItemRecord, ReviewRecord, encode_json, pictures
@@ -32,6 +34,11 @@ from labels.rules.words import Source, State
 
 _UNLABELED = (State.OPEN.value, Reason.NEEDS_REVIEW.value, "")
 _LABELED = (State.FINAL.value, Reason.IMPORTED.value, Source.IMPORT.value)
+_ITEM_COLUMNS = (
+    *("project", "batch", "route", "slots", "review_count", "hold_count"),
+    *("external_id", "data", "priority", "shuffle", "draw", "label", "given"),
+    *("announced", "state", "reason", "source"),
+)
 
 
 class DryArea:
@@ -63,15 +70,19 @@ class DryArea:
 
 
 class StagingArea(DryArea):
-    def __init__(self, lease: Lease, entry: Import) -> None:
+    def __init__(self, lease: Lease, entry: Import, lane: Lanes) -> None:
         super().__init__(entry.project_id)
-        self._lease, self._entry = lease, entry
+        self._lease, self._entry, self._lane = lease, entry, lane
+        self._has_items_on_the_way = False
         self._batch = self.project.published_batch + 1
         self._labels: Counter[int | None] = Counter()
         self._analyzed_at = MANY_ROWS // 4
         self._contenders: dict[str, int] = {}
 
     def item_ids(self, external_ids: Collection[str]) -> dict[str, int]:
+        if self._has_items_on_the_way:
+            self._lane.wait()
+            self._has_items_on_the_way = False
         self._tell_the_planner()
         return super().item_ids(external_ids)
 
@@ -96,19 +107,9 @@ class StagingArea(DryArea):
             rows.append(
                 (*constant, each.id, data, each.priority, *chances, label_id, label_id, *standing)
             )
-        columns = (
-            *("project", "batch", "route", "slots", "review_count", "hold_count"),
-            *("external_id", "data", "priority", "shuffle", "draw", "label", "given"),
-            *("announced", "state", "reason", "source"),
-        )
         has_labels = any(each.label is not None for each in records)
-        items = Item.objects.filter(project=self.project)
-        last_id = (items.aggregate(last=Max("id"))["last"] or 0) if has_labels else 0
-        with self._lease.step():
-            insert_rows(Item, columns, rows)
-            if has_labels:
-                labeled = items.filter(id__gt=last_id, label__isnull=False).order_by("id")
-                self._record_labels(list(labeled.values_list("id", "label")))
+        self._lane.run(partial(self._insert_items, rows, has_labels))
+        self._has_items_on_the_way = True
         if self.project.published_batch:
             self._tell_the_planner()
         # After their rows, by which a killed import's files are found again.
@@ -167,9 +168,21 @@ class StagingArea(DryArea):
 
     def _stage(self, columns: Sequence[str], rows: Sequence[Row]) -> None:
         if rows:
-            with self._lease.step():
-                own = ((self._entry.pk, *row) for row in rows)
-                insert_rows(StagedAnswer, ("imported_in", *columns), own)
+            own = [(self._entry.pk, *row) for row in rows]
+            self._lane.run(partial(self._insert_answers, ("imported_in", *columns), own))
+
+    def _insert_answers(self, columns: Sequence[str], rows: Sequence[Row]) -> None:
+        with self._lease.step():
+            insert_rows(StagedAnswer, columns, rows)
+
+    def _insert_items(self, rows: Sequence[Row], has_labels: bool) -> None:
+        items = Item.objects.filter(project=self.project)
+        last_id = (items.aggregate(last=Max("id"))["last"] or 0) if has_labels else 0
+        with self._lease.step():
+            insert_rows(Item, _ITEM_COLUMNS, rows)
+            if has_labels:
+                labeled = items.filter(id__gt=last_id, label__isnull=False).order_by("id")
+                self._record_labels(list(labeled.values_list("id", "label")))
 
     def _record_labels(self, labels: Sequence[Row]) -> None:
         shared, now = ("item", "label", "project", "created_at", "source"), timezone.now()

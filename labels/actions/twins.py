@@ -10,7 +10,7 @@ from labels.actions.settling import MOVING_PARTS
 from labels.actions.tallying import add_tally
 from labels.formats import Details
 from labels.models import Announcement, Decision, Item, Project, Review
-from labels.models.bulk import insert_rows, stored_names
+from labels.models.bulk import insert_copies, insert_rows
 from labels.models.items import UNSTARTED
 from labels.queries.cases import Case
 from labels.queries.queues import expected_reviewers
@@ -81,12 +81,5 @@ def copy_to_twins(
             for member_id, label_id, details in answers[item_id]
         ],
     )
-    for model in (Decision, Announcement):
-        names = [name for name in stored_names(model) if name != "item_id"]
-        originals: dict[int, list[Sequence[object]]] = {first: [] for first in followers}
-        for first, *row in (
-            model.objects.filter(item__in=followers).order_by("id").values_list("item", *names)
-        ):
-            originals[first].append(row)
-        copies = [(key, *row) for key, first in twins.items() for row in originals[first]]
-        insert_rows(model, ("item", *names), copies)
+    insert_copies(Decision, twins)
+    insert_copies(Announcement, twins)

@@ -38,7 +38,7 @@ class JsonListTable(JsonTable):
             for record, text in self._values(_Scanner(self.stretches())):
                 if not isinstance(record, dict):
                     raise BadValue(f"not a JSON object. {_A_LIST}")
-                yield Entry(row, self.checked(row, record, text), len(text))
+                yield row, self.checked(row, record, text), len(text)
                 row += 1
         except BadValue as error:
             self.faults.stop(row, str(error))

@@ -59,15 +59,13 @@ class JsonTable(RecordTable, TextTable):
 
     def entries(self) -> Iterator[Entry]:
         is_first = True
-        for entry in (each for each in self.objects() if each.record):
-            has_data = isinstance(entry.record.get("data"), dict)
+        for row, record, size in self.objects():
+            if not record:
+                continue
+            has_data = isinstance(record.get("data"), dict)
             if is_first:
-                self.is_export, is_first = has_data and self.has_fields_apart(entry.record), False
-            yield (
-                Entry(entry.row, _flat(entry.record), entry.size)
-                if has_data and self.is_export
-                else entry
-            )
+                self.is_export, is_first = has_data and self.has_fields_apart(record), False
+            yield row, _flat(record) if has_data and self.is_export else record, size
 
     def require_in_each_row(self, kinds: Mapping[str, FieldKind]) -> None:
         """For rows that a program sends, in which a gap is null, and all else is a mistake."""

@@ -37,7 +37,7 @@ class JsonlTable(JsonTable):
                 continue
             if record:
                 is_started = True
-                yield Entry(row, record, len(line))
+                yield row, record, len(line)
 
     def _parse(self, row: int, line: str) -> Record | None:
         try:

@@ -2,6 +2,8 @@
 
 MAX_ROW_CHARACTERS = 16_000_000
 MAX_COLUMNS = 10_000
+# In another tool's export: the names under which people's answers stand.
+MAX_QUESTIONS = 200
 MAX_NESTING = 50
 MAX_ID_LENGTH = 255
 MAX_NAME_LENGTH = 150

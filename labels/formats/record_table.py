@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS
 from labels.formats.options import FileOptions
@@ -11,12 +11,8 @@ from labels.formats.source import Source
 from labels.formats.table import Block, Table
 
 Record = dict[str, Any]
-
-
-class Entry(NamedTuple):
-    row: int
-    record: Record
-    size: int
+# A row's number, object and size. A named tuple would take a tenth of the time to read a file.
+Entry = tuple[int, Record, int]
 
 
 class RecordTable(Table):
@@ -55,10 +51,9 @@ class RecordTable(Table):
 
     def _block(self, rows: list[int], records: list[Record]) -> Block:
         names = list(dict.fromkeys(chain.from_iterable(records)))
-        cells_by_name = zip(*[tuple(map(record.get, names)) for record in records], strict=True)
         columns: dict[str, Sequence[object]] = {}
-        for name, cells in zip(names, cells_by_name, strict=True):
-            key = self._keys[name]
+        for name in names:
+            key, cells = self._keys[name], [record.get(name) for record in records]
             columns[key] = self._merge(rows, name, columns[key], cells) if key in columns else cells
         return Block(rows, columns)
 

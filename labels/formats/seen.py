@@ -5,6 +5,8 @@ import weakref
 from collections.abc import Sequence
 from hashlib import blake2b
 
+from labels.formats.values import encode_json
+
 
 class Seen:
     def __init__(self) -> None:
@@ -18,8 +20,10 @@ class Seen:
     def repeats(self, keys: Sequence[str], rows: Sequence[int]) -> dict[int, tuple[int, int]]:
         """For each row whose key came before: the first row with it, and which copy this is."""
         store = self._store
-        insert = "INSERT OR IGNORE INTO seen VALUES (?, ?, 1)"
-        if store.executemany(insert, zip(keys, rows, strict=True)).rowcount == len(keys):
+        # In reverse, so that a key keeps its first row.
+        firsts = encode_json(dict(zip(reversed(keys), reversed(rows), strict=True))).decode()
+        insert = "INSERT OR IGNORE INTO seen SELECT key, value, 1 FROM json_each(?)"
+        if store.execute(insert, [firsts]).rowcount == len(keys):
             return {}
         found = {}
         for key, row in zip(keys, rows, strict=True):

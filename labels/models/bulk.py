@@ -1,11 +1,12 @@
 """Quick writes. The ORM's own build a model and an SQL expression for every value."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from django.db import connection, models
+import msgspec
+from django.db import connection, models, transaction
 
 from labels.models.prepared import statement_cursor
 
@@ -64,6 +65,20 @@ def insert_one(new: models.Model) -> None:
     new._state.adding, new._state.db = False, connection.alias
 
 
+def insert_copies(model: type[models.Model], originals: Mapping[int, int]) -> None:
+    """Give each item copies of the rows that its original has, in their order."""
+    columns = _columns(model, tuple(name for name in stored_names(model) if name != "item_id"))
+    pairs = "json_each_text" if connection.vendor == "postgresql" else "json_each"
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"INSERT INTO {columns.table} (item_id, {', '.join(columns.names)})"
+            f" SELECT CAST(pair.key AS bigint), original.{', original.'.join(columns.names)}"
+            f" FROM {pairs}(%s) AS pair CROSS JOIN {columns.table} AS original"
+            " WHERE original.item_id = CAST(pair.value AS bigint) ORDER BY 1, original.id",
+            [msgspec.json.encode(originals).decode()],
+        )
+
+
 def update_all(objects: Sequence[models.Model], names: Sequence[str]) -> None:
     """Store the named attributes of existing objects of one model."""
     if objects:
@@ -83,7 +98,9 @@ def refresh_statistics(*changed: type[models.Model]) -> None:
     """After many rows. A plan that was kept from when a table was small could read all of it."""
     if connection.vendor != "postgresql":
         return
-    with connection.cursor() as cursor:
+    with transaction.atomic(), connection.cursor() as cursor:
+        # A tenth of the usual sample. Autovacuum takes the full one soon after.
+        cursor.execute("SET LOCAL default_statistics_target = 10")
         for model in changed:
             # Sorting the long texts would take most of the time, and no plan depends on them.
             short = [

@@ -62,9 +62,6 @@ class StagedAnswer(models.Model):
     # A review's time, kind and note as JSON, where the file has them.
     details = models.TextField(blank=True, default="", db_default="")
 
-    class Meta:
-        indexes = [models.Index(fields=["imported_in", "item"], name="staged_by_import")]
-
     def __str__(self) -> str:
         return f"staged answer {self.pk}"
 

@@ -97,7 +97,7 @@ class Review(models.Model):
         GOLD = "gold"
         PANEL = "panel"
 
-    item = models.ForeignKey(Item, models.PROTECT, related_name="reviews")
+    item = models.ForeignKey(Item, models.PROTECT, related_name="reviews", db_constraint=False)
     member = models.ForeignKey(Member, models.PROTECT, verbose_name="by", **LASTING)
     # Empty for a panel's "both" or "neither".
     label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **LASTING)
@@ -106,7 +106,9 @@ class Review(models.Model):
     choice = models.CharField(max_length=8, choices=choices_of(Choice), blank=True)
     note = models.TextField(blank=True)
     kind = models.CharField(max_length=6, choices=Kind)
-    assignment = models.OneToOneField(Assignment, models.PROTECT, null=True, related_name="review")
+    assignment = models.ForeignKey(
+        Assignment, models.PROTECT, null=True, related_name="+", db_index=False
+    )
     # False for a voided answer, and for a reviewer's further imported ones on the same item.
     counts = models.BooleanField(default=True)
     created_at = models.DateTimeField("at")
@@ -118,6 +120,11 @@ class Review(models.Model):
                 fields=["item", "member"],
                 condition=Q(counts=True) & ~Q(kind="expert"),
                 name="review_once_per_reviewer",
+            ),
+            models.UniqueConstraint(
+                fields=["assignment"],
+                condition=Q(assignment__isnull=False),
+                name="review_once_per_assignment",
             ),
             models.CheckConstraint(
                 condition=~Q(kind__in=["review", "panel"]) | Q(assignment__isnull=False),

@@ -89,7 +89,8 @@ def history_of(item: Item) -> list[Event]:
                 f"{each.member} said {each.blind_label} blind, and left it unconfirmed.",
                 each.member.name,
             )
-            for each in item.assignments.exclude(blind_label=None).filter(review=None)
+            for each in item.assignments.exclude(blind_label=None)
+            if not each.is_answered
         ),
         *map(_decision_event, decisions.order_by("id")),
         *(event for flag in flags for event in _flag_events(flag)),

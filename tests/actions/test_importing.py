@@ -1,6 +1,9 @@
-import pytest
+from itertools import count
 
-from labels.actions import applying, staging
+import pytest
+from django.db import DataError
+
+from labels.actions import applying, staging, staging_area
 from labels.actions.importing import import_file
 from labels.actions.jobs import run_job
 from labels.actions.people import add_member
@@ -83,19 +86,39 @@ def test_an_import_that_dies_after_publishing_is_hidden_until_it_is_finished(tea
     monkeypatch.setattr(applying, "ANSWERS_PER_STEP", 1)
     settle, calls = applying.settle, []
 
-    def die_on_the_second(*arguments, **options):
+    def die_after_the_first(*arguments, **options):
         calls.append(1)
-        if len(calls) == 2:
+        if len(calls) > 1:
             raise KeyboardInterrupt
         settle(*arguments, **options)
 
-    monkeypatch.setattr(applying, "settle", die_on_the_second)
+    monkeypatch.setattr(applying, "settle", die_after_the_first)
     with pytest.raises(KeyboardInterrupt):
         team.import_reviews(*((f"i{n}", name, "ok") for n in range(3) for name in "xy"))
+    monkeypatch.undo()
     assert Review.objects.count() == 2
     assert team.take("ann") is None
     assert Job.objects.get(kind="import").due_at is not None
     assert [row["reviews"] for row in team.export().values()] == [2, 2, 2]
+
+
+@pytest.mark.parametrize("failing_step", [2, 5])
+def test_a_write_that_fails_in_any_step_leaves_nothing(team, monkeypatch, failing_step):
+    monkeypatch.setattr(staging, "ROWS_PER_STEP", 2)
+    insert_rows, steps = staging_area.insert_rows, count(1)
+
+    def insert_and_fail(*arguments):
+        insert_rows(*arguments)
+        if next(steps) == failing_step:
+            raise DataError("No room.")
+
+    monkeypatch.setattr(staging_area, "insert_rows", insert_and_fail)
+    before = stored()
+    with pytest.raises(DataError):
+        team.add_items(10)
+    assert stored() == before
+    team.add_items(10)
+    assert list(team.export()) == [f"i{n}" for n in range(10)]
 
 
 def test_an_upload_is_imported_by_a_worker_and_then_deleted(team, settings):

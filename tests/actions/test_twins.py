@@ -5,7 +5,7 @@ import pytest
 from django.db.models import F
 
 from labels.actions import applying
-from labels.models import Decision, Item
+from labels.models import Announcement, Decision, Item
 from labels.queries.export import review_rows
 from labels.rules.flows import Flow
 from tests.invariants import check_project
@@ -51,6 +51,11 @@ def test_copying_to_twins_gives_what_deciding_each_item_gives(new_team, monkeypa
                 steps.values_list(
                     "item__external_id", "reason", "label__name", "review_count", "changes_label"
                 )
+            ),
+            list(
+                Announcement.objects.filter(project=team.pk)
+                .order_by("item", "id")
+                .values_list("item__external_id", "topic", "sequence", "label__name", "source")
             ),
             [row[:5] for row in review_rows(team.project)],
         )

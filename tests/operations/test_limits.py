@@ -3,6 +3,7 @@
 import base64
 import gzip
 import io
+import json
 import resource
 import subprocess
 import sys
@@ -46,6 +47,9 @@ def workbook_with_one_huge_cell(path):
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
 def test_each_limit_of_a_file(tmp_path):
     uri = b"data:image/png;base64," + base64.b64encode(huge_picture())
+    choice = {"type": "choices", "value": {"choices": ["ok"]}}
+    answers = [{"result": [{"from_name": n, **choice}]} for n in range(20_000)]
+    tasks = [{"data": {"text": "a"}, "annotations": answers}]
     files = {
         "unpacked.csv.gz": (gzip.compress(b"a\n" * 500_000) * 2000, "over 200 times"),
         "row.csv": (b"t\n" + b"x" * 17_000_000, "a row may have"),
@@ -55,6 +59,7 @@ def test_each_limit_of_a_file(tmp_path):
             b"\n".join([b",".join(b"%c%d" % (c, n) for n in range(20_000)) for c in b"ab"]),
             "10,000 columns",
         ),
+        "questions.json": (json.dumps(tasks).encode(), "200 questions"),
         "classes.csv": (b"label\n" + b"".join(b"c%d\n" % n for n in range(5000)), "1,000 classes"),
         "pixels.csv": (b't\n"' + uri + b'"', "50,000,000 pixels"),
     }

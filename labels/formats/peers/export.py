@@ -1,13 +1,15 @@
 """What the exports share: tasks, each with its data and people's answers."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from operator import attrgetter
-from typing import NamedTuple, cast
+
+from msgspec import Struct
 
 from labels.formats.blocks import in_blocks
 from labels.formats.faults import BadFile, listing, quote
 from labels.formats.leaks import is_named_like_an_id
+from labels.formats.limits import MAX_QUESTIONS
 from labels.formats.record_table import Entry, Record, RecordTable
 from labels.formats.seen import Seen
 from labels.formats.spool import Spool
@@ -16,16 +18,18 @@ from labels.formats.values import display, only_value
 from labels.rules.words import name_key
 
 _USUAL_QUESTIONS = ("label", "choice", "sentiment", "class", "category")
+# Before a question, so that its name cannot be that of another column.
+_ANSWERS_TO = "?"
 
 
-class Answer(NamedTuple):
+class Answer(Struct):
     reviewer: str
     at: str
     values: Record
     """By the name of the question. A tool can ask several about one task."""
 
 
-class Task(NamedTuple):
+class Task(Struct):
     row: int
     id: str
     """The tool's own, under which a task may come again with other answers. A sheet's content."""
@@ -45,7 +49,7 @@ class PeerExport(RecordTable):
         self.borrow_from(table)
         self.tool, self._tasks = tool, tasks
         self._class_keys = set(map(name_key, classes))
-        self._class_answers: Counter[str] = Counter()
+        self._with_classes: set[str] = set()
         self._items, self._answers = Spool(super().blocks()), Spool()
         if tool:
             self.note_once("tool", f"This is {tool}'s export, with items and reviews.")
@@ -67,18 +71,16 @@ class PeerExport(RecordTable):
                 keys = seen.content_ids(keys, places)
             repeats = seen.repeats(keys, places) if self.tool else {}
             rows: list[int] = []
-            answers: list[tuple[str, str, str, Record]] = []
+            item_ids: list[str] = []
             for place, key, task in zip(places, keys, tasks, strict=True):
                 record = task.data if id_name else {**task.data, "id": key}
                 item_id = display(only_value(record.get(id_name or "id")))
-                for answer in task.answers:
-                    rows.append(task.row)
-                    answers.append((item_id, *answer))
-                    self._note_questions(answer.values)
+                rows += [task.row] * len(task.answers)
+                item_ids += [item_id] * len(task.answers)
                 if place not in repeats:
-                    yield Entry(task.row, record, task.size)
+                    yield task.row, record, task.size
             if rows:
-                self._set_aside(rows, answers)
+                self._set_aside(rows, item_ids, [each for task in tasks for each in task.answers])
 
     def reviews(self) -> Table:
         """Call this after a pass over the items."""
@@ -99,18 +101,22 @@ class PeerExport(RecordTable):
         self.note_once("ids", f"The ids are {origin}. Name your own with --id-column.")
         return ""
 
-    def _note_questions(self, values: Record) -> None:
-        for question, value in values.items():
+    def _set_aside(self, rows: list[int], item_ids: list[str], answers: list[Answer]) -> None:
+        columns: dict[str, Sequence[object]] = {
+            "item_id": item_ids,
+            "reviewer": [each.reviewer for each in answers],
+            "at": [each.at for each in answers],
+        }
+        for question in dict.fromkeys(chain.from_iterable(each.values for each in answers)):
+            values = [only_value(each.values.get(question)) for each in answers]
+            columns[_ANSWERS_TO + question] = values
             if question not in self.questions:
                 self.questions.append(question)
-            if not self._class_answers[question]:
-                self._class_answers[question] += (
-                    name_key(display(only_value(value))) in self._class_keys
-                )
-
-    def _set_aside(self, rows: list[int], answers: list[tuple[str, str, str, Record]]) -> None:
-        names = ("item_id", "reviewer", "at", "label")
-        self._answers.add(Block(rows, dict(zip(names, zip(*answers, strict=True), strict=True))))
+            if len(self.questions) > MAX_QUESTIONS:
+                raise BadFile(f"An export may answer {MAX_QUESTIONS} questions, and this has more.")
+            if not self._class_keys.isdisjoint(map(name_key, set(map(display, values)))):
+                self._with_classes.add(question)
+        self._answers.add(Block(rows, columns))
 
     def _question(self) -> str:
         names = self.questions
@@ -119,7 +125,7 @@ class PeerExport(RecordTable):
             if names and not found:
                 raise BadFile(f"No answer is in {quote(wanted)}. They are in {listing(names)}.")
         else:
-            found = [name for name in names if self._class_answers[name]] or names
+            found = [name for name in names if name in self._with_classes] or names
             found = [name for name in found if name_key(name) in _USUAL_QUESTIONS] or found
         if len(found) > 1:
             raise BadFile(
@@ -142,8 +148,8 @@ class _Reviews(Table):
 
     def blocks(self) -> Iterator[Block]:
         for block in self._answers:
-            values = cast("Sequence[Record]", block.columns["label"])
-            block.columns["label"] = [only_value(each.get(self._question)) for each in values]
+            nothing = [None] * len(block.rows)
+            block.columns["label"] = block.columns.get(_ANSWERS_TO + self._question, nothing)
             if not self._is_sheet:
                 yield block
                 continue

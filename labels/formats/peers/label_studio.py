@@ -2,7 +2,7 @@
 answer to a row."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from labels.formats.faults import BadFile
@@ -24,10 +24,8 @@ _NO_CHOICES = f"No answer in this export is a choice of a class. Only {TOOL}'s C
 def export_in(table: Table, classes: Sequence[str]) -> PeerExport | None:
     keys = set(table.names)
     if isinstance(table, JsonTable) and (first := next(table.objects(), None)):
-        keys = set(first.record)
-        if isinstance(first.record.get("data"), dict) and isinstance(
-            first.record.get("annotations"), list
-        ):
+        keys = set(task := first[1])
+        if isinstance(task.get("data"), dict) and isinstance(task.get("annotations"), list):
             return PeerExport(TOOL, table, _nested_tasks(table), classes)
     return PeerExport(TOOL, table, _flat_tasks(table, classes), classes) if keys >= _MARKS else None
 
@@ -35,27 +33,25 @@ def export_in(table: Table, classes: Sequence[str]) -> PeerExport | None:
 def _nested_tasks(table: JsonTable) -> Iterator[Task]:
     has_results = has_choices = False
     for row, task, size in table.objects():
+        answers = []
         try:
-            done = [each for each in task.get("annotations") or () if not each.get("was_cancelled")]
-            answers = [
-                Answer(
-                    _name(each.get("completed_by")), display(each.get("created_at")), _choices(each)
-                )
-                for each in done
-            ]
-            has_results |= any(each.get("result") for each in done)
+            for each in task.get("annotations") or ():
+                if not each.get("was_cancelled"):
+                    choices = _choices(results := each.get("result") or ())
+                    name, at = _name(each.get("completed_by")), display(each.get("created_at"))
+                    answers.append(Answer(name, at, choices))
+                    has_results |= bool(results)
+                    has_choices |= bool(choices)
             data = dict(task["data"])
         except (AttributeError, KeyError, TypeError, ValueError):
             table.faults.add(row, f"not a task as {TOOL} exports it, with data and annotations.")
             continue
-        has_choices |= any(each.values for each in answers)
         yield Task(row, display(task.get("id", row)), data, answers, size)
     if has_results and not has_choices:
         raise BadFile(_NO_CHOICES)
 
 
-def _choices(annotation: Record) -> Record:
-    results = annotation.get("result") or ()
+def _choices(results: Iterable[Record]) -> Record:
     return {
         str(each.get("from_name", "label")): each["value"]["choices"]
         for each in results
