@@ -30,7 +30,7 @@ def features(figures: Figures) -> None:
         for count in options.items:
             figures.column = f"{database} {count:,}"
             with new_site(database) as site:
-                time_project(site, count, options.seed, figures, crowd=count == 100_000)
+                time_project(site, count, options.seed, figures)
 
 
 def side_by_side(figures: Figures) -> None:

@@ -9,6 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+PROJECT = "/api/v1/projects/p/"
+
 
 class Client:
     def __init__(self, url: str, token: str) -> None:

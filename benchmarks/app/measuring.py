@@ -10,7 +10,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from statistics import median
 
-from tests.services import postgres_server, redis_server
+import httpx
+
+from tests.services import postgres_server, redis_server, wait_for
 from tests.sites import Site
 
 
@@ -70,7 +72,8 @@ def cost_of(command: Sequence[object], site: Site) -> tuple[float, float]:
 @contextmanager
 def new_site(database: str) -> Iterator[Site]:
     with ExitStack() as stack:
-        folder, environment = Path(stack.enter_context(tempfile.TemporaryDirectory())), {}
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        environment = {"REVIEWFLOW_WEBHOOK_NETWORKS": "127.0.0.1"}
         if database == "postgresql":
             environment["DATABASE_URL"] = stack.enter_context(
                 postgres_server(fsync=True)
@@ -93,3 +96,30 @@ def tokens_for(site: Site, slug: str, role: str, names: Sequence[str]) -> list[s
         f"    member = add_member(Project.objects.get(slug={slug!r}), name, {role!r})\n"
         "    print(issue_token(member.user))",
     ).split()
+
+
+@contextmanager
+def signed_in(site: Site, name: str) -> Iterator[httpx.Client]:
+    with httpx.Client(base_url=site.url, trust_env=False, timeout=600) as browser:
+        form = browser.get(site.run("reset_password", name), follow_redirects=True).url
+        password = dict.fromkeys(["new_password1", "new_password2"], "a long enough phrase")
+        browser.post(form, data=password, headers={"X-CSRFToken": browser.cookies["csrftoken"]})
+        browser.headers["X-CSRFToken"] = browser.cookies["csrftoken"]
+        yield browser
+
+
+@contextmanager
+def background(site: Site) -> Iterator[None]:
+    processes = [site.start("serve", "--only", part) for part in ("worker", "beat")]
+    wait_for(lambda: site.count("heartbeat"), "the worker")
+    wait_for_rest(site)
+    yield
+    for process in processes:
+        process.terminate()
+        process.wait()
+
+
+def wait_for_rest(site: Site) -> None:
+    wait_for(
+        lambda: not site.count("job", "due_at IS NOT NULL OR lease_until IS NOT NULL"), "rest", 900
+    )

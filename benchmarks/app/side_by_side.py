@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from benchmarks.app.inputs import Texts, as_tasks, choice_of
 from benchmarks.app.load import Client, next_and_submit, under_load
-from benchmarks.app.measuring import Figures, seconds_of, tokens_for
+from benchmarks.app.measuring import Figures, seconds_of, tokens_for, wait_for_rest
 from tests.services import free_port, wait_for
 from tests.sites import Site
 
@@ -60,11 +60,7 @@ def time_ours(site: Site, count: int, seed: int, figures: Figures) -> None:
         assert job["counts"]["new"] == count, job
 
     def rest() -> None:
-        wait_for(
-            lambda: not site.count("job", "due_at IS NOT NULL OR lease_until IS NOT NULL"),
-            "rest",
-            600,
-        )
+        wait_for_rest(site)
         lead.close()
 
     site.query("UPDATE labels_schedule SET enabled = FALSE")

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from labels.actions.flagging import refresh_flags
-from labels.actions.jobs import request_job, request_job_now
+from labels.actions.jobs import request_job, request_job_by_size
 from labels.actions.journal import record
 from labels.actions.leases import Lease
 from labels.actions.locks import lock_cases, lock_project
@@ -17,15 +17,13 @@ from labels.errors import Conflict, Invalid
 from labels.formats import batched
 from labels.models import Change, Import, Item, Job, LabelClass, Member, Project, Review
 from labels.models.bulk import update_all
-from labels.queries.access import items_of
 from labels.queries.cases import Case
 from labels.queries.chunks import rows_in_chunks
+from labels.queries.overview import totals_of
 from labels.rules.flows import Flow, Reason
 from labels.rules.words import MAX_CLASSES, Source, name_key
 
 CLASS_SETTINGS = ("second_review", "precision")
-# A larger project's merge is left to a worker, so that the lead's request does not wait for it.
-MOST_ITEMS_MERGED_AT_ONCE = 5000
 
 
 def add_classes(
@@ -84,8 +82,7 @@ def merge_classes(source: LabelClass, target: LabelClass, by: Member | None = No
         absorbed = LabelClass.objects.filter(Q(pk=source.pk) | Q(merged_into=source))
         absorbed.update(merged_into=target, is_merging=True)
         record(project, Change.Topic.CLASSES, f"Merged {source} into {target}.", by)
-        is_small = not items_of(project)[MOST_ITEMS_MERGED_AT_ONCE:].exists()
-        (request_job_now if is_small else request_job)(project.pk, Job.Kind.MERGE)
+        request_job_by_size(project.pk, Job.Kind.MERGE, totals_of(project).items)
 
 
 def finish_merges(lease: Lease) -> None:

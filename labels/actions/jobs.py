@@ -23,6 +23,7 @@ Progress = Callable[[str], None]
 
 QUICK_QUEUE = "quick"
 TRAINING_QUEUE = "training"
+MOST_ITEMS_AT_ONCE = 2000
 
 # By name, so that no numeric library loads in a process that does not train or score.
 _WORK = {
@@ -30,6 +31,7 @@ _WORK = {
     Job.Kind.RETRAIN: "labels.actions.retraining.retrain",
     Job.Kind.SCORE: "labels.actions.scoring.score_new_items",
     Job.Kind.RESETTLE: "labels.actions.resettling.resettle",
+    Job.Kind.RESTAFF: "labels.actions.resettling.restaff",
     Job.Kind.SPEND: "labels.actions.spending.spend",
     Job.Kind.VOID: "labels.actions.voiding.finish_voiding",
     Job.Kind.CONVENE: "labels.actions.convening.convene",
@@ -66,6 +68,14 @@ def request_job_now(project_id: int, kind: Job.Kind, cause: str = "change") -> N
 
     transaction.on_commit(work_now)
     request_job(project_id, kind, cause)
+
+
+def request_job_by_size(project_id: int, kind: Job.Kind, items: int) -> None:
+    """Work on many items is left to a worker, so that nobody's request waits for it."""
+    if items <= MOST_ITEMS_AT_ONCE:
+        request_job_now(project_id, kind)
+    else:
+        request_job(project_id, kind)
 
 
 def wake_worker(project_id: int, kind: str) -> None:

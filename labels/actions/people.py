@@ -8,7 +8,7 @@ from django.utils import timezone
 from labels.actions.journal import record_member
 from labels.actions.links import void_links_by
 from labels.actions.locks import lock_cases
-from labels.actions.resettling import request_resettling
+from labels.actions.resettling import request_restaffing
 from labels.actions.validation import change, check
 from labels.models import Assignment, Member, Project, Queue, Token, User
 from labels.rules.words import name_key
@@ -34,7 +34,7 @@ def update_account(user: User, **changes: object) -> None:
             verb = "Activated" if changes["is_active"] else "Deactivated"
             record_member(member, f"{verb} the account of {{member}}.", None)
             void_links_by(member)
-            request_resettling(member.project_id)
+            request_restaffing(member.project)
 
 
 def add_member(project: Project, name: str, role: str, by: Member | None = None) -> Member:
@@ -51,7 +51,7 @@ def add_member(project: Project, name: str, role: str, by: Member | None = None)
         else:
             change_member(member, {"user": user, "role": role, "is_active": True})
         record_member(member, f"Added {{member}} as {role}.", by)
-        request_resettling(project.pk)
+        request_restaffing(project)
     return Member.objects.get(pk=member.pk)
 
 
@@ -59,7 +59,7 @@ def update_member(member: Member, *, role: str, is_active: bool, by: Member | No
     with transaction.atomic():
         change_member(member, {"role": role, "is_active": is_active})
         record_member(member, f"Made {{member}} {role}." if is_active else "Removed {member}.", by)
-        request_resettling(member.project_id)
+        request_restaffing(member.project)
 
 
 def set_random_password(user: User) -> str:
@@ -87,12 +87,12 @@ def _imported_member(project: Project, name: str) -> Member | None:
 
 
 def change_member(member: Member, changes: dict[str, object]) -> Member:
-    """Call this in a transaction, and ask for resettling."""
+    """Call this in a transaction, and ask for restaffing."""
     member = Member.objects.select_for_update(no_key=True).get(pk=member.pk)
     change(member, changes, changes)
     if not (member.is_active and member.is_lead):
         void_links_by(member)
-    # Holds that the member can no longer answer expire now, and resettling frees them.
+    # Holds that the member can no longer answer expire now, and restaffing frees them.
     holds = Assignment.objects.filter(member=member, state=Assignment.State.HELD)
     if member.is_active and not member.is_suspended:
         holds = holds.none() if member.is_expert else holds.filter(queue=Queue.EXPERT)

@@ -9,7 +9,7 @@ from django_celery_beat.models import CrontabSchedule, PeriodicTask
 
 from labels.actions.classes import add_classes
 from labels.actions.flagging import refresh_flags
-from labels.actions.jobs import FOLLOW_UPS, QUICK_QUEUE, request_job, request_job_now
+from labels.actions.jobs import FOLLOW_UPS, QUICK_QUEUE, request_job, request_job_by_size
 from labels.actions.journal import record, record_guidelines
 from labels.actions.locks import lock_project
 from labels.actions.purse import withdraw_credit
@@ -17,6 +17,7 @@ from labels.actions.resettling import request_resettling
 from labels.actions.validation import change, check
 from labels.errors import Conflict, Invalid
 from labels.models import Change, Field, Job, Member, Project, Run, Schedule
+from labels.queries.overview import totals_of
 from labels.rules.budget import check_budget
 from labels.rules.flows import Flow
 from labels.rules.words import NEVER_SHOWN
@@ -72,7 +73,7 @@ def update_project(project: Project, by: Member | None = None, **changes: object
         if changed & {"flag_cap", "flow"}:
             refresh_flags(project.pk)
         if changed & {"flow", "panel_size"}:
-            request_resettling(project.pk)
+            request_resettling(locked)
         if "flow" in changed and (
             locked.run_id or (locked.flow == Flow.VERIFY and locked.published_batch)
         ):
@@ -80,7 +81,7 @@ def update_project(project: Project, by: Member | None = None, **changes: object
             request_job(project.pk, Job.Kind.RETRAIN, "flow changed")
         follow_up = FOLLOW_UPS.get(Flow(locked.flow))
         if follow_up and changes.keys() & {"flow", "budget", "panel_cap", "panel_sample"}:
-            request_job_now(project.pk, follow_up)
+            request_job_by_size(project.pk, follow_up, totals_of(locked).provisional)
 
 
 def update_fields(

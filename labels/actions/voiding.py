@@ -4,13 +4,13 @@ from django.db import transaction
 from django.utils import timezone
 
 from labels.actions.flagging import refresh_flags
-from labels.actions.jobs import request_job, request_job_now
+from labels.actions.jobs import request_job, request_job_by_size
 from labels.actions.journal import record_member
 from labels.actions.leases import Lease
 from labels.actions.locks import lock_cases
 from labels.actions.people import change_member
 from labels.actions.purse import withdraw_credit
-from labels.actions.resettling import CASES_PER_STEP, request_resettling
+from labels.actions.resettling import CASES_PER_STEP, request_restaffing
 from labels.actions.settling import note, settle
 from labels.actions.tallying import retally
 from labels.errors import Conflict
@@ -21,9 +21,6 @@ from labels.queries.access import require_role
 from labels.queries.tallies import Of, tallies_of
 from labels.rules.flows import AUDIT_ROUTES, Reason
 
-# More than this many are left to a worker, so that the lead's request does not wait for them.
-MOST_VOIDED_AT_ONCE = 2000
-
 
 def suspend(lead: Member, member: Member) -> None:
     """They get no more work, and their holds are freed. Their reviews stand."""
@@ -31,7 +28,7 @@ def suspend(lead: Member, member: Member) -> None:
     with transaction.atomic():
         change_member(member, {"is_suspended": True})
         record_member(member, "Suspended {member}.", lead)
-        request_resettling(member.project_id)
+        request_restaffing(member.project)
 
 
 def reinstate(lead: Member, member: Member) -> None:
@@ -41,7 +38,7 @@ def reinstate(lead: Member, member: Member) -> None:
         if change_member(member, {"is_suspended": False}).voiding_by_id:
             raise Conflict(f"{member}'s reviews are still being voided. Try again in a moment.")
         record_member(member, "Reinstated {member}.", lead)
-        request_resettling(member.project_id)
+        request_restaffing(member.project)
 
 
 def void_reviews(lead: Member, member: Member) -> int:
@@ -52,9 +49,8 @@ def void_reviews(lead: Member, member: Member) -> int:
         _close_gate(member.project_id)
         count = tallies_of(member.project).members[Of.REVIEWS][member.pk]
         record_member(member, f"Voided the reviews of {{member}}: {count:,}.", lead)
-        request_resettling(member.project_id)
-        request = request_job_now if count <= MOST_VOIDED_AT_ONCE else request_job
-        request(member.project_id, Job.Kind.VOID)
+        request_restaffing(member.project)
+        request_job_by_size(member.project_id, Job.Kind.VOID, count)
     return count
 
 

@@ -12,6 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from labels.errors import Refused
 from labels.models import Import, Project
 from labels.queries.overview import MOST_COUNTED
+from labels.web.parameters import page_in
 
 _REFUSAL = "reviewflow.refusal"
 
@@ -54,9 +55,7 @@ class ThroughActions(ModelAdmin):
     def get_paginator(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Paginator:
         pages = _CappedPaginator(*args, **kwargs)
         # It counts on from the page that is shown, so every row can be reached.
-        number = request.GET.get(PAGE_VAR, "")
-        if number.isdecimal() and len(number) < 10:
-            pages.most += max(int(number) - 1, 0) * pages.per_page
+        pages.most += (page_in(request.GET, PAGE_VAR) - 1) * pages.per_page
         return pages
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:

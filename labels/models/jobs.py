@@ -18,6 +18,7 @@ class Job(models.Model):
         RETRAIN = "retrain"
         SCORE = "score"
         RESETTLE = "resettle"
+        RESTAFF = "restaff"
         SPEND = "spend"
         VOID = "void"
         CONVENE = "convene"

@@ -220,6 +220,7 @@ _JOB_NAMES = {
     Job.Kind.RETRAIN: "Retraining",
     Job.Kind.SCORE: "Scoring of new items",
     Job.Kind.RESETTLE: "The update of open items",
+    Job.Kind.RESTAFF: "The update of open items for the changed team",
     Job.Kind.SPEND: "The choice of further reviews",
     Job.Kind.VOID: "The voiding of reviews",
     Job.Kind.CONVENE: "The choice of the panel's items",

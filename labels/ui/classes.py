@@ -17,7 +17,8 @@ from labels.queries.policy import class_of
 from labels.queries.runs import confused_pairs_of
 from labels.ui.access import for_members
 from labels.ui.forms import ClassForm, GuidelinesForm
-from labels.ui.pages import number_in, page, refusing_in, reporting
+from labels.ui.pages import page, refusing_in, reporting
+from labels.web.parameters import number_in
 
 
 @for_members(Role.LEAD)

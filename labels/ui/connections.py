@@ -15,7 +15,8 @@ from labels.queries.feed import payloads_of
 from labels.queries.webhooks import webhook_of, with_backlog
 from labels.ui.access import for_members, signed_in
 from labels.ui.forms import TokenForm, WebhookForm
-from labels.ui.pages import number_in, page, refusing_in, reporting
+from labels.ui.pages import page, refusing_in, reporting
+from labels.web.parameters import number_in
 
 PER_PAGE = 50
 

@@ -27,7 +27,8 @@ from labels.rules.words import GOLD_SOURCES
 from labels.ui.access import for_members
 from labels.ui.fields import arrange, is_inline_image
 from labels.ui.forms import SearchForm
-from labels.ui.pages import number_in, page, reporting
+from labels.ui.pages import page, reporting
+from labels.web.parameters import page_in
 
 PER_PAGE = 50
 _SENDERS = {
@@ -41,7 +42,7 @@ _SENDERS = {
 def items(request: HttpRequest, member: Member) -> HttpResponse:
     form = SearchForm(request.GET, member)
     search = form.search() if form.is_valid() else None
-    number = min(max(number_in(request.GET, "page"), 1), 10**7)
+    number = page_in(request.GET, "page")
     end = number * PER_PAGE
     # Counting stops early, so that a page costs the same in a project of any size.
     most = MOST_AT_ONCE if "count" in request.GET or request.method == "POST" else MOST_COUNTED

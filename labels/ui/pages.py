@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from django.contrib import messages
 from django.forms import BaseForm
-from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
@@ -41,12 +41,6 @@ def refusing_in(form: BaseForm) -> Iterator[None]:
         yield
     except (Invalid, Conflict) as refusal:
         form.add_error(None, str(refusal))
-
-
-def number_in(values: QueryDict, name: str) -> int:
-    """0 for anything that is no row's number."""
-    text = values.get(name, "")
-    return int(text) if text.isdecimal() and len(text) < 19 else 0
 
 
 def cleaned(form: BaseForm) -> dict[str, object]:

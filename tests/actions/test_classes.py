@@ -1,6 +1,6 @@
 import pytest
 
-from labels.actions import classes
+from labels.actions import jobs
 from labels.actions.answering import submit_answer
 from labels.actions.classes import add_classes, merge_classes, rename_class
 from labels.actions.jobs import run_job
@@ -71,7 +71,7 @@ def test_an_answer_under_a_merged_class_counts_once_as_the_other(team):
 
 
 def test_a_merge_shows_at_once_and_closes_the_gate_before_a_worker_has_done_it(team, monkeypatch):
-    monkeypatch.setattr(classes, "MOST_ITEMS_MERGED_AT_ONCE", 1)
+    monkeypatch.setattr(jobs, "MOST_ITEMS_AT_ONCE", 1)
     team.import_labeled(
         [row | {"label": "spam"} if n % 4 == 1 else row for n, row in enumerate(separable(80))]
     )

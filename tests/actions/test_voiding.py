@@ -1,6 +1,6 @@
 import pytest
 
-from labels.actions import voiding
+from labels.actions import jobs
 from labels.actions.answering import set_label, submit_answer
 from labels.actions.jobs import run_job
 from labels.actions.voiding import reinstate, suspend, void_reviews
@@ -106,7 +106,7 @@ def test_an_item_with_nobody_left_after_voiding_goes_to_the_experts(new_team):
 
 
 def test_many_reviews_are_left_to_a_worker_which_then_asks_for_a_run(new_team, monkeypatch):
-    monkeypatch.setattr(voiding, "MOST_VOIDED_AT_ONCE", 2)
+    monkeypatch.setattr(jobs, "MOST_ITEMS_AT_ONCE", 2)
     team = new_team("single")
     team.add_items(3)
     team.work(lambda name, key: "ok", ["ann"])

@@ -11,6 +11,9 @@ const TIMEOUT_MS = 20000;
 // An expert has no undo, so a key that follows a new screen this closely is taken for a slip.
 const READING_MS = 400;
 const TINY_IMAGE = 128;
+// An expert's note and tick for the item on show, which outlast a reload. That brings a new
+// assignment, so the draft goes by the item's content.
+const DRAFT = "reviewflow draft";
 
 const element = (id) => document.getElementById(id);
 const desk = element("desk");
@@ -42,7 +45,7 @@ function prepare({ assignment, html }, version) {
     const sharpen = () => image.classList.toggle("tiny", image.naturalWidth < TINY_IMAGE);
     image.decode().then(sharpen, () => {});
   }
-  return { assignment, view, version };
+  return { assignment, html, view, version };
 }
 
 function show(task) {
@@ -53,8 +56,10 @@ function show(task) {
     lastShown = task;
   }
   if (isExpert) {
-    element("note").value = "";
-    element("gold").checked = false;
+    const draft = JSON.parse(sessionStorage.getItem(DRAFT));
+    const own = draft?.html === task?.html ? draft : null;
+    element("note").value = own?.note ?? "";
+    element("gold").checked = own?.gold ?? false;
   }
   // A reason or a question that was meant for the last item must not land on this one.
   element("skip-dialog").close();
@@ -232,7 +237,13 @@ function endExpertsTurn(result, entry) {
     return focusWork();
   }
   if (!result.refused) element("last").textContent = `Saved: ${entry.summary}`;
+  sessionStorage.removeItem(DRAFT);
   current = null;
+}
+
+function keepDraft() {
+  const draft = { html: current?.html, note: element("note").value, gold: element("gold").checked };
+  if (current) sessionStorage.setItem(DRAFT, JSON.stringify(draft));
 }
 
 // The reply may never be read, so the answers stay in the outbox for the next visit to confirm.
@@ -302,6 +313,7 @@ element("skip-dialog").addEventListener("submit", ({ submitter }) => {
   changedAt = 0;
   give({ note: [submitter.value, element("note")?.value].filter(Boolean).join(". ") }, "a skip");
 });
+for (const id of isExpert ? ["note", "gold"] : []) element(id).addEventListener("input", keepDraft);
 element("ask-dialog").addEventListener("submit", () => {
   give({ ask: true, note: element("question").value }, "a request for an expert");
 });
