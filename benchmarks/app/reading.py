@@ -16,11 +16,13 @@ PAGES = (
 _LISTS = ("item", "review", "decision", "flag", "run", "project")
 ADMIN = (
     *("", *(f"labels/{name}/" for name in _LISTS), "labels/review/?q=t7"),
+    *("labels/item/?state__exact=expert", "labels/review/?kind__exact=expert"),
     *(f"labels/{name}/1/change/" for name in _LISTS),
 )
 READS = (
     *("summary/", "items/", "items/t7/", "labels/?state=open", "labels/?flagged=true", "reviews/"),
-    *("reviews/?reviewer=simulated-3", "flags/", "members/", "runs/", "verification/"),
+    *("reviews/?reviewer=simulated-3", "reviews/?kind=expert"),
+    *("flags/", "members/", "runs/", "verification/"),
     "feed/?limit=1000",
 )
 

@@ -18,7 +18,8 @@ def time_wide(site: Site, count: int, seed: int, figures: Figures) -> None:
     signal = (
         numbers[:, :20].sum(axis=1) / 2 + numbers[:, 20] * numbers[:, 21] + 2 * (codes[:, 0] < 3)
     )
-    labels = (signal > 1.5) != (rng.random(count) < 0.1)
+    is_flipped = rng.random(count) < 0.1
+    labels = (signal > 1.5) != is_flipped
     columns = {
         "id": np.arange(count),
         "label": np.where(labels, "scam", "ok"),
@@ -49,4 +50,6 @@ def time_wide(site: Site, count: int, seed: int, figures: Figures) -> None:
         memory=True,
     )
     figures.command("retrain", site, "retrain", "p", memory=True)
-    assert site.count("flag")
+    flagged = np.array([row["flagged"] for row in site.export().values()])
+    figures.add("flags that are flipped labels", 100 * is_flipped[flagged].mean(), "%")
+    figures.add("flipped labels that are flagged", 100 * flagged[is_flipped].mean(), "%")

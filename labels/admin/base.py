@@ -2,7 +2,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from django.contrib import admin
-from django.contrib.admin.views.main import PAGE_VAR
+from django.contrib.admin.views.main import PAGE_VAR, ChangeList
 from django.core import paginator
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
@@ -33,9 +33,23 @@ class _CappedPaginator(Paginator):
     most = MOST_COUNTED
 
     @cached_property
-    def count(self) -> int:
+    def ids(self) -> list[int]:
         rows: Any = self.object_list
-        return int(rows.order_by().values("pk")[: self.most].count())
+        return list(rows.order_by().values_list("pk", flat=True)[: self.most])
+
+    @cached_property
+    def count(self) -> int:
+        return len(self.ids)
+
+
+class _ListOfCounted(ChangeList):
+    """To count a rare value, the database has read every row. Once is enough."""
+
+    def get_results(self, request: HttpRequest) -> None:
+        super().get_results(request)
+        pages = self.paginator
+        if isinstance(pages, _CappedPaginator) and not self.multi_page:
+            self.result_list = self.queryset.filter(pk__in=pages.ids)
 
 
 def without_staged(rows: QuerySet[Any], batch: str) -> QuerySet[Any]:
@@ -57,6 +71,9 @@ class ThroughActions(ModelAdmin):
         # It counts on from the page that is shown, so every row can be reached.
         pages.most += (page_in(request.GET, PAGE_VAR) - 1) * pages.per_page
         return pages
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
+        return _ListOfCounted
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False

@@ -22,7 +22,7 @@ from labels.queries.export import as_review_rows, label_rows
 from labels.queries.history import history_of, label_row_of
 from labels.queries.policy import class_named
 from labels.queries.records import reviewer_named
-from labels.queries.search import Search, matching_items
+from labels.queries.search import Search, matching_items, reviews_by
 from labels.rules.words import MAX_NOTE_LENGTH, Source, State, Verdict
 
 _SENDERS = {"experts": send_to_experts, "review": ask_for_another_review}
@@ -184,11 +184,12 @@ def erase_items(call: Call) -> object:
 @operation("List reviews", {200: page_of(GivenReview)}, query=ReviewQuery)
 def list_reviews(call: Call) -> object:
     project, query = call.project, call.query
-    reviews = Review.objects.filter(member__project=project)
+    members = project.members.all()
+    if "reviewer" in query:
+        members = members.filter(pk=reviewer_named(project, query["reviewer"]).pk)
+    reviews = reviews_by(members)
     if "item_id" in query:
         reviews = reviews.filter(item__in=items_of(project).filter(external_id=query["item_id"]))
-    if "reviewer" in query:
-        reviews = reviews.filter(member=reviewer_named(project, query["reviewer"]))
     if "label" in query:
         reviews = reviews.filter(label=class_named(project, query["label"]))
     if "kind" in query:

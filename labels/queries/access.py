@@ -116,10 +116,11 @@ def published_items(project_id: int, batch: int) -> QuerySet[Item]:
 
 
 def items_named(project: Project, external_ids: Collection[str]) -> QuerySet[Item]:
-    items = items_of(project).filter(external_id__among=external_ids)
-    if unknown := set(external_ids).difference(items.values_list("external_id", flat=True)):
+    named = items_of(project).filter(external_id__among=external_ids)
+    found = dict(named.values_list("external_id", "id"))
+    if unknown := set(external_ids).difference(found):
         raise NotFound(f"The project has no item {min(unknown)[:255]!r}.")
-    return items
+    return Item.objects.filter(pk__among=list(found.values()))
 
 
 def item_for(member: Member, external_id: str) -> Item:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from labels.formats import decode_data, display, encode_json
 from labels.models import Field, Item, Member, Project, Review, Role, search_index
@@ -39,8 +39,11 @@ def matching_items(member: Member, search: Search) -> QuerySet[Item]:
     project = member.project
     exact = {"label": search.label, "state": search.state, "source": search.source}
     items = items_of(project).filter(**{name: value for name, value in exact.items() if value})
-    if search.gold is not None:
-        items = items.filter(is_gold=search.gold)
+    if search.gold:
+        # Apart, or SQLite would look for them among all the items in order.
+        items = items.filter(pk__in=Item.objects.filter(project=project, is_gold=True))
+    elif search.gold is not None:
+        items = items.filter(is_gold=False)
     if search.flagged is not None:
         doubted = Exists(standing_findings(project).filter(item=OuterRef("pk")))
         is_flagged = Q(doubted) | Q(proposed__isnull=False)
@@ -63,9 +66,19 @@ def matching_ids(member: Member, search: Search, most: int) -> list[int]:
     items = matching_items(member, search)
     if search.suspicion is None:
         return list(items.order_by("id").values_list("id", flat=True)[:most])
-    worst = standing_findings(member.project).filter(suspicion__gte=search.suspicion)
+    worst = standing_findings(member.project, at_least=search.suspicion)
     matching = worst.filter(Exists(items.filter(pk=OuterRef("item"))))
     return list(matching.values_list("item", flat=True)[:most])
+
+
+def reviews_by(members: QuerySet[Member]) -> QuerySet[Review]:
+    """For reading in the order of their ids."""
+    reviews = Review.objects.filter(member__in=members)
+    if not reviews[MOST_CANDIDATES:].exists():
+        return reviews
+    # The sum keeps the database from fetching them all by member, to sort them for each page.
+    by_member = Review.objects.alias(by=F("member") + 0)
+    return by_member.filter(by__among=list(members.values_list("id", flat=True)))
 
 
 def tallied_count(project: Project, search: Search) -> int | None:

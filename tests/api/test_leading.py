@@ -8,6 +8,7 @@ from labels.actions import importing
 from labels.actions.classes import rename_class
 from labels.actions.jobs import run_job
 from labels.models import Item, Job
+from labels.queries import search
 from labels.training import Model
 from tests.samples import separable
 from tests.teams import Api
@@ -123,6 +124,21 @@ def test_items_and_reviews_go_in_and_are_found_by_filters(team, lea):
     assert lea.call("GET", "summary/")["by_class"] == {"ok": 1, "scam": 1}
     field = lea.all("fields/")[0]
     assert lea.call("PATCH", f"fields/{field['id']}/", {"shown": False}) == field | {"shown": False}
+
+
+@pytest.mark.parametrize("most_by_member", [1, 100])
+def test_the_reviews_listed_are_the_projects_own_in_order(
+    new_team, team, lea, monkeypatch, most_by_member
+):
+    monkeypatch.setattr(search, "MOST_CANDIDATES", most_by_member)
+    other = new_team(slug="other")
+    for n in range(3):
+        for each, label in ((other, "scam"), (team, "ok")):
+            each.add_items(start=n)
+            each.import_reviews((f"i{n}", "yx"[n % 2], label))
+    listed = [(each["reviewer"], each["label"]) for each in lea.all("reviews/?limit=2")]
+    assert listed == [("y", "ok"), ("x", "ok"), ("y", "ok")]
+    assert [each["item_id"] for each in lea.all("reviews/?reviewer=y")] == ["i0", "i2"]
 
 
 def test_a_page_of_large_items_ends_early_and_the_next_goes_on(lea):
