@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from labels.formats.faults import quote
-from labels.formats.numbers import are_literals, is_gap_word, read_number
+from labels.formats.numbers import is_gap_word, plain_literals, read_number
 from labels.formats.profile import NUMBER_KINDS, Profile
 from labels.formats.table import Block, Table
 from labels.formats.values import NUMBER_TYPES, encode_json, to_literals
@@ -34,8 +34,8 @@ class Column:
                 ]
             return to_literals(cells)
         texts = block.texts(self.key)
-        if self.decimal_mark == "." and are_literals(texts):
-            return texts
+        if self.decimal_mark == "." and (literals := plain_literals(texts)):
+            return literals
         literal_for = {text: self._number(text) for text in set(texts)}
         pairs = zip(cells, texts, strict=True)
         return [text if type(cell) in NUMBER_TYPES else literal_for[text] for cell, text in pairs]

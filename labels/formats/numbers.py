@@ -13,6 +13,9 @@ GAP_WORDS = frozenset(
     {"", "na", "n/a", "null", "none", "nan", "?", "-"}
     | {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
 )
+_AS_LITERAL = {"-0": "0", "NaN": ""} | {
+    spell(word): "" for word in GAP_WORDS for spell in (str.lower, str.upper, str.title)
+}
 
 
 def _pattern(decimal_mark: str, grouped: str) -> re.Pattern[str]:
@@ -49,8 +52,15 @@ def read_number(text: str) -> dict[str, str]:
     return readings
 
 
-def are_literals(texts: Sequence[str]) -> bool:
-    """Whether every cell is empty or already a JSON number, as in most files. One parse tells."""
+def plain_literals(texts: Sequence[str]) -> Sequence[str] | None:
+    """Quickly, if every cell is a gap or already a JSON number, as in most files."""
+    if _are_literals(texts):
+        return texts
+    tidied = [_AS_LITERAL.get(text, text) for text in texts]
+    return tidied if _are_literals(tidied) else None
+
+
+def _are_literals(texts: Sequence[str]) -> bool:
     filled = list(filter(None, texts))
     joined = ",".join(filled)
     if any(space in joined for space in " \t\r\n") or ",-0," in f",{joined},":
@@ -91,10 +101,10 @@ class NumberTally:
         )
 
     def add_texts(self, rows: Sequence[int], texts: Sequence[str]) -> None:
-        if are_literals(texts):
-            self.numbers += len(texts) - texts.count("")
-            if "." not in self.marks and "." in "".join(texts):
-                for row, text in zip(rows, texts, strict=True):
+        if literals := plain_literals(texts):
+            self.numbers += len(literals) - literals.count("")
+            if "." not in self.marks and "." in "".join(literals):
+                for row, text in zip(rows, literals, strict=True):
                     self._note_marks(row, text, read_number(text))
                     if "." in self.marks:
                         break

@@ -52,6 +52,12 @@ def test_numbers_are_read_as_they_were_meant(column, separator, cells, read):
     assert list(map(display, values)) == read
 
 
+@pytest.mark.parametrize("last", ["7", " 7"], ids=["all plain", "one padded"])
+def test_gaps_and_a_negative_zero_are_read_alike_in_any_company(column, last):
+    _, field, values = column(["-0", "NA", "NaN", "#N/A", "-0.50", last])
+    assert (field.kind, list(map(display, values))) == ("number", ["0", "", "", "", "-0.50", "7"])
+
+
 @pytest.mark.parametrize(
     ("separator", "cells"),
     [(";", ["1.250", "7"]), ("\t", ["1,250", "7"]), (",", ["1.250", "0,5", "0.5"])],
