@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from labels.actions.flagging import refresh_flags
 from labels.actions.gold import mark_gold
-from labels.actions.jobs import request_job
+from labels.actions.jobs import request_a_newer_run
 from labels.actions.lanes import Lanes
 from labels.actions.leases import Lease
 from labels.actions.locks import lock_cases
@@ -17,7 +17,7 @@ from labels.actions.resettling import CASES_PER_STEP
 from labels.actions.settling import settle
 from labels.actions.twins import NO_DETAILS, Answer, copy_to_twins, find_twins
 from labels.formats import decode_details, with_fields
-from labels.models import Import, Item, Job, Member, Project, Review, StagedAnswer
+from labels.models import Import, Item, Member, Project, Review, StagedAnswer
 from labels.models.bulk import insert_all, update_all
 from labels.queries.cases import Case
 from labels.rules.flows import Outcome, Reason
@@ -47,8 +47,8 @@ def apply_staged_answers(lease: Lease, entry: Import) -> None:
             lanes.run(partial(_apply_share, lease, entry, share, member_ids, tallies[-1]))
     tally = sum(tallies, Counter[str]())
     refresh_flags(entry.project_id)
-    if has_outputs and Project.objects.get(pk=entry.project_id).run_id:
-        request_job(entry.project_id, Job.Kind.RETRAIN, "fields changed")
+    if has_outputs:
+        request_a_newer_run(entry.project_id, "fields changed")
     entry.notes += [note.format(count=tally[key]) for key, note in _NOTES.items() if tally[key]]
 
 

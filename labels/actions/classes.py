@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from labels.actions.flagging import refresh_flags
-from labels.actions.jobs import request_job, request_job_by_size
+from labels.actions.jobs import request_a_newer_run, request_job_by_size
 from labels.actions.journal import record
 from labels.actions.leases import Lease
 from labels.actions.locks import lock_cases, lock_project
@@ -54,8 +54,8 @@ def update_class(label_class: LabelClass, by: Member | None = None, **changes: o
         for name in change(current, changes, CLASS_SETTINGS):
             text = f"Set the {name.replace('_', ' ')} of {current} to {changes[name] or 'none'}."
             record(project, Change.Topic.CLASSES, text, by)
-        if current.bar != bar and project.run_id and project.flow == Flow.GATED:
-            request_job(project.pk, Job.Kind.RETRAIN, "gate changed")
+        if current.bar != bar and project.flow == Flow.GATED:
+            request_a_newer_run(project.pk, "gate changed")
 
 
 def rename_class(label_class: LabelClass, name: str, by: Member | None = None) -> None:
@@ -99,8 +99,7 @@ def finish_merges(lease: Lease) -> None:
         refresh_flags(lease.project_id)
         with lease.step():
             merging.filter(pk=source.pk, merged_into=source.merged_into).update(is_merging=False)
-            if Project.objects.get(pk=lease.project_id).run_id:
-                request_job(lease.project_id, Job.Kind.RETRAIN, "classes merged")
+            request_a_newer_run(lease.project_id, "classes merged")
 
 
 def _wait_for_answers_under_way(lease: Lease) -> None:

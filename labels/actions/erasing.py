@@ -48,7 +48,9 @@ def erase_items(project: Project, items: QuerySet[Item], by: Member | None) -> i
             _erase(project, item_ids, by)
             _unquote(project, {data for _, data in chunk})
             if lock_without_import(project.pk).indexed_through:
-                search_index.erase(item_ids)
+                search_index.erase(
+                    Item.objects.filter(pk__in=item_ids).values_list("id", "external_id")
+                )
                 request_job(project.pk, Job.Kind.INDEX)
             refresh_flags(project.pk)
             record(project, Change.Topic.ERASURES, f"Erased {', '.join(map(repr, names))}.", by)

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from labels.actions.leases import Lease, describe
-from labels.models import Job
+from labels.models import Job, Run
 from labels.queries.workers import worker_is_running
 from labels.rules.flows import Flow
 
@@ -76,6 +76,14 @@ def request_job_by_size(project_id: int, kind: Job.Kind, items: int) -> None:
         request_job_now(project_id, kind)
     else:
         request_job(project_id, kind)
+
+
+def request_a_newer_run(project_id: int, cause: str) -> None:
+    """After a change that the run in force, or the one that is training, knows nothing of."""
+    if Run.objects.filter(
+        project=project_id, state__in=[Run.State.RUNNING, Run.State.DONE]
+    ).exists():
+        request_job(project_id, Job.Kind.RETRAIN, cause)
 
 
 def wake_worker(project_id: int, kind: str) -> None:

@@ -79,11 +79,11 @@ class Outcomes:
             judged = [case for case in cases if len(case.answers) == 1 and not case.item.route]
         else:
             judged = []
-        if not judged or self._project.run is None:
+        if not judged or (run := self._project.sound_run) is None:
             return {}
         votes = {case.item.pk: case.votes for case in judged}
         given = {case.item.pk: case.item.given_id for case in judged}
-        return Opinions(self._project.run).on(votes, given)
+        return Opinions(run).on(votes, given)
 
     def _facts(self, case: Case) -> Facts:
         item = case.item

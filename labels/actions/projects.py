@@ -9,7 +9,13 @@ from django_celery_beat.models import CrontabSchedule, PeriodicTask
 
 from labels.actions.classes import add_classes
 from labels.actions.flagging import refresh_flags
-from labels.actions.jobs import FOLLOW_UPS, QUICK_QUEUE, request_job, request_job_by_size
+from labels.actions.jobs import (
+    FOLLOW_UPS,
+    QUICK_QUEUE,
+    request_a_newer_run,
+    request_job,
+    request_job_by_size,
+)
 from labels.actions.journal import record, record_guidelines
 from labels.actions.locks import lock_project
 from labels.actions.purse import withdraw_credit
@@ -74,11 +80,11 @@ def update_project(project: Project, by: Member | None = None, **changes: object
             refresh_flags(project.pk)
         if changed & {"flow", "panel_size"}:
             request_resettling(locked)
-        if "flow" in changed and (
-            locked.run_id or (locked.flow == Flow.VERIFY and locked.published_batch)
-        ):
-            # The verify flow flags by a rule of its own, and the gate needs its thresholds.
+        # The verify flow flags by a rule of its own, and the gate needs its thresholds.
+        if "flow" in changed and locked.flow == Flow.VERIFY and locked.published_batch:
             request_job(project.pk, Job.Kind.RETRAIN, "flow changed")
+        elif "flow" in changed:
+            request_a_newer_run(project.pk, "flow changed")
         follow_up = FOLLOW_UPS.get(Flow(locked.flow))
         if follow_up and changes.keys() & {"flow", "budget", "panel_cap", "panel_sample"}:
             request_job_by_size(project.pk, follow_up, totals_of(locked).provisional)
@@ -103,8 +109,8 @@ def update_fields(
                 text = f"Set {each} to {settings[each]} for the field {name}."
                 record(locked, Change.Topic.SETTINGS, text, by)
             model_is_outdated |= "used" in changed or ("kind" in changed and field.used)
-        if model_is_outdated and locked.run_id:
-            request_job(project.pk, Job.Kind.RETRAIN, "fields changed")
+        if model_is_outdated:
+            request_a_newer_run(project.pk, "fields changed")
 
 
 def update_schedule(project: Project, by: Member | None = None, **changes: object) -> None:

@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 
+from django.db.models import Q
 from django.utils import timezone
 
 from labels.actions.flagging import refresh_flags
@@ -43,7 +44,9 @@ def spend(lease: Lease) -> None:
     if ledger.spare < 0:
         _take_back(lease, project, -ledger.spare)
     is_busy = budget.reviews_in_reach(project) > LOW_WATER * ledger.wave_size
-    if is_busy or (lease.cause != AFTER_A_RUN and _waits_for_a_run(project, ledger)):
+    is_after_a_run = lease.cause == AFTER_A_RUN
+    is_busy |= _has_a_sound_run_coming(project, is_after_a_run)
+    if is_busy or (not is_after_a_run and _waits_for_a_run(project, ledger)):
         seen = 0
     else:
         # In a small team, a whole wave can turn out to have nobody left to review it.
@@ -56,6 +59,14 @@ def spend(lease: Lease) -> None:
     with lease.step():
         rests_until = now + REST_FACTOR * (now - started)
         Purse.objects.filter(project=project).update(planned_through=seen, rests_until=rests_until)
+
+
+def _has_a_sound_run_coming(project: Project, is_after_a_run: bool) -> bool:
+    """In place of one that a void or a merge has overtaken."""
+    if project.sound_run or not project.run:
+        return False
+    coming = Q(due_at__isnull=False) if is_after_a_run else PENDING
+    return project.jobs.filter(coming, kind=Job.Kind.RETRAIN).exists()
 
 
 def _waits_for_a_run(project: Project, ledger: Ledger) -> bool:

@@ -89,7 +89,7 @@ def _stage_items(area: DryArea, table: Table, options: FileOptions, progress: Pr
         area.add_labels(labels)
         area.add_outputs(outputs)
         done += len(records)
-        progress(f"Importing: {done:,} of {file.count:,} rows.")
+        progress(f"{area.doing}: {done:,} of {file.count:,} rows.")
 
     leaks = dict.fromkeys(matcher.echoes.fields(), REPEATS_LABEL)
     if file.label_field:
@@ -142,7 +142,7 @@ def _stage_both(area: DryArea, table: Table, options: FileOptions, progress: Pro
     for records in batched(fitting, ROWS_PER_STEP):
         area.add_reviews(records, area.item_ids({each.item_id for each in records}))
         count += len(records)
-        progress(f"Importing: {count:,} of {file.count:,} reviews.")
+        progress(f"{area.doing}: {count:,} of {file.count:,} reviews.")
     notes = [*items.notes, *table.notes[len(said) :], *file.notes, *_class_notes(file.new_classes)]
     if count < file.count:
         notes.append(f"Left out, as reviews of that other content: {file.count - count:,}.")
@@ -192,7 +192,7 @@ def _with_known_items(
         if is_sound:
             yield records, item_ids
         done += len(records)
-        progress(f"Importing: {done:,} of {file.count:,} answers.")
+        progress(f"{area.doing}: {done:,} of {file.count:,} answers.")
     table.faults.check()
 
 

@@ -44,6 +44,8 @@ _ITEM_COLUMNS = (
 class DryArea:
     """For a dry run. It takes everything, and stores nothing."""
 
+    doing = "Trying"
+
     def __init__(self, project_id: int) -> None:
         self.project = Project.objects.get(pk=project_id)
         self.class_ids = {each.name: each.pk for each in self.project.classes}
@@ -70,6 +72,8 @@ class DryArea:
 
 
 class StagingArea(DryArea):
+    doing = "Importing"
+
     def __init__(self, lease: Lease, entry: Import, lane: Lanes) -> None:
         super().__init__(entry.project_id)
         self._lease, self._entry, self._lane = lease, entry, lane

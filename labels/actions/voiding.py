@@ -4,7 +4,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from labels.actions.flagging import refresh_flags
-from labels.actions.jobs import request_job, request_job_by_size
+from labels.actions.jobs import request_a_newer_run, request_job_by_size
 from labels.actions.journal import record_member
 from labels.actions.leases import Lease
 from labels.actions.locks import lock_cases
@@ -66,9 +66,8 @@ def finish_voiding(lease: Lease) -> None:
             members.filter(pk=member.pk).update(voiding_by=None)
             withdraw_credit(lease.project_id)
             _close_gate(lease.project_id)
-            if Project.objects.get(pk=lease.project_id).run_id:
-                # The model and the other reviewers' records were learned from those reviews too.
-                request_job(lease.project_id, Job.Kind.RETRAIN, "reviews voided")
+            # The model and the other reviewers' records were learned from those reviews too.
+            request_a_newer_run(lease.project_id, "reviews voided")
 
 
 def _close_gate(project_id: int) -> None:

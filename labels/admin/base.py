@@ -48,8 +48,12 @@ class _ListOfCounted(ChangeList):
     def get_results(self, request: HttpRequest) -> None:
         super().get_results(request)
         pages = self.paginator
-        if isinstance(pages, _CappedPaginator) and not self.multi_page:
+        assert isinstance(pages, _CappedPaginator)
+        if not self.multi_page:
             self.result_list = self.queryset.filter(pk__in=pages.ids)
+        if self.result_count == pages.most:
+            # This hides the search bar's count, which would pass for the total.
+            self.full_result_count = self.result_count
 
 
 def without_staged(rows: QuerySet[Any], batch: str) -> QuerySet[Any]:

@@ -18,7 +18,7 @@ from labels.models import Item, Project
 from labels.models.people import EXPERT_ROLES
 from labels.queries.history import history_of
 from labels.queries.queues import active_members
-from labels.queries.search import with_words
+from labels.queries.words import with_words
 
 
 class ItemForm(forms.ModelForm):  # type: ignore[type-arg]

@@ -12,6 +12,7 @@ from labels.admin.base import Record, without_staged
 from labels.admin.filters import LabelFilter
 from labels.models import Decision, Flag, Import, Item, Member, Project, Review, Run
 from labels.queries.history import explain
+from labels.queries.records import members_named
 
 
 class ItemRecord(Record):
@@ -29,7 +30,7 @@ class ItemRecord(Record):
     ) -> tuple[QuerySet[Any], bool]:
         if not (words := search_term.strip()):
             return queryset, False
-        members = list(Member.objects.filter(name__iexact=words)) if self.model is Review else []
+        members = list(members_named(Member.objects.all(), words)) if self.model is Review else []
         items = Item.objects.filter(project__in=list(Project.objects.all()), external_id=words)
         by_member = Q(member__in=members) if members else Q()
         return queryset.filter(by_member | Q(item__in=list(items))), False

@@ -34,7 +34,9 @@ def _optional(field: Any = serializers.CharField, *arguments: Any, **options: An
 
 class ItemQuery(PageQuery):
     id = text(required=False)
-    q = text(required=False, max_length=500, help_text="Words in the fields or the id.")
+    q = text(
+        required=False, max_length=500, help_text='Words in the id or the values, or "a phrase".'
+    )
     label: Any = serializers.CharField(required=False)
     state = serializers.ChoiceField([each.value for each in State], required=False)
     source: Any = serializers.ChoiceField([each.value for each in Source], required=False)

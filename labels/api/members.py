@@ -12,7 +12,7 @@ from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, page, page_of
 from labels.api.shapes import Count, Shape
 from labels.models import Member, Role
-from labels.queries.records import reviewer_of, reviewers_of
+from labels.queries.records import members_named, reviewer_of, reviewers_of
 
 
 class MemberQuery(PageQuery):
@@ -65,9 +65,12 @@ class Voiding(Count):
 
 @operation("List the members", {200: page_of(TeamMember)}, query=MemberQuery)
 def list_members(call: Call) -> object:
-    lookups = {"role": "role", "name": "name__iexact"}
-    wanted = {lookup: call.query[key] for key, lookup in lookups.items() if key in call.query}
-    return page(call, call.project.members.filter(**wanted), lambda rows: _rendered(call, rows))
+    members = call.project.members.all()
+    if "role" in call.query:
+        members = members.filter(role=call.query["role"])
+    if "name" in call.query:
+        members = members_named(members, call.query["name"])
+    return page(call, members, lambda rows: _rendered(call, rows))
 
 
 @operation("Add a member", {201: AddedMember}, body=Newcomer)

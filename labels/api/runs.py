@@ -60,7 +60,7 @@ class FlagQuery(PageQuery):
 class RaisedFlag(ModelShape):
     item_id = serializers.CharField(source="item.external_id")
     label: Any = serializers.CharField()
-    proposed = serializers.CharField()
+    proposed = serializers.CharField(source="proposed.successor")
 
     class Meta:
         model = Flag
@@ -132,7 +132,7 @@ def get_model(call: Call, run_id: int) -> FileResponse:
 def list_flags(call: Call) -> object:
     """Those that were put before the experts. Setting an item's label closes its flag."""
     flags = Flag.objects.filter(project=call.project, **_given(call, "state", "run"))
-    return page_in(call, flags, RaisedFlag, "item", "label", "proposed")
+    return page_in(call, flags, RaisedFlag, "item", "label", "proposed__merged_into")
 
 
 @operation("Score rows with the current model", {200: Scores}, described_body=ROWS)

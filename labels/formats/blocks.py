@@ -15,14 +15,17 @@ def _size_of_data(row: Any) -> int:
 
 
 def in_blocks(
-    rows: Iterable[T], most_rows: int = BLOCK_ROWS, size_of: Callable[[T], int] = _size_of_data
+    rows: Iterable[T],
+    most_rows: int = BLOCK_ROWS,
+    size_of: Callable[[T], int] = _size_of_data,
+    most_size: int = BLOCK_CHARACTERS,
 ) -> Iterator[list[T]]:
     block: list[T] = []
     size = 0
     for row in rows:
         block.append(row)
         size += size_of(row)
-        if len(block) == most_rows or size > BLOCK_CHARACTERS:
+        if len(block) == most_rows or size > most_size:
             yield block
             block, size = [], 0
     if block:

@@ -68,15 +68,19 @@ def insert_one(new: models.Model) -> None:
 def insert_copies(model: type[models.Model], originals: Mapping[int, int]) -> None:
     """Give each item copies of the rows that its original has, in their order."""
     columns = _columns(model, tuple(name for name in stored_names(model) if name != "item_id"))
-    pairs = "json_each_text" if connection.vendor == "postgresql" else "json_each"
     with connection.cursor() as cursor:
         cursor.execute(
             f"INSERT INTO {columns.table} (item_id, {', '.join(columns.names)})"
             f" SELECT CAST(pair.key AS bigint), original.{', original.'.join(columns.names)}"
-            f" FROM {pairs}(%s) AS pair CROSS JOIN {columns.table} AS original"
+            f" FROM {pairs_in_json()} AS pair CROSS JOIN {columns.table} AS original"
             " WHERE original.item_id = CAST(pair.value AS bigint) ORDER BY 1, original.id",
             [msgspec.json.encode(originals).decode()],
         )
+
+
+def pairs_in_json() -> str:
+    """A table with the columns key and value, from a parameter that is a JSON object."""
+    return "json_each_text(%s)" if connection.vendor == "postgresql" else "json_each(%s)"
 
 
 def update_all(objects: Sequence[models.Model], names: Sequence[str]) -> None:

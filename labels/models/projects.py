@@ -1,4 +1,5 @@
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -10,6 +11,9 @@ from labels.rules.budget import DEFAULT_BUDGET, MAX_BUDGET
 from labels.rules.flows import Flow
 from labels.rules.sampling import USUAL_CHECKS
 from labels.rules.words import NEVER_SHOWN, FieldKind
+
+if TYPE_CHECKING:
+    from labels.models.runs import Run
 
 SHARE = [MinValueValidator(0.0), MaxValueValidator(1.0)]
 
@@ -119,6 +123,19 @@ class Project(models.Model):
         """For each class's id, the id of the class that it counts as now."""
         return {each.pk: each.merged_into_id or each.pk for each in self.all_classes}
 
+    @property
+    def merged_since_run(self) -> dict[int, int]:
+        """The classes that the run in force knows as their own, each with what it counts as now."""
+        known = self.run.class_ids if self.run else []
+        return {key: now for key in known if (now := self.successors.get(key, key)) != key}
+
+    @property
+    def sound_run(self) -> "Run | None":
+        """The run in force, unless it learned from reviews or classes that no longer stand."""
+        run = self.run
+        is_voided = run and self.voided_at and self.voided_at >= run.started_at
+        return None if is_voided or self.merged_since_run else run
+
     @cached_property
     def fields(self) -> list["Field"]:
         return _fields_of(self.pk)
@@ -164,6 +181,10 @@ class LabelClass(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def successor(self) -> "LabelClass":
+        return self.merged_into or self
 
     @property
     def bar(self) -> float | None:

@@ -3,11 +3,15 @@
 It only narrows a search down. The words are still looked for in each item that it names.
 """
 
+from collections.abc import Iterable, Iterator, Sequence
+
 from django.db import connection
 
+from labels.formats.profile import MIN_EMBEDDING
+from labels.formats.values import NUMBER_TYPES, decode_literals, display, encode_json
+from labels.models.bulk import pairs_in_json
+
 TABLE = "labels_search"
-# A longer item stands in the index as a mark that matches every search.
-_LONGEST, _ANYTHING = 4000, "qqqzzzqqq"
 _PAGES_PER_STEP = 200
 
 
@@ -16,23 +20,22 @@ def is_available() -> bool:
     return TABLE in connection.introspection.table_names()
 
 
-def add(project_id: int, after: int, through: int) -> None:
+def add(items: Iterable[tuple[int, str, str]]) -> None:
+    """Each item's key, id and fields."""
+    words = {key: _words_of(external_id, data) for key, external_id, data in items}
     with connection.cursor() as cursor:
         cursor.execute(
-            f"INSERT INTO {TABLE} (rowid, words) "
-            f"SELECT id, CASE WHEN length(data) > {_LONGEST} THEN '{_ANYTHING}' "
-            "ELSE external_id || ' ' || data END "
-            "FROM labels_item WHERE project_id = %s AND id > %s AND id <= %s",
-            [project_id, after, through],
+            f"INSERT INTO {TABLE} (rowid, words)"
+            f" SELECT CAST(key AS bigint), value FROM {pairs_in_json()}",
+            [encode_json(words).decode()],
         )
 
 
-def erase(item_ids: list[int]) -> None:
-    """Their ids can still be found."""
-    marks = ", ".join(["%s"] * len(item_ids))
-    own_id = f"SELECT external_id FROM labels_item WHERE id = {TABLE}.rowid"
+def erase(items: Iterable[tuple[int, str]]) -> None:
+    """Each item's key, and its id, which can still be found."""
     with connection.cursor() as cursor:
-        cursor.execute(f"UPDATE {TABLE} SET words = ({own_id}) WHERE rowid IN ({marks})", item_ids)
+        rows = [(_words_of(external_id, "{}"), key) for key, external_id in items]
+        cursor.executemany(f"UPDATE {TABLE} SET words = %s WHERE rowid = %s", rows)
 
 
 def compact(*, is_first_step: bool) -> bool:
@@ -53,22 +56,37 @@ def clear() -> None:
         cursor.execute(f"DELETE FROM {TABLE}")
 
 
-def candidates(spellings: set[str], most: int) -> list[int] | None:
-    """The items that may have one of these texts. None if they are too many, or too short."""
-    if min(map(len, spellings)) < 3:
+def candidates(words: Sequence[str], most: int) -> list[int] | None:
+    """The items that may have all these words. None for too many, or for only short words."""
+    if not (folded := [word.casefold() for word in words if len(word) >= 3]):
         return None
-    texts = [*spellings, _ANYTHING]
     if connection.vendor == "sqlite":
-        condition, values = f"{TABLE} MATCH %s", [" OR ".join(map(_all_trigrams, texts))]
+        trigrams = {word[at : at + 3] for word in folded for at in range(len(word) - 2)}
+        quoted = ['"' + each.replace('"', '""') + '"' for each in sorted(trigrams)]
+        condition, values = f"{TABLE} MATCH %s", [" AND ".join(quoted)]
     else:
-        condition = " OR ".join(["words ILIKE %s"] * len(texts))
-        values = [f"%{connection.ops.prep_for_like_query(each)}%" for each in texts]
+        condition = " AND ".join(["words LIKE %s"] * len(folded))
+        values = [f"%{connection.ops.prep_for_like_query(each)}%" for each in folded]
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT rowid FROM {TABLE} WHERE {condition} LIMIT {most + 1}", values)
         found = [item_id for (item_id,) in cursor.fetchall()]
     return found if len(found) <= most else None
 
 
-def _all_trigrams(text: str) -> str:
-    trigrams = (text[at : at + 3].replace('"', '""') for at in range(len(text) - 2))
-    return "(" + " AND ".join(f'"{each}"' for each in trigrams) + ")"
+def _words_of(external_id: str, data: str) -> str:
+    text = " ".join([external_id, *_texts_in(decode_literals(data))])
+    return " ".join(dict.fromkeys(text.casefold().split()))
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    """Without images and embeddings, which would fill the index and match nearly every search."""
+    if isinstance(value, str):
+        yield "" if value.startswith("data:image/") else value
+    elif isinstance(value, dict):
+        for part in value.values():
+            yield from _texts_in(part)
+    elif not isinstance(value, list):
+        yield display(value)
+    elif len(value) < MIN_EMBEDDING or not NUMBER_TYPES.issuperset(map(type, value)):
+        for part in value:
+            yield from _texts_in(part)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from labels.models import Project, Run
+from labels.models import Project
 from labels.queries.beliefs import Opinions, votes_of
 from labels.rules.words import SETTLED_SOURCES, State
 
@@ -15,6 +15,7 @@ class Standing(NamedTuple):
     given_id: int | None
     is_gold: bool
     state: str
+    is_erased: bool
 
     @property
     def is_certain(self) -> bool:
@@ -32,8 +33,9 @@ _CERTAIN, _UNKNOWN = Assessment(confidence=1.0, suspicion=0.0), Assessment()
 
 
 class Assessor:
-    def __init__(self, run: Run | None) -> None:
-        self._opinions = Opinions(run) if run else None
+    def __init__(self, project: Project) -> None:
+        self._opinions = Opinions(project.run) if project.run else None
+        self._merged = project.merged_since_run
 
     def assess(self, standings: Sequence[Standing]) -> list[Assessment]:
         assessments = self._assess([each for each in standings if not each.is_certain])
@@ -52,8 +54,14 @@ class Assessor:
             if each.label_id is None:
                 continue
             opinion = opinions[each.item_id]
-            suspicion = self._opinions.judge.suspicion(opinion.belief, each.label_id)
-            is_flagged = opinion.doubted_id == each.label_id and each.state == State.FINAL
+            # The run knows only a part of a class that another has since been merged into.
+            belief = None if each.label_id in self._merged.values() else opinion.belief
+            suspicion = self._opinions.judge.suspicion(belief, each.label_id)
+            is_flagged = (
+                opinion.doubted_id == each.label_id != self._merged.get(opinion.proposed_id or 0)
+                and each.state == State.FINAL
+                and not each.is_erased
+            )
             assessments[each.item_id] = Assessment(
                 confidence=None if suspicion is None else round(1 - suspicion, 6),
                 suspicion=suspicion,

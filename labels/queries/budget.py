@@ -93,7 +93,7 @@ def prospects_of(project: Project, ledger: Ledger) -> Iterator[Prospect]:
         rows += final.values_list(*columns)[: max(FINAL_CANDIDATES, 4 * ledger.spendable)]
 
     policy = policy_of(project)
-    opinions = Opinions(project.run) if project.run else None
+    opinions = Opinions(run) if (run := project.sound_run) else None
     for chunk in batched(sorted(rows, key=lambda row: row[:2])):
         given = {row[1]: row[5] for row in chunk}
         votes = votes_of(given)

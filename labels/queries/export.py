@@ -20,17 +20,17 @@ def label_rows(
 ) -> Iterator[LabelRow]:
     """Each item with its label and provenance, in the order of import."""
     names = class_names(project)
-    assessor = Assessor(project.run)
+    assessor = Assessor(project)
     columns = (
-        *("label", "source", "given", "is_gold", "state"),
+        *("label", "source", "given", "is_gold", "state", "is_erased"),
         *("external_id", "review_count", "proposed", "verdict"),
         "data" if with_fields else Value("{}"),
     )
     for chunk in rows_in_chunks(items_of(project) if items is None else items, *columns):
-        assessments = assessor.assess([Standing(*row[:6]) for row in chunk])
+        assessments = assessor.assess([Standing(*row[:7]) for row in chunk])
         for row, assessment in zip(chunk, assessments, strict=True):
             item_id, label_id, source, given_id, _, state = row[:6]
-            external_id, review_count, put_to_panel, verdict, data = row[6:]
+            external_id, review_count, put_to_panel, verdict, data = row[7:]
             proposed_id = put_to_panel or assessment.proposed_id
             yield LabelRow(
                 id=external_id,

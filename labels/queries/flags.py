@@ -17,4 +17,6 @@ def standing_findings(project: Project, at_least: float = 0) -> QuerySet[Score]:
     # fail, by sorting every finding. Of a bare truth value it expects half, and reads in order.
     stands = Subquery(final.exclude(source__in=SETTLED_SOURCES).values_list(Value(True)))
     findings = Score.objects.filter(stands, run=project.run_id or 0, suspicion__gte=at_least)
+    for source, target in project.merged_since_run.items():
+        findings = findings.exclude(doubted=target, proposed=source)
     return findings.order_by("-suspicion", "item_id")

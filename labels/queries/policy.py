@@ -29,12 +29,10 @@ def policy_of(project: Project) -> Policy:
 
 
 def open_gate(project: Project) -> Gate | None:
-    run = project.run
+    run = project.sound_run
     if run is None or not run.thresholds:
         return None
-    if any(at and at >= run.started_at for at in (project.audit_failed_at, project.voided_at)):
-        return None
-    if any(project.successors.get(key) != key for key in run.class_ids):
+    if project.audit_failed_at and project.audit_failed_at >= run.started_at:
         return None
     # A threshold does not hold for a precision that the lead has named since.
     bars = {each.pk: each.bar for each in project.classes}

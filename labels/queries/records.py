@@ -14,6 +14,7 @@ from labels.queries.assessment import class_names
 from labels.queries.policy import open_gate
 from labels.queries.tallies import Of, tallies_of
 from labels.rules.sampling import Share, share_with_interval
+from labels.rules.words import name_key
 
 PACE_SAMPLE = 200
 
@@ -48,8 +49,14 @@ def reviewer_of(project: Project, member_id: int) -> Member:
     return member
 
 
+def members_named(members: QuerySet[Member], name: str) -> QuerySet[Member]:
+    """In any letter case, which the databases are only sure of for A to Z."""
+    names = members.values_list("id", "name")
+    return members.filter(pk__in=[key for key, each in names if name_key(each) == name_key(name)])
+
+
 def reviewer_named(project: Project, name: str) -> Member:
-    member = project.members.filter(name__iexact=name).first()
+    member = members_named(project.members.all(), name).first()
     if member is None:
         raise Invalid(f"The project has no member {name[:150]!r}.")
     return member

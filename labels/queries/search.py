@@ -1,21 +1,19 @@
 """Finding items by their content, and by how their labels came about."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from labels.formats import decode_data, display, encode_json
-from labels.models import Field, Item, Member, Project, Review, Role, search_index
+from labels.formats import decode_data, display
+from labels.models import Field, Item, Member, Project, Review, Role
 from labels.models.reviews import COUNTED
 from labels.queries.access import items_of, require_role
 from labels.queries.flags import standing_findings
 from labels.queries.tallies import tallies_of
+from labels.queries.words import MOST_CANDIDATES, with_words
 from labels.rules.words import NEVER_SHOWN, FieldKind
 
 EXCERPT_LENGTH = 160
-# What more items than this have is common enough to be met soon among the items in order.
-MOST_CANDIDATES = 10_000
 
 
 @dataclass(frozen=True)
@@ -92,23 +90,6 @@ def tallied_count(project: Project, search: Search) -> int | None:
         and search.state in ("", group.state)
         and search.source in ("", group.source)
     )
-
-
-def with_words(items: QuerySet[Item], words: str, projects: Sequence[Project]) -> QuerySet[Item]:
-    """`items` are of these projects."""
-    # The fields are stored as JSON, so the words are spelled as they would be there.
-    spelled = encode_json(words).decode()[1:-1]
-    items = items.filter(Q(external_id__icontains=words) | Q(data__icontains=spelled))
-    is_indexed = any(each.indexed_through for each in projects)
-    found = search_index.candidates({words, spelled}, MOST_CANDIDATES) if is_indexed else None
-    if found is None:
-        return items
-    for project in projects:
-        newer = items_of(project).filter(id__gt=project.indexed_through)
-        found += newer.values_list("id", flat=True)[: 3 * MOST_CANDIDATES - len(found)]
-        if len(found) >= 3 * MOST_CANDIDATES:
-            return items
-    return items.filter(pk__among=found)
 
 
 def glimpse_of(fields: list[Field], data: str) -> tuple[str, str]:

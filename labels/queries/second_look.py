@@ -54,7 +54,8 @@ def _why(assignment: Assignment) -> str:
         asked = "A review disputes the imported label." if is_disputed else _WHY[Reason.REQUESTED]
         return _WHY.get(Reason(item.reason), asked)
     if flag := item.flags.filter(state=Flag.State.OPEN).select_related("proposed").first():
-        return f"Run {flag.run_id} flagged the label as suspicious, and proposes {flag.proposed}."
+        proposed = flag.proposed.successor
+        return f"Run {flag.run_id} flagged the label as suspicious, and proposes {proposed}."
     if Check.objects.filter(item=item, is_current=True).exists():
         return "It was drawn at random, to measure how often labels are right."
     return "It was flagged, but a later run has withdrawn the flag."

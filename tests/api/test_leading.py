@@ -135,10 +135,10 @@ def test_the_reviews_listed_are_the_projects_own_in_order(
     for n in range(3):
         for each, label in ((other, "scam"), (team, "ok")):
             each.add_items(start=n)
-            each.import_reviews((f"i{n}", "yx"[n % 2], label))
+            each.import_reviews((f"i{n}", "Çx"[n % 2], label))
     listed = [(each["reviewer"], each["label"]) for each in lea.all("reviews/?limit=2")]
-    assert listed == [("y", "ok"), ("x", "ok"), ("y", "ok")]
-    assert [each["item_id"] for each in lea.all("reviews/?reviewer=y")] == ["i0", "i2"]
+    assert listed == [("Ç", "ok"), ("x", "ok"), ("Ç", "ok")]
+    assert [each["item_id"] for each in lea.all("reviews/?reviewer=ç")] == ["i0", "i2"]
 
 
 def test_a_page_of_large_items_ends_early_and_the_next_goes_on(lea):

@@ -1,4 +1,6 @@
+import json
 import random
+from urllib.parse import urlencode
 
 import pytest
 from django.core.management import call_command
@@ -8,7 +10,7 @@ from labels.actions import indexing
 from labels.actions.erasing import erase_items
 from labels.actions.jobs import run_job
 from labels.models import Item, Job, Project, search_index
-from labels.queries import search
+from labels.queries import words
 from labels.queries.search import Search, matching_ids
 
 WORDS = ["Zebra", "100%", "a_b", 'say "hi"', "back\\slash", "café", "正常的消息", "it's", "AND"]
@@ -41,20 +43,64 @@ def test_the_index_finds_just_what_reading_every_item_finds(indexed, monkeypatch
         ]
         return [matching_ids(indexed.member("lea"), Search(words=each), 100) for each in texts]
 
-    assert len(search_index.candidates({"absent"}, 10)) == 1
+    assert search_index.candidates(["absent"], 10) == []
+    assert search_index.candidates(["NEEDLE"], 10) == [indexed.item("long").pk]
     through_the_index = found()
     assert indexed.item("late").pk in through_the_index[0]
-    monkeypatch.setattr(search, "MOST_CANDIDATES", 5)
+    monkeypatch.setattr(words, "MOST_CANDIDATES", 5)
     assert found() == through_the_index
     Project.objects.update(indexed_through=0)
     assert found() == through_the_index
+
+
+ROWS = {
+    "bike": {"message": "a red bicycle", "more": {"note": "Überweisung"}},
+    "back": {"message": "The bicycle is RED", "amount": 1250},
+    "lines": {"message": 'one\nice cream, say "hi": C:\\new МОСКВА'},
+    "Ключ": {"message": "a nice message (1+1)? ΟΔΟΣ"},
+}
+FINDS = {
+    "bicycle red": "bike back",
+    '"red  bicycle"': "bike",
+    '"one ice" say': "lines",
+    "message": "Ключ",
+    "note": "",
+    "nice": "Ключ",
+    "new": "lines",
+    "hi": "lines",
+    ":\\new": "lines",
+    " überweisung ": "bike",
+    "москва": "lines",
+    "ключ οδοσ": "Ключ",
+    "(1+1)?": "Ключ",
+    "1250 back": "back",
+    "r.d": "",
+}
+
+
+@pytest.mark.parametrize("fewest_to_index", [1, 100], ids=["indexed", "unindexed"])
+def test_words_are_found_in_any_order_and_case_and_only_in_values(
+    team, monkeypatch, fewest_to_index
+):
+    monkeypatch.setattr(indexing, "FEWEST_TO_INDEX", fewest_to_index)
+    search_index.clear()
+    (path := team.folder / "a.json").write_text(
+        json.dumps([{"id": key, **row} for key, row in ROWS.items()])
+    )
+    team.import_file(path)
+    run_job(team.pk, Job.Kind.INDEX)
+    assert bool(team.project.indexed_through) == (fewest_to_index == 1)
+    lea = team.api("lea")
+    for text, ids in FINDS.items():
+        found = lea.all(f"labels/?{urlencode({'q': text})}")
+        assert [each["id"] for each in found] == ids.split(), text
 
 
 def test_erasing_reaches_the_index(indexed):
     erase_items(indexed.project, Item.objects.filter(external_id="p"), None)
     with connection.cursor() as cursor:
         texts = [text for (text,) in cursor.execute("SELECT words FROM labels_search").fetchall()]
-    assert (len(texts), "Quax" in str(texts)) == (62, False)
+    assert (len(texts), "quax" in str(texts)) == (62, False)
 
 
 def test_no_trigram_of_an_erased_item_stays_in_the_index(indexed, monkeypatch):
