@@ -17,6 +17,7 @@ from scipy.special import log_softmax, softmax
 
 from pruning.arrays import Floats, Ints
 from pruning.crowd.calibration import floored_log
+from pruning.threads import one_blas_thread
 
 MAX_STEPS = 150
 # Before any evidence, an answer is taken to be a blind guess this often. The belief counts for
@@ -123,14 +124,15 @@ class _Objective:
             return cost, gradient / scale
 
         lowest = np.concatenate([[0], np.full(len(start) - 1, -np.inf)])
-        found = minimize(
-            scaled_cost,
-            start * scale,
-            jac=True,
-            method="L-BFGS-B",
-            bounds=Bounds(lowest),
-            options={"maxiter": MAX_STEPS, "ftol": 1e-8},
-        )
+        with one_blas_thread():
+            found = minimize(
+                scaled_cost,
+                start * scale,
+                jac=True,
+                method="L-BFGS-B",
+                bounds=Bounds(lowest),
+                options={"maxiter": MAX_STEPS, "ftol": 1e-8},
+            )
         return np.asarray(found.x / scale)
 
     def unpack(self, values: Floats) -> tuple[float, Floats, Floats]:

@@ -13,6 +13,7 @@ from django.utils.module_loading import import_string
 
 from labels.actions.leases import Lease, describe
 from labels.models import Job, Run
+from labels.models.jobs import LONG_WORK
 from labels.queries.workers import worker_is_running
 from labels.rules.flows import Flow
 
@@ -40,7 +41,6 @@ _WORK = {
     Job.Kind.DELIVER: "labels.actions.delivering.deliver",
     Job.Kind.INDEX: "labels.actions.indexing.index_items",
 }
-_LONG_WORK = (Job.Kind.RETRAIN, Job.Kind.COMPARE)
 # The jobs that turn a run's findings into work for the reviewers.
 FOLLOW_UPS = {Flow.ADAPTIVE: Job.Kind.SPEND, Flow.VERIFY: Job.Kind.CONVENE}
 
@@ -93,7 +93,7 @@ def wake_worker(project_id: int, kind: str) -> None:
         import_string(settings.TASK_APP).send_task(
             "labels.run_job",
             args=[project_id, str(kind)],
-            queue=TRAINING_QUEUE if kind in _LONG_WORK else QUICK_QUEUE,
+            queue=TRAINING_QUEUE if kind in LONG_WORK else QUICK_QUEUE,
             # The sweep repeats the call for as long as the job waits.
             expires=60,
             retry=False,

@@ -78,8 +78,8 @@ def retrain(lease: Lease, progress: Progress | None = None) -> Run:
 def _train_and_publish(lease: Lease, run: Run, progress: Progress) -> None:
     project = Project.objects.get(pk=lease.project_id)
     snapshot = snapshot_of(project)
-    progress(f"Training on {np.count_nonzero(snapshot.data.labels >= 0):,} labels.")
-    training = train(snapshot.data, partial(read_inputs, snapshot.content))
+    progress(f"Reading the items, with {np.count_nonzero(snapshot.data.labels >= 0):,} labels.")
+    training = train(snapshot.data, partial(read_inputs, snapshot.content), progress=progress)
     store_results(lease, run, project, snapshot, training, progress)
 
     labeled, flagged = np.count_nonzero(snapshot.data.labels >= 0), len(training.findings)

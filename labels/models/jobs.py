@@ -62,6 +62,10 @@ class Schedule(models.Model):
         return f"schedule of {self.project}"
 
 
+# These have a worker of their own, which does one at a time.
+LONG_WORK = (Job.Kind.RETRAIN, Job.Kind.COMPARE)
+
+
 class Heartbeat(models.Model):
     """When a worker last ran a scheduled task. The SQL broker cannot be asked who listens."""
 

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from labels.models import Assignment, Flag, Job, Member, Project, Queue
-from labels.models.jobs import PENDING
+from labels.models.jobs import LONG_WORK, PENDING
 from labels.models.people import EXPERT_ROLES
 from labels.queries.assessment import class_names
 from labels.queries.flags import standing_findings
@@ -174,11 +175,17 @@ def pending_jobs(project: Project) -> list[str]:
             sentences.append(f"{name} is running. {job.progress}".strip())
         elif job.error:
             sentences.append(f"{name} failed, and will be tried again. {job.error}")
+        elif not worker_is_running():
+            sentences.append(f"{name} waits for a worker.")
+        elif job.kind in LONG_WORK and _is_any_long_work_running(now):
+            sentences.append(f"{name} waits for other training to end, perhaps another project's.")
         else:
-            sentences.append(
-                f"{name} is next in line." if worker_is_running() else f"{name} waits for a worker."
-            )
+            sentences.append(f"{name} is next in line.")
     return sentences
+
+
+def _is_any_long_work_running(now: datetime) -> bool:
+    return Job.objects.filter(kind__in=LONG_WORK, lease_until__gt=now).exists()
 
 
 def gate_status(project: Project) -> str | None:

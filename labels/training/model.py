@@ -1,6 +1,6 @@
 """A classifier for each fold. An item is only ever scored by the one that never saw its fold."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Self
 
 import numpy as np
@@ -18,7 +18,9 @@ from pruning.robust.task import softmax
 
 
 class Model:
-    def __init__(self, inputs: Inputs, answers: Answers, seed: int) -> None:
+    def __init__(
+        self, inputs: Inputs, answers: Answers, seed: int, progress: Callable[[str], None]
+    ) -> None:
         """Settings are chosen anew for each fold, since a shared choice would see every label."""
         self.features = inputs.features
         self.outside_models = inputs.outside_models
@@ -29,10 +31,10 @@ class Model:
         has_more = set(self.features.useful).difference(*self.outside_models)
         unanswered = np.setdiff1d(np.arange(len(inputs.fingerprints)), answers.items)
         unanswered = unanswered[np.argsort(inputs.fingerprints[unanswered])]
-        self.classifiers = [
-            _fit_without(fold, inputs.rows, answers, unanswered, seed) if has_more else None
-            for fold in range(FOLDS)
-        ]
+        self.classifiers: list[RobustClassifier | None] = [None] * FOLDS
+        for fold in range(FOLDS) if has_more else ():
+            progress(f"Training model {fold + 1} of {FOLDS}.")
+            self.classifiers[fold] = _fit_without(fold, inputs.rows, answers, unanswered, seed)
         self.blend: Blend | None = None
         """How far the built-in model and each imported one count, where any was imported."""
         if self.outside_models:

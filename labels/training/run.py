@@ -54,7 +54,12 @@ class Training:
     """Sentences for the lead."""
 
 
-def train(snapshot: Snapshot, read_inputs: Callable[[], Inputs], seed: int = 0) -> Training:
+def train(
+    snapshot: Snapshot,
+    read_inputs: Callable[[], Inputs],
+    seed: int = 0,
+    progress: Callable[[str], None] = lambda _: None,
+) -> Training:
     """With no field to learn from, the run has no model and weighs the reviews alone."""
     _check_labels(snapshot.labels)
     try:
@@ -70,7 +75,7 @@ def train(snapshot: Snapshot, read_inputs: Callable[[], Inputs], seed: int = 0) 
         if (n_rows := len(inputs.fingerprints)) != len(snapshot.labels):
             raise ValueError(f"There are {n_rows} rows for {len(snapshot.labels)} items.")
         answers = Answers.collect(snapshot, inputs.fingerprints)
-        model = Model(inputs, answers, seed)
+        model = Model(inputs, answers, seed, progress)
         scores, notes = model.score_rows(inputs.rows), _model_notes(model)
 
     evidence = _evidence(answers)

@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from pruning.arrays import Floats
 from pruning.robust.task import even_flips, softmax
+from pruning.threads import one_blas_thread
 
 # How large the weights, together, and the offsets are expected to be, on standardised logits.
 WEIGHT_SPREAD = 4.0
@@ -139,14 +140,15 @@ class _Problem:
     ) -> tuple[Floats, float]:
         bounds: Bounds = [(0, None) for _ in range(self.n_parts)]
         bounds += [(None, None)] * self.n_classes + on_flips
-        found = minimize(
-            cost,
-            start.astype(np.float64),
-            jac=True,
-            method="L-BFGS-B",
-            bounds=bounds,
-            options={"maxiter": 100, "ftol": 1e-7},
-        )
+        with one_blas_thread():
+            found = minimize(
+                cost,
+                start.astype(np.float64),
+                jac=True,
+                method="L-BFGS-B",
+                bounds=bounds,
+                options={"maxiter": 100, "ftol": 1e-7},
+            )
         return found.x, float(found.fun)
 
     def _blend(self, values: Floats, flips: Floats, loss: float) -> Blend:

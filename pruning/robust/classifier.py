@@ -28,6 +28,8 @@ MOST_CLASSES_FOR_TREES = 20
 FEW_CLASSES = 5
 FEW_COLUMNS = 150
 FEW_ROWS_A_CLASS = 100
+# Beside words, trees that count for less than this in the sample do not repay their time.
+LEAST_SHARE_BESIDE_WORDS = 0.1
 # Term weights are small and mostly absent. A scaled measurement has a mean square near 1.
 MEASURED_SQUARE = 0.4
 
@@ -74,7 +76,9 @@ class RobustClassifier(MatrixClassifier):
         if len(self.seen_) > 1:
             X, others = self.scaler_.transform(X, copy=self.copy_X), self.scaler_.transform(others)
             kinds = self._candidates(X)
-            with threadpool_limits(threads_for(X) or None):
+            # Sparse products use no BLAS, whose idle threads spin.
+            threads = threads_for(X) or (None if isinstance(X, np.ndarray) else {"blas": 1})
+            with threadpool_limits(threads):
                 self.ensemble_ = _fit(X, counts[:, self.seen_].T.copy(), others, kinds, seed)
             self.noise_matrix_[np.ix_(self.seen_, self.seen_)] = self.ensemble_.flips.T
             self.chosen_ = self.ensemble_.summary()
@@ -136,6 +140,8 @@ def _fit(
     scout = Ensemble(task_of(X[sample], votes[:, sample], flips), kinds, try_splits=True)
     # With more rows, the linear model and the trees may well earn a place that they lacked.
     used = {"logistic", "boosting", *(model.name for model in scout.models)}
+    if not isinstance(X, np.ndarray) and scout.share_of("boosting") < LEAST_SHARE_BESIDE_WORDS:
+        used.remove("boosting")
     worthwhile = [kind for kind in kinds if kind.name in used]
     task = task_of(X, votes, scout.flips)
     return Ensemble(task, worthwhile, try_splits=bool(scout.splits), most_passes=2)

@@ -53,11 +53,19 @@ class Ensemble:
             probs += self.splits_share * (self.splits.probabilities(X) - probs)
         return probs
 
+    def share_of(self, name: str) -> float:
+        named = zip(self.models, self.influences, strict=True)
+        own = sum(influence for model, influence in named if model.name == name)
+        return (1 - self.splits_share) * own / (sum(self.influences) or 1)
+
     def summary(self) -> list[dict[str, object]]:
-        scale = (1 - self.splits_share) / (sum(self.influences) or 1)
         parts: list[dict[str, object]] = [
-            {"name": model.name, "setting": float(model.setting), "share": influence * scale}
-            for model, influence in zip(self.models, self.influences, strict=True)
+            {
+                "name": model.name,
+                "setting": float(model.setting),
+                "share": self.share_of(model.name),
+            }
+            for model in self.models
         ]
         if self.splits:
             parts.append({"name": self.splits.name, "setting": None, "share": self.splits_share})

@@ -1,15 +1,17 @@
 """Logistic regression of the hidden class, on the columns or on a kernel's features."""
 
 import numpy as np
-from scipy.optimize import minimize
 
 from pruning.arrays import Floats, Mask, Matrix
+from pruning.robust.descent import descend
 from pruning.robust.task import Task, softmax
 
 PENALTY_STEP = 4.0
 PENALTY_STEPS = 9
 SOLVER_STEPS = 25
+SOLVER_GAIN = 1e-5
 LANDMARKS = 400
+STRETCHES = (1.0, 1.25, 1.6)
 
 
 class Linear:
@@ -33,7 +35,7 @@ class Linear:
         for _ in range(PENALTY_STEPS):
             values = solver.solve(values, penalty, task.training)
             held = task.held_out(solver.logits(values))
-            loss = task.loss(held)
+            loss = _stretched_loss(held, task)
             # The first, cautious steps can be all but level.
             if loss > best_loss + 1:
                 break
@@ -84,6 +86,12 @@ class Kernel(Linear):
         return np.asarray(np.exp(closeness, out=closeness))
 
 
+def _stretched_loss(held: Floats, task: Task) -> float:
+    """A penalty makes the logits too timid, which the blend undoes. So that is no fault."""
+    leaning = held - task.share_logs
+    return min(task.loss(task.share_logs + stretch * leaning) for stretch in STRETCHES)
+
+
 class _Solver:
     """All folds at once. Values are (columns and one offset) x outputs x folds."""
 
@@ -115,7 +123,7 @@ class _Solver:
         scale = np.sqrt(self.curvature + penalties).astype(np.float32)
 
         def cost(scaled: Floats) -> tuple[float, Floats]:
-            values = scaled.astype(np.float32).reshape(start.shape) / scale
+            values = scaled.reshape(start.shape) / scale
             before = softmax(self.logits(values))
             after = before * self.likelihood
             evidence = after.sum(axis=0)
@@ -127,13 +135,8 @@ class _Solver:
             total = np.vdot(gradient, values) / 2 - (np.log(evidence) * training).sum(dtype=float)
             gradient[:-1] += (self.X.T @ excess.T).reshape(gradient[:-1].shape)
             gradient[-1] += excess.sum(axis=1).reshape(gradient[-1].shape)
-            return float(total), (gradient / scale).ravel().astype(float)
+            return float(total), (gradient / scale).ravel()
 
-        found = minimize(
-            cost,
-            (start * scale).ravel(),
-            jac=True,
-            method="L-BFGS-B",
-            options={"maxiter": SOLVER_STEPS, "maxcor": 5, "ftol": 1e-5},
-        )
-        return np.asarray(found.x.astype(np.float32).reshape(start.shape) / scale)
+        first = (start * scale).ravel()
+        found = descend(cost, first, most_steps=SOLVER_STEPS, least_gain=SOLVER_GAIN)
+        return np.asarray(found.reshape(start.shape) / scale)
