@@ -1,15 +1,15 @@
 import argparse
-import runpy
-import sys
 from pathlib import Path
 
 from benchmarks.app.features import time_project
 from benchmarks.app.footprint import time_footprint
+from benchmarks.app.library import time_library
 from benchmarks.app.measuring import Figures, new_site
 from benchmarks.app.side_by_side import time_ours, time_peer
+from benchmarks.app.varied import time_varied
 from benchmarks.app.wide import time_wide
 
-PARTS = ("features", "side-by-side", "wide", "footprint", "library")
+PARTS = ("features", "varied", "side-by-side", "wide", "footprint", "library")
 DATABASES = ("sqlite", "postgresql")
 
 parser = argparse.ArgumentParser(description="Prints a table for each part. Run it alone.")
@@ -17,6 +17,7 @@ parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
 parser.add_argument("--databases", nargs="+", choices=DATABASES, default=DATABASES)
 parser.add_argument("--items", nargs="+", type=int, default=[1000, 10_000, 100_000, 1_000_000])
 parser.add_argument("--compared-items", type=int, default=100_000, help="for side-by-side")
+parser.add_argument("--varied-items", type=int, default=30_000)
 parser.add_argument("--wide-items", type=int, default=150_000)
 parser.add_argument(
     "--label-studio", type=Path, metavar="PYTHON", help="of an environment with it and gunicorn"
@@ -57,11 +58,22 @@ def footprint(figures: Figures) -> None:
         time_footprint(site, figures)
 
 
-RUN = dict(zip(PARTS, (features, side_by_side, wide, footprint), strict=False))
+def varied(figures: Figures) -> None:
+    for database in options.databases:
+        figures.column = f"{database} {options.varied_items:,}"
+        with new_site(database) as site:
+            time_varied(site, options.varied_items, options.seed, figures)
+
+
+def library(figures: Figures) -> None:
+    for count in options.items:
+        figures.column = f"{count:,} rows"
+        time_library(count, options.seed, figures)
+
+
 for name in options.parts:
-    if name == "library":
-        sys.argv[1:] = []
-        runpy.run_module("benchmarks.speed", run_name="__main__")
-    else:
-        RUN[name](figures := Figures())
+    figures = Figures()
+    try:
+        globals()[name.replace("-", "_")](figures)
+    finally:
         print(figures.table(), end="\n\n", flush=True)

@@ -34,6 +34,9 @@ def time_changes(
     def new_rows() -> list[dict[str, str]]:
         return [{"id": f"new-{key}", "text": texts.item()[0]} for key in some(20)]
 
+    def new_reviews() -> list[dict[str, str]]:
+        return [{"item_id": key, "reviewer": "simulated-late", "label": "ok"} for key in some(20)]
+
     def upload() -> None:
         lines = "".join(f"{row['id']},{row['text']}\n" for row in new_rows())
         files = {"file": ("new.csv", f"id,text\n{lines}")}
@@ -46,6 +49,9 @@ def time_changes(
     api("erase 20", "POST", lambda: "erasures/", lambda: {"ids": some(20)})
     api("add 20 items", "POST", lambda: "items/", new_rows)
     api("add a member", "POST", lambda: "members/", lambda: {"name": next(ids), "role": "expert"})
+    api("add 20 reviews", "POST", lambda: "reviews/", new_reviews)
+    api("invite", "POST", lambda: "invitations/", lambda: {"role": "reviewer"})
+    api("rename a class", "PATCH", lambda: "classes/2/", lambda: {"name": next(ids)})
     api("change the guidelines", "PATCH", lambda: "", lambda: {"guidelines": next(ids)})
     figures.time(
         "page /p/p/item/, set a label",

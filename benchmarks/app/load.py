@@ -43,8 +43,10 @@ class Load(NamedTuple):
 
 
 def next_and_submit(client: Client, slug: str = "p") -> None:
-    number = client.call("POST", f"/api/v1/projects/{slug}/next/")["assignment"]
-    client.send("POST", f"/api/v1/assignments/{number}/review/", {"label": "ok"})
+    held = client.call("POST", f"/api/v1/projects/{slug}/next/")
+    assert held, "The project has run out of open items."
+    answer = {"label": held["choices"][0]}
+    client.send("POST", f"/api/v1/assignments/{held['assignment']}/review/", answer)
 
 
 def under_load(

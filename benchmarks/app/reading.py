@@ -12,18 +12,26 @@ PAGES = (
     *("", "items/", "item/?id=t7", "team/", "team/1/", "classes/", "classes/1/", "guidelines/"),
     *("runs/", "runs/1/", "verify/", "data/", "api/", "settings/", "log/", "items/?state=expert"),
     *("items/?agreement=split", "items/?suspicion=0", "items/?reviewer=1", "items/?gold=on"),
+    *(
+        "items/?source=expert",
+        "items/?label=2&page=10",
+        "items/?agreement=split&count=all",
+        "jobs/",
+    ),
 )
 _LISTS = ("item", "review", "decision", "flag", "run", "project")
 ADMIN = (
     *("", *(f"labels/{name}/" for name in _LISTS), "labels/review/?q=t7"),
     *("labels/item/?state__exact=expert", "labels/review/?kind__exact=expert"),
+    *(f"labels/{name}/" for name in ("user", "member", "schedule", "import", "token")),
     *(f"labels/{name}/1/change/" for name in _LISTS),
 )
 READS = (
     *("summary/", "items/", "items/t7/", "labels/?state=open", "labels/?flagged=true", "reviews/"),
     *("reviews/?reviewer=simulated-3", "reviews/?kind=expert"),
     *("flags/", "members/", "runs/", "verification/"),
-    "feed/?limit=1000",
+    *("feed/?limit=1000", "log/", "classes/", "fields/", "schedule/", "runs/1/model/"),
+    *(f"items/?q={RARE_WORD}", "labels/?cursor=900&limit=1000"),
 )
 
 

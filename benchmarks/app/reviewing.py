@@ -12,6 +12,7 @@ from benchmarks.app.measuring import Figures, inside, tokens_for
 from tests.samples import write_csv
 from tests.sites import Site
 
+# With no imported labels, verify has no panel here. The varied project has one.
 FLOWS = ("two_then_tiebreak", "single", "verify", "gated", "adaptive")
 MOST_CYCLES = 1500
 
