@@ -13,8 +13,10 @@ ROUNDS_A_STEP = 10
 MOST_STEPS = 40
 LEAST_GAIN = 0.001
 BINS = 128
-# Of a vocabulary, the trees see only the fullest columns.
+# Beside a vocabulary, the trees are there for the measurements and the common categories, whose
+# mean squares are far above a term weight's.
 VOCABULARY_COLUMNS = 100
+LEAST_SQUARE = 0.02
 PARAMETERS = {
     "max_depth": 4,
     "eta": 0.2,
@@ -32,8 +34,9 @@ class _OnColumns:
         if isinstance(task.X, np.ndarray):
             self.columns = telling_columns(task)
         else:
-            fill = np.bincount(task.X.indices, minlength=task.X.shape[1])
-            self.columns = np.argsort(-fill, kind="stable")[:VOCABULARY_COLUMNS]
+            squares = task.X.power(2).mean(axis=0)
+            count = np.clip((squares > LEAST_SQUARE).sum(), 1, VOCABULARY_COLUMNS)
+            self.columns = np.argsort(-squares, kind="stable")[:count]
         return self._table(task.X)
 
     def _table(self, X: Matrix) -> Matrix:
