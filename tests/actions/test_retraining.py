@@ -131,7 +131,7 @@ def test_a_prompt_that_every_item_shares_does_not_spoil_the_model(team):
 
 
 def test_ctrl_c_cancels_the_run_and_stops_the_command(team, monkeypatch):
-    def interrupt(*arguments):
+    def interrupt(*arguments, **options):
         raise KeyboardInterrupt
 
     monkeypatch.setattr("labels.actions.retraining.train", interrupt)

@@ -59,7 +59,7 @@ def test_the_apis_example_prints_what_the_page_shows_and_the_webhook_lifts_the_b
     exec(blocks("webhooks", "python")[0], handler := {})
     with local_receiver() as receiver:
         secret = httpx.post(
-            f"{site.url}/api/v1/projects/reports/webhooks/",
+            f"{site.url}/api/v1/projects/accounts/webhooks/",
             json={"url": f"http://127.0.0.1:{receiver.server_port}/"},
             headers={"Authorization": f"Token {token}"},
             trust_env=False,
