@@ -97,7 +97,9 @@ class Review(models.Model):
         GOLD = "gold"
         PANEL = "panel"
 
-    item = models.ForeignKey(Item, models.PROTECT, related_name="reviews", db_constraint=False)
+    item = models.ForeignKey(
+        Item, models.PROTECT, related_name="reviews", db_constraint=False, db_index=False
+    )
     member = models.ForeignKey(Member, models.PROTECT, verbose_name="by", **LASTING)
     # Empty for a panel's "both" or "neither".
     label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **LASTING)
@@ -135,7 +137,17 @@ class Review(models.Model):
                 name="review_has_an_answer",
             ),
         ]
-        indexes = [models.Index(fields=["member", "created_at"], name="review_by_day")]
+        indexes = [
+            # With the member, or SQLite may seek their answer to an item among all their answers.
+            models.Index(fields=["item", "member"], name="review_by_item"),
+            models.Index(fields=["member", "created_at"], name="review_by_day"),
+            # SQLite matches a filter to one term of an OR, and not to a list.
+            models.Index(
+                fields=["kind", "id"],
+                condition=Q(kind="expert") | Q(kind="gold") | Q(kind="panel"),
+                name="review_of_a_rare_kind",
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"review {self.pk}"

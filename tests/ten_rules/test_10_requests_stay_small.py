@@ -13,6 +13,7 @@ from labels.models import Item, Member
 from labels.queries.beliefs import weights_of
 from labels.queries.queues import started
 from reviewflow.celery import app
+from tests.plans import analyze, plan_of
 from tests.samples import separable
 
 LARGE_TABLES = "labels_(item|review|assignment|score|flag|announcement|decision|check|record)"
@@ -57,17 +58,11 @@ def test_no_query_scans_or_sorts_a_large_table(new_team):
     team = new_team("gated")
     grow(team, 9000, 0)
     team.retrain()
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            cursor.execute("ANALYZE")
-        queries = one_cycle(team.api("ann")) + one_cycle(team.api("bob"))
-        queries += one_cycle(team.api("eve"), "?queue=expert")
-        explain = "EXPLAIN" if connection.vendor == "postgresql" else "EXPLAIN QUERY PLAN"
-        plans = {}
-        for sql in queries:
-            if sql.startswith("SELECT") and re.search(LARGE_TABLES, sql):
-                cursor.execute(f"{explain} {sql}")
-                plans[sql] = "\n".join(row[-1] for row in cursor.fetchall())
+    analyze()
+    queries = one_cycle(team.api("ann")) + one_cycle(team.api("bob"))
+    queries += one_cycle(team.api("eve"), "?queue=expert")
+    reads = [sql for sql in queries if sql.startswith("SELECT") and re.search(LARGE_TABLES, sql)]
+    plans = {sql: plan_of(sql) for sql in reads}
 
     everything = "\n".join(plans.values())
     for index in ["item_started", "item_unstarted", "item_escalated", "score_worst_first"]:
@@ -76,6 +71,7 @@ def test_no_query_scans_or_sorts_a_large_table(new_team):
         # PostgreSQL rightly scans the tables that are still tiny here.
         assert not re.search(r"SCAN |Seq Scan on labels_(item|review|score)", plan), (sql, plan)
         assert "item_by_project" not in plan, (sql, plan)
+        assert "review_by_day (member_id=?)" not in plan, (sql, plan)
         if "LIMIT 1" in sql and 'FROM "labels_item"' in sql and "labels_flag" not in sql:
             assert not re.search("TEMP B-TREE|Sort", plan), (sql, plan)
 
