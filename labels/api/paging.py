@@ -33,8 +33,10 @@ def page(
     call: Call, rows: QuerySet[Any], render: Callable[[QuerySet[Any]], Sequence[Any]]
 ) -> dict[str, object]:
     """`render` gets a page's rows in id order. It may end early, to keep the reply small."""
-    later = rows.filter(id__gt=int(call.query["cursor"])).order_by("id")
-    ids = list(later.values_list("id", flat=True)[: call.query["limit"] + 1])
+    # Given a range of ids, SQLite reads all of it, even where a search has named the few to read.
+    if cursor := int(call.query["cursor"]):
+        rows = rows.filter(id__gt=cursor)
+    ids = list(rows.order_by("id").values_list("id", flat=True)[: call.query["limit"] + 1])
     results = render(rows.model.objects.filter(id__among=ids[: call.query["limit"]]).order_by("id"))
     has_more = 0 < len(results) < len(ids)
     return {

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from django.db.models import Q, QuerySet
+from django.db.models import Case, Q, QuerySet, When
 
 from labels.formats import encode_json
 from labels.models import Item, Project, search_index
@@ -22,7 +22,10 @@ _NOT_IN_A_KEY = r'(?![^"\\]*":)'
 def with_words(items: QuerySet[Item], text: str, projects: Sequence[Project]) -> QuerySet[Item]:
     """`items` are of these projects. Words in double quotes must follow each other."""
     phrases = dict.fromkeys(tuple((quoted or word).split()) for quoted, word in _TERM.findall(text))
-    items = items.filter(*(_having(phrase) for phrase in phrases if phrase))
+    # PostgreSQL expects a pattern to match next to nothing, and so would read and sort every item
+    # for a common word. Of a bare truth value it expects half, and reads in order.
+    having = [When(_having(phrase), then=True) for phrase in phrases if phrase]
+    items = items.filter(*(Case(each, default=False) for each in having))
     is_indexed = any(each.indexed_through for each in projects)
     words = [word for phrase in phrases for word in phrase]
     found = search_index.candidates(words, MOST_CANDIDATES) if is_indexed else None
