@@ -57,10 +57,13 @@ def clear() -> None:
 
 
 def candidates(words: Sequence[str], most: int) -> list[int] | None:
-    """The items that may have all these words. None for too many, or for only short words."""
+    """The items that may have all these words. None for too many."""
     if not (folded := [word.casefold() for word in words if len(word) >= 3]):
-        return None
-    if connection.vendor == "sqlite":
+        # With no trigram to look up, this table is still far quicker to read than the items.
+        place = "instr" if connection.vendor == "sqlite" else "strpos"
+        condition = " AND ".join([f"{place}(words, %s) > 0"] * len(words))
+        values = [word.casefold() for word in words]
+    elif connection.vendor == "sqlite":
         trigrams = {word[at : at + 3] for word in folded for at in range(len(word) - 2)}
         quoted = ['"' + each.replace('"', '""') + '"' for each in sorted(trigrams)]
         condition, values = f"{TABLE} MATCH %s", [" AND ".join(quoted)]

@@ -28,7 +28,7 @@ def with_words(items: QuerySet[Item], text: str, projects: Sequence[Project]) ->
     items = items.filter(*(Case(each, default=False) for each in having))
     is_indexed = any(each.indexed_through for each in projects)
     words = [word for phrase in phrases for word in phrase]
-    found = search_index.candidates(words, MOST_CANDIDATES) if is_indexed else None
+    found = search_index.candidates(words, MOST_CANDIDATES) if is_indexed and words else None
     if found is None:
         return items
     for project in projects:

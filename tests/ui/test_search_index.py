@@ -40,11 +40,13 @@ def test_the_index_finds_just_what_reading_every_item_finds(indexed, monkeypatch
             "needle",
             "absent",
             "%%%",
+            *("qU", "消息", "É", "%", "_", '""', "a ѭ", "zq"),
         ]
         return [matching_ids(indexed.member("lea"), Search(words=each), 100) for each in texts]
 
     assert search_index.candidates(["absent"], 10) == []
     assert search_index.candidates(["NEEDLE"], 10) == [indexed.item("long").pk]
+    assert search_index.candidates(["QU", "Ѭ"], 10) == [indexed.item("p").pk]
     through_the_index = found()
     assert indexed.item("late").pk in through_the_index[0]
     monkeypatch.setattr(words, "MOST_CANDIDATES", 5)
