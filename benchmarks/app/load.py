@@ -40,6 +40,7 @@ class Load(NamedTuple):
     rate: float
     median: float
     p99: float
+    slowest: float
 
 
 def next_and_submit(client: Client, slug: str = "p") -> None:
@@ -72,4 +73,5 @@ def under_load(
         list(pool.map(work, clients))
     seconds = time.perf_counter() - started
     times.sort()
-    return Load(len(times) / seconds, times[len(times) // 2], times[int(0.99 * len(times))])
+    median, p99 = times[len(times) // 2], times[int(0.99 * len(times))]
+    return Load(len(times) / seconds, median, p99, times[-1])

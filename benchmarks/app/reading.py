@@ -12,12 +12,8 @@ PAGES = (
     *("", "items/", "item/?id=t7", "team/", "team/1/", "classes/", "classes/1/", "guidelines/"),
     *("runs/", "runs/1/", "verify/", "data/", "api/", "settings/", "log/", "items/?state=expert"),
     *("items/?agreement=split", "items/?suspicion=0", "items/?reviewer=1", "items/?gold=on"),
-    *(
-        "items/?source=expert",
-        "items/?label=2&page=10",
-        "items/?agreement=split&count=all",
-        "jobs/",
-    ),
+    *("items/?source=expert", "items/?label=2&page=10", "items/?agreement=split&count=all"),
+    *("items/?suspicion=0&reviewer=1&label=2", "jobs/"),
 )
 _LISTS = ("item", "review", "decision", "flag", "run", "project")
 ADMIN = (
@@ -51,6 +47,7 @@ def time_pages(browser: httpx.Client, texts: Texts, figures: Figures) -> None:
     for address in ADMIN:
         figures.time(f"page /admin/{address}", partial(show, f"/admin/{address}"))
     searches = {"rare": RARE_WORD, "middling": texts.words[1100], "common": texts.words[3]}
+    searches["rare and short"] = "7q"
     for kind, word in searches.items():
         for address in ("/p/p/items/", "/admin/labels/item/"):
             figures.time(f"page {address}, a {kind} word", partial(show, f"{address}?q={word}"))

@@ -93,8 +93,12 @@ def time_veteran(site: Site, count: int, figures: Figures) -> None:
     site.run("import_reviews", "v", "seen.csv")
     site.query("DELETE FROM labels_job WHERE project_id > 1")
     tokens = tokens_for(site, "v", "reviewer", ["old", "new"])
+    # A search goes over the last five seconds' items again, in case one of them committed late.
+    time.sleep(5)
     for name, token in zip(("has seen most open items", "is new"), tokens, strict=True):
-        client = Client(site.url, token)
-        load = under_load([client], partial(next_and_submit, slug="v"), lambda done: done < 200)
+        load = under_load(
+            [Client(site.url, token)], partial(next_and_submit, slug="v"), lambda done: done < 200
+        )
         figures.add(f"next + submit by one who {name}, mean", 1000 / load.rate, "ms")
         figures.add(f"next + submit by one who {name}, median", 1000 * load.median, "ms")
+        figures.add(f"next + submit by one who {name}, slowest", 1000 * load.slowest, "ms")
