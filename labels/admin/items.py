@@ -13,7 +13,7 @@ from labels.actions.answering import set_label
 from labels.admin.base import ThroughActions, without_staged
 from labels.admin.filters import LabelFilter
 from labels.errors import Forbidden
-from labels.formats import decode_data, display
+from labels.formats import decode_data, display, pictures
 from labels.models import Item, Project
 from labels.models.people import EXPERT_ROLES
 from labels.queries.history import history_of
@@ -65,11 +65,11 @@ class ItemAdmin(ThroughActions):
         return False
 
     def excerpt(self, item: Item) -> str:
-        values = map(display, decode_data(item.data).values())
+        values = map(_readable, decode_data(item.data).values())
         return Truncator(" · ".join(sorted(values, key=len, reverse=True))[:200]).chars(70)
 
     def content(self, item: Item) -> str:
-        pairs = ((name, display(value)) for name, value in decode_data(item.data).items())
+        pairs = ((name, _readable(value)) for name, value in decode_data(item.data).items())
         return format_html_join("", "<p><b>{}</b>: {}</p>", pairs)
 
     def history(self, item: Item) -> str:
@@ -89,3 +89,8 @@ class ItemAdmin(ThroughActions):
         if expert is None:
             raise Forbidden("Only a project's experts and leads set labels. Add your membership.")
         set_label(expert, obj, form.cleaned_data["ruling"])
+
+
+def _readable(value: object) -> str:
+    text = display(value)
+    return "(image)" if text.startswith(pictures.VALUE_STARTS) else text

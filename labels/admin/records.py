@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
+from django.template.defaultfilters import floatformat
 from django.urls import reverse
 from django.utils.html import format_html
 
@@ -66,9 +67,13 @@ class DecisionAdmin(ItemRecord):
 
 @admin.register(Flag)
 class FlagAdmin(ItemRecord):
-    list_display = ("id", "item_link", "label", "proposed", "suspicion", "state", "run")
+    list_display = ("id", "item_link", "label", "proposed", "rounded", "state", "run")
     list_filter = ("project", "state", LabelFilter)
     related = ("item", "label", "proposed", "run")
+
+    @admin.display(description="suspicion", ordering="suspicion")
+    def rounded(self, flag: Flag) -> str:
+        return floatformat(flag.suspicion, 3)
 
 
 @admin.register(Run)

@@ -7,8 +7,9 @@ from django.test.utils import CaptureQueriesContext
 from django_celery_beat.models import PeriodicTask
 
 from labels.actions.people import update_account
+from labels.formats import pictures
 from labels.models import Job, Member, Project, User
-from tests.samples import separable
+from tests.samples import picture, separable
 
 RECORDS = ["review", "decision", "flag", "run", "import", "token"]
 
@@ -66,6 +67,12 @@ def test_items_are_found_by_id_content_and_label(team, browser):
     page = browser.get(f"/admin/labels/item/{team.item('a').pk}/history/", follow=True)
     assert "imported from file.csv" in page.text
     assert "Win &lt;b&gt;gold" in page.text
+
+
+def test_an_image_is_named_and_not_spelled_out(team, browser):
+    team.import_items([{"id": "a", "text": "my cat", "photo": pictures.as_data_uri(picture())}])
+    assert "(image) · my cat" in browser.get("/admin/labels/item/").text
+    assert "base64" not in browser.get(f"/admin/labels/item/{team.item('a').pk}/change/").text
 
 
 def test_nothing_is_deleted_and_no_record_is_edited(team, browser):
