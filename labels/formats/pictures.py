@@ -22,6 +22,7 @@ _INLINE = re.compile(
     rf'":"data:image/(png|jpeg|gif|webp);base64,([A-Za-z0-9+/]{{{_MOST_INLINE},}}+={{0,2}})(?=")'
 )
 STORED = "stored-image:"
+VALUE_STARTS = ("data:image/", STORED)
 _STORED = re.compile(rf'":"{STORED}([0-9a-f]{{32}}\.(png|jpeg|gif|webp))(?=")')
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from django.db import connection
 
+from labels.formats import pictures
 from labels.formats.profile import MIN_EMBEDDING
 from labels.formats.values import NUMBER_TYPES, decode_literals, display, encode_json
 from labels.models.bulk import pairs_in_json
@@ -84,7 +85,7 @@ def _words_of(external_id: str, data: str) -> str:
 def _texts_in(value: object) -> Iterator[str]:
     """Without images and embeddings, which would fill the index and match nearly every search."""
     if isinstance(value, str):
-        yield "" if value.startswith("data:image/") else value
+        yield "" if value.startswith(pictures.VALUE_STARTS) else value
     elif isinstance(value, dict):
         for part in value.values():
             yield from _texts_in(part)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from django.db.models import Case, Q, QuerySet, When
 
-from labels.formats import encode_json
+from labels.formats import encode_json, pictures
 from labels.models import Item, Project, search_index
 from labels.queries.access import items_of
 
@@ -13,10 +13,12 @@ from labels.queries.access import items_of
 MOST_CANDIDATES = 10_000
 
 _TERM = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
-# The fields are stored as compact JSON. These keep a match out of its escapes and its keys.
+# The fields are stored as compact JSON. These keep a match out of its escapes, keys and images.
 _SPACE = r"(?:\s|\\[nrt])+"
 _NOT_AN_ESCAPE = r"(?<![^\\]\\)"
 _NOT_IN_A_KEY = r'(?![^"\\]*":)'
+_IMAGE = "|".join(pictures.VALUE_STARTS)
+_NOT_IN_AN_IMAGE = rf'^(?:[^"]*"(?:(?:{_IMAGE})[^"]*"|(?!{_IMAGE})))*[^"]*'
 
 
 def with_words(items: QuerySet[Item], text: str, projects: Sequence[Project]) -> QuerySet[Item]:
@@ -41,7 +43,8 @@ def with_words(items: QuerySet[Item], text: str, projects: Sequence[Project]) ->
 
 def _having(phrase: Sequence[str]) -> Q:
     spelled = [encode_json(word).decode()[1:-1] for word in phrase]
-    start = _NOT_AN_ESCAPE if spelled[0][0] in "bfnrtuBFNRTU" else ""
+    start = _NOT_IN_AN_IMAGE if spelled[0].isascii() else ""
+    start += _NOT_AN_ESCAPE if spelled[0][0] in "bfnrtuBFNRTU" else ""
     in_a_value = start + _SPACE.join(map(_in_either_case, spelled)) + _NOT_IN_A_KEY
     in_the_id = r"\s+".join(map(_in_either_case, phrase))
     return _matching("external_id", phrase, in_the_id) | _matching("data", spelled, in_a_value)

@@ -9,9 +9,11 @@ from django.db import connection
 from labels.actions import indexing
 from labels.actions.erasing import erase_items
 from labels.actions.jobs import run_job
+from labels.formats import pictures
 from labels.models import Item, Job, Project, search_index
 from labels.queries import words
 from labels.queries.search import Search, matching_ids
+from tests.samples import picture
 
 WORDS = ["Zebra", "100%", "a_b", 'say "hi"', "back\\slash", "café", "正常的消息", "it's", "AND"]
 
@@ -96,6 +98,24 @@ def test_words_are_found_in_any_order_and_case_and_only_in_values(
     for text, ids in FINDS.items():
         found = lea.all(f"labels/?{urlencode({'q': text})}")
         assert [each["id"] for each in found] == ids.split(), text
+
+
+@pytest.mark.parametrize("fewest_to_index", [1, 100], ids=["indexed", "unindexed"])
+@pytest.mark.parametrize("side", [8, 200], ids=["inline", "stored"])
+def test_an_image_has_no_words(team, monkeypatch, fewest_to_index, side):
+    monkeypatch.setattr(indexing, "FEWEST_TO_INDEX", fewest_to_index)
+    search_index.clear()
+    photo = pictures.as_data_uri(picture(side=side))
+    texts = {"x": ("", ""), "y": ("an image", ""), "z": ("", 'a "png" image')}
+    team.import_items(
+        [{"id": key, "a": a, "photo": photo, "b": b} for key, (a, b) in texts.items()]
+    )
+    run_job(team.pk, Job.Kind.INDEX)
+    stored = json.loads(team.item("x").data)["photo"]
+    assert stored.startswith(pictures.STORED) == (side == 200)
+    lea = team.api("lea")
+    for text, ids in {"image": ["y", "z"], "png": ["z"], stored[25:33]: []}.items():
+        assert [each["id"] for each in lea.all(f"labels/?{urlencode({'q': text})}")] == ids
 
 
 def test_erasing_reaches_the_index(indexed):
