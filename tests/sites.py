@@ -7,7 +7,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import httpx
@@ -26,13 +26,14 @@ class Site:
         inherited.pop("DATABASE_URL", None)
         self.environment = {**inherited, "REVIEWFLOW_HOME": str(folder / "a home"), **environment}
         self.url = None
-        self._processes = []
+        self._processes, self._clients = [], ExitStack()
         self._log = folder / "server.log"
 
     def __enter__(self):
         return self
 
     def __exit__(self, *error):
+        self._clients.close()
         for process in self._processes:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
@@ -93,12 +94,13 @@ class Site:
 
     def client(self, name, role, slug="p"):
         token = self.run("add_user", name, "--project", slug, "--role", role, "--token")
-        return httpx.Client(
+        client = httpx.Client(
             base_url=f"{self.url}/api/v1/",
             headers={"Authorization": f"Token {token}"},
             timeout=60,
             trust_env=False,
         )
+        return self._clients.enter_context(client)
 
     def export(self, slug="p"):
         self.run("export_labels", slug, "-o", "labels.jsonl")

@@ -47,7 +47,8 @@ def model_of_every_kind():
     return run_on(rows, {kind: kind for kind in FieldKind}, TRUTH).model
 
 
-@pytest.mark.filterwarnings("error")
+# The collector may come upon an earlier test's socket at any time.
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @pytest.mark.parametrize("kind", FieldKind)
 def test_each_kind_is_learned_despite_odd_values(kind, monkeypatch):
     monkeypatch.setattr(features, "BATCH_SIZE", 10)
