@@ -1,4 +1,5 @@
 import random
+import shutil
 
 import pytest
 from django.conf import settings
@@ -53,7 +54,7 @@ def team(new_team):
 
 
 @pytest.fixture
-def site(request, tmp_path):
+def blank_site(request, tmp_path):
     """An installation of its own, run by real commands, on the suite's database and broker."""
     environment = {}
     if settings.ON_POSTGRESQL:
@@ -61,3 +62,23 @@ def site(request, tmp_path):
         environment["REDIS_URL"] = request.getfixturevalue("redis_url")
     with Site(tmp_path, environment) as site:
         yield site
+
+
+@pytest.fixture(scope="session")
+def migrated_site(request, tmp_path_factory):
+    environment = {}
+    if settings.ON_POSTGRESQL:
+        environment["DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
+    (site := Site(tmp_path_factory.mktemp("migrated"), environment)).run("migrate")
+    return site
+
+
+@pytest.fixture
+def site(request, blank_site, migrated_site):
+    """With its tables made, which takes longer than many of these tests do."""
+    own, made = blank_site.environment, migrated_site.environment
+    if settings.ON_POSTGRESQL:
+        own["DATABASE_URL"] = request.getfixturevalue("postgres").new_database(made["DATABASE_URL"])
+    else:
+        shutil.copytree(made["REVIEWFLOW_HOME"], own["REVIEWFLOW_HOME"])
+    return blank_site

@@ -35,10 +35,11 @@ class Postgres:
     def __init__(self, port, crash_and_restart):
         self.port, self.crash_and_restart = port, crash_and_restart
 
-    def new_database(self):
+    def new_database(self, like="template1"):
+        """Gives its URL. `like` is the name or the URL of the one to copy."""
         name, server = f"db_{uuid.uuid4().hex}", f"postgresql://postgres@127.0.0.1:{self.port}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2]}")
         return f"{server}/{name}"
 
 

@@ -55,7 +55,8 @@ def sign_in(site, name, password):
     return client
 
 
-def test_the_demo_has_work_for_each_role_stops_on_ctrl_c_and_keeps_its_data(site):
+def test_the_demo_has_work_for_each_role_stops_on_ctrl_c_and_keeps_its_data(blank_site):
+    site = blank_site
     site.command = install_wheel(site.folder)
     demo, people = start_demo(site)
     assert set(people) == {"lead", "expert", "reviewer", "admin"}

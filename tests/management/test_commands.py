@@ -8,7 +8,8 @@ from tests.samples import separable, write_csv
 from tests.shared import ROOT, read_rows
 
 
-def test_commands_that_start_together_on_a_new_home_all_work(site):
+def test_commands_that_start_together_on_a_new_home_all_work(blank_site):
+    site = blank_site
     started = [site.start("create_project", f"p{n}", "--classes", "a,b") for n in range(3)]
     assert [process.wait() for process in started] == [0, 0, 0], site.log
     assert site.count("project") == 3
