@@ -13,6 +13,8 @@ from labels.formats.values import NUMBER_TYPES, decode_literals, display, encode
 from labels.models.bulk import pairs_in_json
 
 TABLE = "labels_search"
+# Where FTS5 keeps the text. Reading it through the virtual table takes three times as long.
+_SQLITE_CONTENT = f"(SELECT id AS rowid, c0 AS words FROM {TABLE}_content)"
 _PAGES_PER_STEP = 200
 
 
@@ -59,20 +61,19 @@ def clear() -> None:
 
 def candidates(words: Sequence[str], most: int) -> list[int] | None:
     """The items that may have all these words. None for too many."""
-    if not (folded := [word.casefold() for word in words if len(word) >= 3]):
-        # With no trigram to look up, this table is still far quicker to read than the items.
-        place = "instr" if connection.vendor == "sqlite" else "strpos"
-        condition = " AND ".join([f"{place}(words, %s) > 0"] * len(words))
-        values = [word.casefold() for word in words]
-    elif connection.vendor == "sqlite":
-        trigrams = {word[at : at + 3] for word in folded for at in range(len(word) - 2)}
+    folded = [word.casefold() for word in words]
+    long = [word for word in folded if len(word) >= 3]
+    if long and connection.vendor == "sqlite":
+        trigrams = {word[at : at + 3] for word in long for at in range(len(word) - 2)}
         quoted = ['"' + each.replace('"', '""') + '"' for each in sorted(trigrams)]
-        condition, values = f"{TABLE} MATCH %s", [" AND ".join(quoted)]
+        source, condition, values = TABLE, f"{TABLE} MATCH %s", [" AND ".join(quoted)]
     else:
-        condition = " AND ".join(["words LIKE %s"] * len(folded))
-        values = [f"%{connection.ops.prep_for_like_query(each)}%" for each in folded]
+        # With no trigram to look up, these words are still far quicker to read than the items.
+        source = _SQLITE_CONTENT if connection.vendor == "sqlite" else TABLE
+        values = [f"%{connection.ops.prep_for_like_query(each)}%" for each in long or folded]
+        condition = " AND ".join([r"words LIKE %s ESCAPE '\'"] * len(values))
     with connection.cursor() as cursor:
-        cursor.execute(f"SELECT rowid FROM {TABLE} WHERE {condition} LIMIT {most + 1}", values)
+        cursor.execute(f"SELECT rowid FROM {source} WHERE {condition} LIMIT {most + 1}", values)
         found = [item_id for (item_id,) in cursor.fetchall()]
     return found if len(found) <= most else None
 
