@@ -1,7 +1,7 @@
-FROM python:3.11-slim
+FROM python:3.15-slim
 
 COPY . /source
-RUN pip install --no-cache-dir --constraint /source/constraints.txt /source \
+RUN pip install --no-cache-dir --only-binary :all: --constraint /source/constraints.txt /source \
     && rm -r /source \
     && useradd --create-home reviewflow \
     && install -d -o reviewflow -m 700 /data

@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Wheels only, so that a missing one fails at once and is not compiled for minutes.
+INSTALL := $(BIN)/pip install --quiet --only-binary :all: --constraint constraints.txt
 # sqlite or postgresql
 DB ?= sqlite
+WORKERS ?= 2
 
 .PHONY: demo test lint
 
@@ -9,7 +12,7 @@ demo: .venv/installed
 	@REVIEWFLOW_HOME="$${REVIEWFLOW_HOME:-.demo}" exec $(BIN)/reviewflow demo
 
 test: .venv/installed-dev
-	TEST_DATABASE=$(DB) $(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
+	TEST_DATABASE=$(DB) $(BIN)/pytest --numprocesses $(WORKERS) --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -18,13 +21,13 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "reviewflow needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and "reviewflow needs Python 3.15 or later. Name one: make PYTHON=python3.15")'
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	$(INSTALL) --editable .
 	@touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(INSTALL) --editable '.[dev]'
 	@touch $@ .venv/installed

@@ -29,7 +29,7 @@ def with_simulated_votes(name: str, seed: int):
     reviewers = np.argsort(random.random((len(truth), REVIEWERS)))[:, :3]
     answers = truth[:, None] ^ (random.random(reviewers.shape) < ERROR_RATE)
     rows = zip(reviewers.tolist(), answers.tolist(), strict=True)
-    return replace(silent, votes=[list(map(Vote, *row)) for row in rows]), truth
+    return replace(silent, votes=[list(map(Vote, *row, strict=True)) for row in rows]), truth
 
 
 def trial(seed: int, name: str) -> dict:

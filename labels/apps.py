@@ -2,15 +2,24 @@ from typing import Any
 
 from django.apps import AppConfig
 from django.db.backends.signals import connection_created
+from django.db.models.signals import post_migrate
 
 
 class LabelsConfig(AppConfig):
     name = "labels"
     verbose_name = "Labeling"
-    default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
         connection_created.connect(_turn_off_jit)
+        post_migrate.connect(_create_search_index, sender=self)
+
+
+def _create_search_index(**_: Any) -> None:
+    """Not in a migration, which would never try again where the database refused it."""
+    # Django looks at every name in this module before the models can load, lazy ones too.
+    from labels.models import search_index
+
+    search_index.create()
 
 
 def _turn_off_jit(connection: Any, **_: Any) -> None:

@@ -16,11 +16,6 @@ def sweep() -> None:
     sweeping.sweep()
 
 
-@shared_task(name="labels.retrain_nightly")
-def retrain_nightly(project_id: int) -> None:
-    sweeping.retrain_nightly(project_id)
-
-
 @shared_task(name="labels.rewind_searches")
 def rewind_searches() -> None:
     sweeping.rewind_searches()

@@ -1,16 +1,16 @@
 """Names for the arrays that the library passes around, and checks on those that come in."""
 
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Ints: TypeAlias = NDArray[np.integer[Any]]
-Mask: TypeAlias = NDArray[np.bool_]
+type Floats = NDArray[np.floating[Any]]
+type Ints = NDArray[np.integer[Any]]
+type Mask = NDArray[np.bool_]
 # A dense array or a CSR matrix, rows by columns. The two share no static type.
-Matrix: TypeAlias = Any
+type Matrix = Any
 
 # Small enough to stay in the processor's cache from one operation to the next.
 BLOCK_CELLS = 1 << 16

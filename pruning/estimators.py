@@ -1,6 +1,5 @@
 """What the estimators share."""
 
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -63,7 +62,7 @@ def threads_for(X: Matrix) -> int:
 def xgboost_error() -> str | None:
     """Why XGBoost cannot be used, if it cannot."""
     try:
-        import_module("xgboost")
+        import xgboost  # noqa: F401
     except (ImportError, OSError, ValueError) as error:  # ValueError: no OpenMP library
         return " ".join(str(error).split()) or type(error).__name__
     return None

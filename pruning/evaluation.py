@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from sklearn.base import clone
 from sklearn.metrics import auc, precision_recall_curve, roc_curve
 
 from pruning.arrays import Floats, Matrix, check_scores
+lazy from pruning.boosting import RankPruningClassifier
 
 PRECISIONS = (0.9, 0.8)
 
@@ -42,7 +42,7 @@ def evaluate(
     if probs.shape[1] == 2 and np.allclose(probs.sum(axis=1), 1):
         # Near 1 a probability rounds to ties, which its complement still tells apart.
         order = np.unique(probs[:, ::-1] * [1, -1], axis=0, return_inverse=True)[1]
-        scores = np.column_stack([-order, order])
+        scores = np.column_stack([-order, order]).astype(float)
     present = np.unique(classes)
     scored = [] if len(present) < 2 else [1] if probs.shape[1] == 2 else present.tolist()
     curves = {each: roc_curve(classes == each, scores[:, each])[:2] for each in scored}
@@ -83,7 +83,7 @@ def compare_training(
     without pruning. `tests` maps names to held-out (X, labels).
     """
     if estimator is None:
-        estimator = import_module("pruning.boosting").RankPruningClassifier(random_state=0)
+        estimator = RankPruningClassifier(random_state=0)
     plain = clone(estimator).set_params(alpha=0, beta=0)
     all_labels = [first_labels, final_labels, *(labels for _, labels in tests.values())]
     classes = np.unique(np.concatenate([np.asarray(each) for each in all_labels]))

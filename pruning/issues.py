@@ -1,6 +1,6 @@
 """Which labels are likely to be wrong, and in what order."""
 
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from pruning.arrays import Floats, Ints, Mask, check_scores, pick, row_blocks, rows_by_class
 from pruning.joint import TIE, calibrated, confident_classes, count_pairs, thresholds_of
 
-Method: TypeAlias = Literal["noise_rate", "class", "both", "off_diagonal", "margin"]
+type Method = Literal["noise_rate", "class", "both", "off_diagonal", "margin"]
 
 
 def find_label_issues(
@@ -30,8 +30,8 @@ def find_label_issues(
 
     All but `margin` spare a label that is the model's own first choice.
     """
-    if method not in get_args(Method):
-        raise ValueError(f"method must be one of {', '.join(get_args(Method))}, not {method!r}.")
+    if method not in (methods := get_args(Method.__value__)):
+        raise ValueError(f"method must be one of {', '.join(methods)}, not {method!r}.")
     classes, probs = check_scores(labels, pred_probs, logits)
     n_rows, n_classes = probs.shape
     own = pick(probs, classes)

@@ -40,7 +40,7 @@ class Trust:
 
     def calibrate(self, pred_probs: Floats) -> Floats:
         """Each true class's probability, from the scores alone."""
-        return softmax(self._score_logs(pred_probs), axis=1)
+        return np.asarray(softmax(self._score_logs(pred_probs), axis=1))
 
     def posterior(
         self, pred_probs: Floats, votes: Ints, given: Ints, known: Ints | None = None
@@ -48,7 +48,7 @@ class Trust:
         """Each true class's probability, from everything. The arguments are those of fit_trust."""
         answers = _Answers(votes, given, known)
         logs = answers.log_likelihoods(np.log([self.vote_confusion, self.given_confusion]))
-        return softmax(self._score_logs(pred_probs) + logs, axis=1)
+        return np.asarray(softmax(self._score_logs(pred_probs) + logs, axis=1))
 
     def _score_logs(self, pred_probs: Floats) -> Floats:
         return self.score_weight * floored_log(pred_probs) + self.score_offsets
@@ -84,11 +84,11 @@ class _Answers:
     def log_likelihoods(self, confusion_logs: Floats) -> Floats:
         """Rows x true classes."""
         logs = (self.counts @ confusion_logs.mT).sum(axis=0)
-        return np.where(self.ruled_out, -np.inf, logs)
+        return np.asarray(np.where(self.ruled_out, -np.inf, logs))
 
     def shares_by_row(self) -> Floats:
-        totals = self.counts.sum(axis=0) + self.known
-        return np.asarray(totals / np.maximum(totals.sum(axis=1, keepdims=True), 1))
+        totals: Floats = self.counts.sum(axis=0) + self.known
+        return np.asarray(totals / totals.sum(axis=1, keepdims=True).clip(min=1))
 
 
 class _Objective:

@@ -1,17 +1,17 @@
-"""The Celery app. Job state lives in the database, so no result or retry is kept here."""
+"""What the workers and beat start from."""
 
 import os
 import sqlite3
 from contextlib import closing
 
-from celery import Celery
 from celery.signals import beat_init
 from django.conf import settings
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "reviewflow.settings"
 
-app = Celery("reviewflow")
-app.config_from_object("django.conf:settings", namespace="CELERY")
+# Celery sets Django up only if the settings are named before the app is made.
+from labels.broker import app
+
 app.autodiscover_tasks(["labels"])
 
 

@@ -4,7 +4,7 @@ import gc
 import os
 import sqlite3
 import sys
-from pkgutil import resolve_name
+lazy from importlib.metadata import version
 
 import django
 from django.conf import settings
@@ -61,7 +61,7 @@ def main() -> None:
         print(USAGE)
         return
     if arguments in (["--version"], ["version"]):
-        print(resolve_name("importlib.metadata:version")("reviewflow"))
+        print(version("reviewflow"))
         return
     try:
         _run(arguments)

@@ -1,6 +1,5 @@
 """Bringing the database up to date before a command uses it."""
 
-import pkgutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,6 +9,7 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
 from labels import migrations
+from labels.errors import Invalid
 from reviewflow.home import setup_lock
 
 # Any number will do that every host agrees on.
@@ -27,13 +27,21 @@ def prepare_database(*, thorough: bool) -> None:
         connection.ensure_connection()
     if thorough or is_behind():
         with _one_process_at_a_time():
+            if migrations.predates_first_release(_applied()):
+                raise Invalid(
+                    "The database is older than the first release. "
+                    "Start commit cc8a164 on it once, and then this version."
+                )
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
 def is_behind() -> bool:
-    applied = MigrationRecorder(connection).applied_migrations()
-    shipped = pkgutil.iter_modules(migrations.__path__)
-    return any(("labels", module.name) not in applied for module in shipped)
+    return not migrations.shipped() <= _applied()
+
+
+def _applied() -> set[str]:
+    recorded = MigrationRecorder(connection).applied_migrations()
+    return {name for app, name in recorded if app == "labels"}
 
 
 @contextmanager

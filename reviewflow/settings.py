@@ -10,6 +10,7 @@ from urllib.parse import quote, urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
+from django.utils.csp import CSP
 
 from reviewflow.home import open_home, read_secret
 
@@ -94,8 +95,6 @@ except ValueError:
     ) from None
 BROKER_FILE = HOME / "broker.sqlite3"
 
-# By name, so that only a process that wakes a worker pays for setting Celery up.
-TASK_APP = "reviewflow.celery.app"
 CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{quote(str(BROKER_FILE))}"
 CELERY_BROKER_TRANSPORT_OPTIONS = (
     # Without these, publishing to a silent Redis blocks a lead's request for many seconds.
@@ -111,9 +110,11 @@ CELERY_TASK_DEFAULT_QUEUE = "quick"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
+CELERY_RESULT_EXPIRES = None
+# Beat keeps nothing. The projects' own schedules are in the database, where the sweep reads them.
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
-    "sweep": {"task": "labels.sweep", "schedule": 5, "options": {"expire_seconds": 15}},
+    "sweep": {"task": "labels.sweep", "schedule": 5, "options": {"expires": 15}},
     "rewind searches": {"task": "labels.rewind_searches", "schedule": 600},
     "flush old pages": {"task": "labels.flush_old_pages", "schedule": 600},
     "purge broker": {"task": "reviewflow.purge_broker", "schedule": 600},
@@ -123,7 +124,6 @@ INSTALLED_APPS = [
     # First, so that its admin pages and commands take precedence.
     "labels",
     "axes",
-    "django_celery_beat",
     "drf_spectacular_sidecar",
     # The addresses load its pages, which no command needs.
     "django.contrib.admin.apps.SimpleAdminConfig",
@@ -138,6 +138,7 @@ MIDDLEWARE = [
     "reviewflow.middleware.front",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "labels.ui.middleware.Guard",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -147,6 +148,15 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
+# Should an item's text ever reach a page as markup, it can neither run nor call out.
+SECURE_CSP = {
+    "default-src": [CSP.SELF],
+    "img-src": [CSP.SELF, "data:"],
+    "object-src": [CSP.NONE],
+    "base-uri": [CSP.NONE],
+    "form-action": [CSP.SELF],
+    "frame-ancestors": [CSP.NONE],
+}
 ROOT_URLCONF = "reviewflow.urls"
 WSGI_APPLICATION = "reviewflow.wsgi.application"
 
@@ -178,7 +188,7 @@ try:
         "BACKEND": env.str("REVIEWFLOW_STORAGE", default="") or "reviewflow.storage.DurableStorage",
         "OPTIONS": dict(json.loads(os.environ.get("REVIEWFLOW_STORAGE_OPTIONS") or "{}")),
     }
-except (ValueError, TypeError):
+except ValueError, TypeError:
     raise ImproperlyConfigured("REVIEWFLOW_STORAGE_OPTIONS must be a JSON object.") from None
 STORAGES = {
     "default": _storage,

@@ -2,23 +2,44 @@ import random
 import shutil
 
 import pytest
+from django.apps import apps
 from django.conf import settings
-from django.db import connections
+from django.contrib.auth.models import Permission
+from django.contrib.contenttypes.models import ContentType
+from django.db import connection, connections, transaction
 
+from labels.models import Item, search_index
 from labels.web import throttle
+from pruning import RobustClassifier
+from pruning.robust.linear import Linear
+from pruning.robust.splits import Splits
 from tests.services import postgres_server, redis_server
 from tests.sites import Site
 from tests.teams import Team
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The longest test starts first, so that the other worker does the rest meanwhile."""
+    for item in items:
+        if {"transactional_db", "blank_site"} & set(item.fixturenames):
+            item.add_marker("database")
+    # The longest test starts first, so that the other worker does the rest meanwhile.
     items.sort(key=lambda item: item.path.name != "test_real_votes.py")
 
 
 @pytest.fixture(autouse=True)
 def _fresh_rate_limits(monkeypatch):
     monkeypatch.setattr(throttle, "_counts", throttle._Counts())
+
+
+@pytest.fixture(autouse=True)
+def _light_model(request, monkeypatch):
+    """Logistic regression alone trains ten times as fast. Commands and workers use the real one."""
+    is_about_the_model = request.path.parent.name in ("pruning", "training")
+    marker = request.node.get_closest_marker("model")
+    if (marker.args[0] if marker else "real" if is_about_the_model else "light") == "light":
+        monkeypatch.setattr(RobustClassifier, "_candidates", lambda self, X: [Linear])
+        monkeypatch.setattr(Splits, "suits", lambda task: False)
 
 
 @pytest.fixture(scope="session")
@@ -40,8 +61,30 @@ def django_db_modify_db_settings(request):
 
 
 @pytest.fixture
+def transactional_db(django_db_setup, django_db_blocker):
+    """With real commits, like pytest-django's. That one takes far longer to empty the tables."""
+    with django_db_blocker.unblock():
+        yield
+        connection.close()
+        _empty_tables()
+
+
+def _empty_tables():
+    made = (ContentType, Permission)
+    models = apps.get_models(include_auto_created=True)
+    tables = [search_index.TABLE, *(each._meta.db_table for each in models if each not in made)]
+    with transaction.atomic(), connection.cursor() as cursor:
+        if settings.ON_POSTGRESQL and Item.objects.count() > 500:
+            # Many dead rows would mislead the next test's plans. For few, this is the slower way.
+            cursor.execute(f"TRUNCATE {', '.join(tables)}")
+        else:
+            for table in tables:
+                cursor.execute(f"DELETE FROM {table}")
+
+
+@pytest.fixture
 def new_team(transactional_db, tmp_path, settings):
-    """Projects in the test database. Commits are real, as the actions rely on them."""
+    """Projects in the test database."""
     random.seed(0)
     settings.MEDIA_ROOT = tmp_path / "files"
     return lambda *arguments, **options: Team(tmp_path, *arguments, **options)

@@ -1,17 +1,60 @@
-"""How the database would answer the queries that some work makes."""
+"""The statements that some work sends to the database, and how the database answers them."""
+
+from contextlib import contextmanager
+from dataclasses import dataclass
 
 from django.db import connection
 
 
-def plan_of(sql):
-    explain = "EXPLAIN" if connection.vendor == "postgresql" else "EXPLAIN QUERY PLAN"
+@dataclass
+class Statement:
+    sql: str
+    parameters: object
+    plan: str = ""
+
+
+@contextmanager
+def recorded_statements():
+    """Each one as it runs in production: on its own cursor, and with its own parameters.
+
+    PostgreSQL reports the plan that it used, which for a prepared statement is the one it kept.
+    """
+    statements, on_postgresql = [], connection.vendor == "postgresql"
+
+    def record(execute, sql, parameters, many, context):
+        if not sql.startswith("BEGIN"):
+            statements.append(Statement(sql, parameters))
+        return execute(sql, parameters, many, context)
+
+    def add_plan(notice):
+        _, _, plan = notice.message_primary.partition("Query Text: ")
+        if plan.startswith("SELECT") and "FOR KEY SHARE" not in plan:
+            statements[-1].plan += plan.partition("\n")[2]
+
+    if on_postgresql:
+        _run("LOAD 'auto_explain'", "SET auto_explain.log_level = notice")
+        _run("SET auto_explain.log_min_duration = 0")
+        connection.connection.add_notice_handler(add_plan)
+    with connection.execute_wrapper(record):
+        yield statements
+    if on_postgresql:
+        connection.connection.remove_notice_handler(add_plan)
+        _run("SET auto_explain.log_min_duration = -1")
+        return
     with connection.cursor() as cursor:
-        cursor.execute(f"{explain} {sql}")
-        return "\n".join(row[-1] for row in cursor.fetchall())
+        for each in statements:
+            if each.sql.startswith("SELECT"):
+                cursor.execute(f"EXPLAIN QUERY PLAN {each.sql}", each.parameters)
+                each.plan = "\n".join(row[-1] for row in cursor.fetchall())
 
 
 def analyze():
     """As autovacuum would. The app keeps no statistics on SQLite."""
     if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute("ANALYZE")
+        _run("ANALYZE")
+
+
+def _run(*statements):
+    with connection.cursor() as cursor:
+        for each in statements:
+            cursor.execute(each)

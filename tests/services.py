@@ -32,8 +32,12 @@ def wait_for(condition, what, seconds=120):
 
 
 class Postgres:
-    def __init__(self, port, crash_and_restart):
-        self.port, self.crash_and_restart = port, crash_and_restart
+    def __init__(self, port, programs, crash_and_restart):
+        self.port, self._programs, self.crash_and_restart = port, programs, crash_and_restart
+
+    def run_client(self, program, url, *arguments):
+        command = [self._programs / program, "--dbname", url, *arguments]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
     def new_database(self, like="template1"):
         """Gives its URL. `like` is the name or the URL of the one to copy."""
@@ -51,7 +55,7 @@ def postgres_server(fsync=False):
     )
     if not found:
         missing("PostgreSQL's initdb")
-    programs, port = Path(found).parent, free_port()
+    programs, port = Path(found).resolve().parent, free_port()
     owner = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
     with tempfile.TemporaryDirectory() as folder:
         if owner:
@@ -66,7 +70,7 @@ def postgres_server(fsync=False):
         start = partial(run, "pg_ctl", "-o", options, "-l", f"{folder}/log", "-w")
         start("start")
         try:
-            yield Postgres(port, partial(start, "-m", "immediate", "restart"))
+            yield Postgres(port, programs, partial(start, "-m", "immediate", "restart"))
         finally:
             run("pg_ctl", "-m", "immediate", "stop")
 

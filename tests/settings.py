@@ -4,6 +4,8 @@ import atexit
 import os
 import shutil
 import tempfile
+import tomllib
+from pathlib import Path
 
 ON_POSTGRESQL = os.environ.get("TEST_DATABASE", "sqlite") == "postgresql"
 
@@ -12,6 +14,11 @@ for name in list(os.environ):
         del os.environ[name]
 os.environ["REVIEWFLOW_HOME"] = tempfile.mkdtemp(prefix="reviewflow-tests-")
 atexit.register(shutil.rmtree, os.environ["REVIEWFLOW_HOME"], ignore_errors=True)
+# The tests keep every core busy, so a library's own threads would only wait for each other.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+# The processes that the tests start treat a deprecation as pytest does.
+_project = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text())
+os.environ["PYTHONWARNINGS"] = ",".join(_project["tool"]["pytest"]["ini_options"]["filterwarnings"])
 if ON_POSTGRESQL:
     # conftest.py starts a server and fills in its port.
     os.environ["DATABASE_URL"] = "postgresql://postgres@127.0.0.1:1/reviewflow"

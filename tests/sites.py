@@ -34,12 +34,20 @@ class Site:
 
     def __exit__(self, *error):
         self._clients.close()
-        for process in self._processes:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
+        self.stop(signal.SIGKILL)
         if self._shows_log:
             print(self.log)
+
+    def stop(self, how=signal.SIGINT):
+        while self._processes:
+            process = self._processes.pop()
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, how)
+            process.wait()
+
+    @property
+    def home(self):
+        return Path(self.environment["REVIEWFLOW_HOME"])
 
     @property
     def log(self):
@@ -94,6 +102,9 @@ class Site:
 
     def client(self, name, role, slug="p"):
         token = self.run("add_user", name, "--project", slug, "--role", role, "--token")
+        return self.client_with(token)
+
+    def client_with(self, token):
         client = httpx.Client(
             base_url=f"{self.url}/api/v1/",
             headers={"Authorization": f"Token {token}"},
@@ -111,7 +122,7 @@ class Site:
         if url := self.environment.get("DATABASE_URL"):
             connection = psycopg.connect(url, autocommit=True)
         else:
-            path = Path(self.environment["REVIEWFLOW_HOME"]) / "reviewflow.sqlite3"
+            path = self.home / "reviewflow.sqlite3"
             connection = sqlite3.connect(path, timeout=30, isolation_level=None)
         with closing(connection):
             cursor = connection.execute(sql)

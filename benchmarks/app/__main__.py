@@ -5,11 +5,12 @@ from benchmarks.app.features import time_project
 from benchmarks.app.footprint import time_footprint
 from benchmarks.app.library import time_library
 from benchmarks.app.measuring import Figures, new_site
+from benchmarks.app.release import time_beside
 from benchmarks.app.side_by_side import time_ours, time_peer
 from benchmarks.app.varied import time_varied
 from benchmarks.app.wide import time_wide
 
-PARTS = ("features", "varied", "side-by-side", "wide", "footprint", "library")
+PARTS = ("features", "varied", "side-by-side", "wide", "footprint", "library", "release")
 DATABASES = ("sqlite", "postgresql")
 
 parser = argparse.ArgumentParser(description="Prints a table for each part. Run it alone.")
@@ -21,6 +22,9 @@ parser.add_argument("--varied-items", type=int, default=30_000)
 parser.add_argument("--wide-items", type=int, default=150_000)
 parser.add_argument(
     "--label-studio", type=Path, metavar="PYTHON", help="of an environment with it and gunicorn"
+)
+parser.add_argument(
+    "--release", type=Path, metavar="PYTHON", help="of an environment with an earlier reviewflow"
 )
 parser.add_argument("--seed", type=int, default=0)
 options = parser.parse_args()
@@ -69,6 +73,12 @@ def library(figures: Figures) -> None:
     for count in options.items:
         figures.column = f"{count:,} rows"
         time_library(count, options.seed, figures)
+
+
+def release(figures: Figures) -> None:
+    if options.release:
+        work = (options.databases, options.compared_items, options.seed)
+        time_beside(options.release, *work, figures)
 
 
 for name in options.parts:

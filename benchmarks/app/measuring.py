@@ -13,15 +13,17 @@ from statistics import median
 import httpx
 
 from tests.services import postgres_server, redis_server, wait_for
-from tests.sites import Site
+from tests.sites import COMMAND, Site
 
 
 class Figures:
     def __init__(self) -> None:
         self._rows: defaultdict[str, dict[str, str]] = defaultdict(dict)
         self.column = ""
+        self.values: dict[tuple[str, str], float] = {}
 
     def add(self, name: str, value: float, unit: str) -> None:
+        self.values[name, unit] = value
         text = self._rows[f"{name}, {unit}"][self.column] = f"{value:,.{0 if value >= 20 else 2}f}"
         print(f"{self.column}: {name}: {text} {unit}", file=sys.stderr, flush=True)
 
@@ -70,7 +72,7 @@ def cost_of(command: Sequence[object], site: Site) -> tuple[float, float]:
 
 
 @contextmanager
-def new_site(database: str) -> Iterator[Site]:
+def new_site(database: str, command: Path = COMMAND) -> Iterator[Site]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         environment = {"REVIEWFLOW_WEBHOOK_NETWORKS": "127.0.0.1"}
@@ -79,7 +81,7 @@ def new_site(database: str) -> Iterator[Site]:
                 postgres_server(fsync=True)
             ).new_database()
             environment["REDIS_URL"] = stack.enter_context(redis_server()).url
-        site = stack.enter_context(Site(folder, environment, shows_log=False))
+        site = stack.enter_context(Site(folder, environment, command, shows_log=False))
         site.run("add_admin", "lea")
         yield site
 

@@ -116,11 +116,14 @@ def time_peer(
             _export(lead, [f"/api/projects/{second}/export?exportType=JSON"], figures)
 
 
-def _rate(clients, cycle, figures: Figures) -> None:
+def cycle_rate(clients, cycle) -> float:
     under_load(clients, cycle, lambda done: done < 16)
     ends = time.monotonic() + SECONDS
-    load = under_load(clients, cycle, lambda _: time.monotonic() < ends)
-    figures.add("next + submit, 8 reviewers", load.rate, "a second")
+    return under_load(clients, cycle, lambda _: time.monotonic() < ends).rate
+
+
+def _rate(clients, cycle, figures: Figures) -> None:
+    figures.add("next + submit, 8 reviewers", cycle_rate(clients, cycle), "a second")
 
 
 def _export(lead: Client, addresses: list[str], figures: Figures) -> None:

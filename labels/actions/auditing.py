@@ -1,10 +1,11 @@
 """Counting finished audits, and closing the gate if they go against it."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import datetime
 
 from labels.actions.locks import lock_project
 from labels.models import Project
+from labels.queries.beliefs import Opinions
 from labels.queries.cases import Case
 from labels.queries.policy import open_gate
 from labels.rules.flows import AUDIT_ROUTES, Outcome, Reason, audit_of
@@ -18,15 +19,16 @@ def completed_audit(case: Case, outcome: Outcome) -> Audit | None:
     in_progress = item.state == State.OPEN or item.reason == Reason.NO_REVIEWER
     decided = outcome.reason in (Reason.MAJORITY, Reason.TIE, Reason.EXPERT)
     if item.route in AUDIT_ROUTES and in_progress and decided:
-        return audit_of(item.route, case.votes[0], outcome)
+        return audit_of(item.route, case.votes, outcome)
     return None
 
 
-def record_audits(project: Project, audits: Iterable[Audit], now: datetime) -> None:
+def record_audits(project: Project, audits: Sequence[Audit], now: datetime) -> None:
     locked = lock_project(project.pk)
     gate = open_gate(locked)
-    if gate is None:
+    if gate is None or locked.run is None:
         return
-    if any(gate.fails(audit, locked.audit_alarms) for audit in audits):
+    judge = Opinions(locked.run).judge_of({each for audit in audits for each in audit.is_outvoted})
+    if any(gate.fails(audit, judge, locked.audit_alarms) for audit in audits):
         locked.audit_failed_at = now
     locked.save(update_fields=["audit_alarms", "audit_failed_at"])

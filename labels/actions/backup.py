@@ -1,7 +1,6 @@
 """A backup: one zip with the database as a SQLite file, the stored files and the secret."""
 
 import json
-import pkgutil
 import shutil
 import sqlite3
 import tempfile
@@ -135,7 +134,7 @@ def _whole_backup(file: Path) -> zipfile.ZipFile:
             manifest = json.loads(archive.read(_MANIFEST))
             is_whole = archive.getinfo(_DATABASE) and archive.testzip() is None
             is_later = manifest["format"] > FORMAT
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError):
+    except zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError:
         is_whole = False
     if not is_whole:
         raise Invalid(f"{file} is damaged, or is not a backup. Nothing was changed.")
@@ -146,9 +145,13 @@ def _whole_backup(file: Path) -> zipfile.ZipFile:
 
 def _bring_up_to_date(path: Path) -> None:
     with closing(sqlite3.connect(path)) as copy:
-        applied = copy.execute("SELECT name FROM django_migrations WHERE app = 'labels'").fetchall()
-    if {name for (name,) in applied} - {
-        each.name for each in pkgutil.iter_modules(migrations.__path__)
-    }:
+        rows = copy.execute("SELECT name FROM django_migrations WHERE app = 'labels'")
+        applied = {name for (name,) in rows}
+    if migrations.is_from_later_version(applied):
         raise Invalid(_TOO_NEW)
+    if migrations.predates_first_release(applied):
+        raise Invalid(
+            "The backup is older than the first release. "
+            "Restore it with commit cc8a164, and then upgrade."
+        )
     migrate_copy(path)

@@ -3,6 +3,7 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import batched
 from typing import NamedTuple
 
 from django.db.models import Q
@@ -10,7 +11,6 @@ from django.utils import timezone
 
 from labels.actions.leases import Lease
 from labels.actions.resettling import CASES_PER_STEP
-from labels.formats import batched
 from labels.models import Check, Decision, Item, Project
 from labels.models.bulk import insert_all, update_all
 from labels.queries.access import items_of

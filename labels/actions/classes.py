@@ -1,6 +1,7 @@
 """Adding, renaming and merging classes. What people answered stays in the history."""
 
 from collections.abc import Sequence
+from itertools import batched
 
 from django.db import transaction
 from django.db.models import Q
@@ -14,7 +15,6 @@ from labels.actions.resettling import CASES_PER_STEP
 from labels.actions.settling import rename_labels, settle
 from labels.actions.validation import change, check
 from labels.errors import Conflict, Invalid
-from labels.formats import batched
 from labels.models import Change, Import, Item, Job, LabelClass, Member, Project, Review
 from labels.models.bulk import update_all
 from labels.queries.cases import Case

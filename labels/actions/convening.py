@@ -1,6 +1,7 @@
 """Keeping the verify flow's panel on the worst flags, and on a random sample of the others."""
 
 from datetime import timedelta
+from itertools import batched
 
 from django.utils import timezone
 
@@ -9,7 +10,6 @@ from labels.actions.locks import lock_cases
 from labels.actions.resettling import CASES_PER_STEP
 from labels.actions.settling import note, settle
 from labels.actions.tallying import retally
-from labels.formats import batched
 from labels.models import Item, Project
 from labels.models.bulk import update_all
 from labels.queries.assessment import class_names

@@ -1,7 +1,6 @@
 """Labels and reviews as streams of bytes. Neither ever shows half of an import."""
 
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 from django.db.models import QuerySet
 
@@ -11,8 +10,6 @@ from labels.actions.journal import record
 from labels.formats import ReviewRow, write_labels, write_rows
 from labels.models import Change, Item, Member, Project
 from labels.queries.export import label_rows, review_rows
-
-T = TypeVar("T")
 
 
 def export_labels(
@@ -42,7 +39,7 @@ def export_reviews(
     return write_rows(format, ReviewRow._fields, _counted(rows, "reviews", progress))
 
 
-def _counted(rows: Iterable[T], what: str, progress: Progress) -> Iterator[T]:
+def _counted[T](rows: Iterable[T], what: str, progress: Progress) -> Iterator[T]:
     for count, row in enumerate(rows, 1):
         yield row
         if not count % 5000:

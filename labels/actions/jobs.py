@@ -6,16 +6,29 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
-from django.utils.module_loading import import_string
 
 from labels.actions.leases import Lease, describe
 from labels.models import Job, Run
 from labels.models.jobs import LONG_WORK
 from labels.queries.workers import worker_is_running
 from labels.rules.flows import Flow
+
+# Lazy, so that a process loads Celery and the numeric libraries only once it needs them.
+# isort: split
+lazy from labels.actions.classes import finish_merges
+lazy from labels.actions.comparing import compare_trainings
+lazy from labels.actions.convening import convene
+lazy from labels.actions.delivering import deliver
+lazy from labels.actions.importing import finish_imports
+lazy from labels.actions.indexing import index_items
+lazy from labels.actions.resettling import resettle, restaff
+lazy from labels.actions.retraining import retrain
+lazy from labels.actions.scoring import score_new_items
+lazy from labels.actions.spending import spend
+lazy from labels.actions.voiding import finish_voiding
+lazy from labels.broker import app
 
 logger = logging.getLogger(__name__)
 
@@ -26,20 +39,20 @@ QUICK_QUEUE = "quick"
 TRAINING_QUEUE = "training"
 MOST_ITEMS_AT_ONCE = 2000
 
-# By name, so that no numeric library loads in a process that does not train or score.
-_WORK = {
-    Job.Kind.IMPORT: "labels.actions.importing.finish_imports",
-    Job.Kind.RETRAIN: "labels.actions.retraining.retrain",
-    Job.Kind.SCORE: "labels.actions.scoring.score_new_items",
-    Job.Kind.RESETTLE: "labels.actions.resettling.resettle",
-    Job.Kind.RESTAFF: "labels.actions.resettling.restaff",
-    Job.Kind.SPEND: "labels.actions.spending.spend",
-    Job.Kind.VOID: "labels.actions.voiding.finish_voiding",
-    Job.Kind.CONVENE: "labels.actions.convening.convene",
-    Job.Kind.MERGE: "labels.actions.classes.finish_merges",
-    Job.Kind.COMPARE: "labels.actions.comparing.compare_trainings",
-    Job.Kind.DELIVER: "labels.actions.delivering.deliver",
-    Job.Kind.INDEX: "labels.actions.indexing.index_items",
+# Each is in a lambda, because naming a lazy import loads it.
+_WORK: dict[Job.Kind, Callable[[Lease], object]] = {
+    Job.Kind.IMPORT: lambda lease: finish_imports(lease),
+    Job.Kind.RETRAIN: lambda lease: retrain(lease),
+    Job.Kind.SCORE: lambda lease: score_new_items(lease),
+    Job.Kind.RESETTLE: lambda lease: resettle(lease),
+    Job.Kind.RESTAFF: lambda lease: restaff(lease),
+    Job.Kind.SPEND: lambda lease: spend(lease),
+    Job.Kind.VOID: lambda lease: finish_voiding(lease),
+    Job.Kind.CONVENE: lambda lease: convene(lease),
+    Job.Kind.MERGE: lambda lease: finish_merges(lease),
+    Job.Kind.COMPARE: lambda lease: compare_trainings(lease),
+    Job.Kind.DELIVER: lambda lease: deliver(lease),
+    Job.Kind.INDEX: lambda lease: index_items(lease),
 }
 # The jobs that turn a run's findings into work for the reviewers.
 FOLLOW_UPS = {Flow.ADAPTIVE: Job.Kind.SPEND, Flow.VERIFY: Job.Kind.CONVENE}
@@ -64,7 +77,7 @@ def request_job_now(project_id: int, kind: Job.Kind, cause: str = "change") -> N
 
     def work_now() -> None:
         with doing_job(project_id, kind, cause, silent) as lease:
-            import_string(_WORK[kind])(lease)
+            _WORK[kind](lease)
 
     transaction.on_commit(work_now)
     request_job(project_id, kind, cause)
@@ -90,7 +103,7 @@ def wake_worker(project_id: int, kind: str) -> None:
     if not worker_is_running():
         return
     try:
-        import_string(settings.TASK_APP).send_task(
+        app.send_task(
             "labels.run_job",
             args=[project_id, str(kind)],
             queue=TRAINING_QUEUE if kind in LONG_WORK else QUICK_QUEUE,
@@ -106,7 +119,7 @@ def run_job(project_id: int, kind: Job.Kind) -> None:
     """Do the work if it is due and nobody else is at it. Safe to call any number of times."""
     while lease := Lease.take(project_id, kind):
         with lease.held():
-            import_string(_WORK[kind])(lease)
+            _WORK[kind](lease)
 
 
 @contextmanager

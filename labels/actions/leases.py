@@ -46,7 +46,7 @@ class Lease:
         self._progress = ""
 
     @classmethod
-    def take(cls, project_id: int, kind: Job.Kind, *, cause: str | None = None) -> "Lease | None":
+    def take(cls, project_id: int, kind: Job.Kind, *, cause: str | None = None) -> Lease | None:
         """With a cause, the caller wants the work done now, so the job need not be due."""
         now = timezone.now()
         free = waiting_for_a_worker(now)

@@ -27,7 +27,7 @@ def checked_addresses(url: str) -> list[str]:
     host = _split(url).hostname or ""
     try:
         addresses = resolve(host)
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         raise Invalid(f"The host {host!r} cannot be found.") from None
     if not all(map(_is_allowed, addresses)):
         raise Invalid(

@@ -38,7 +38,7 @@ def score_with_current_model(
         )
     try:
         model = _loaded(run.model.name or "", run.started_at)
-    except (StaleModel, FileNotFoundError):
+    except StaleModel, FileNotFoundError:
         request_job(project.pk, Job.Kind.RETRAIN, "stored model unusable")
         raise Conflict(
             "The stored model cannot be loaded, so a new run has been asked for."

@@ -1,17 +1,14 @@
 """Creating a project, and changing its settings, fields and schedule."""
 
-import json
 from collections.abc import Mapping, Sequence
 
 from django.db import transaction
 from django.utils import timezone
-from django_celery_beat.models import CrontabSchedule, PeriodicTask
 
 from labels.actions.classes import add_classes
 from labels.actions.flagging import refresh_flags
 from labels.actions.jobs import (
     FOLLOW_UPS,
-    QUICK_QUEUE,
     request_a_newer_run,
     request_job,
     request_job_by_size,
@@ -26,6 +23,7 @@ from labels.models import Change, Field, Job, Member, Project, Run, Schedule
 from labels.queries.overview import totals_of
 from labels.rules.budget import check_budget
 from labels.rules.flows import Flow
+from labels.rules.nightly import next_time_of_day
 from labels.rules.words import NEVER_SHOWN
 
 SETTINGS = (
@@ -53,7 +51,7 @@ def create_project(
         if project.guidelines:
             record_guidelines(project, by=None)
         add_classes(project, classes)
-        _sync_nightly_task(Schedule.objects.create(project=project))
+        plan_nightly_run(Schedule.objects.create(project=project))
     return project
 
 
@@ -116,10 +114,19 @@ def update_fields(
 def update_schedule(project: Project, by: Member | None = None, **changes: object) -> None:
     with transaction.atomic():
         schedule = Schedule.objects.select_for_update().get(project=project)
-        for name in sorted(change(schedule, changes, SCHEDULE_SETTINGS)):
+        changed = change(schedule, changes, SCHEDULE_SETTINGS)
+        for name in sorted(changed):
             text = f"Set the retraining's {name.replace('_', ' ')} to {changes[name]}."
             record(project, Change.Topic.SETTINGS, text, by)
-        _sync_nightly_task(schedule)
+        if changed - {"after_changes"}:
+            plan_nightly_run(schedule)
+
+
+def plan_nightly_run(schedule: Schedule) -> None:
+    schedule.nightly_due_at = next_time_of_day(
+        schedule.nightly_at, schedule.time_zone, timezone.now()
+    )
+    schedule.save(update_fields=["nightly_due_at"])
 
 
 def request_retraining(project: Project) -> Run:
@@ -137,23 +144,3 @@ def request_comparison(run: Run) -> None:
     with transaction.atomic():
         if Run.objects.filter(pk=run.pk, comparison={}).update(comparison={"is_wanted": True}):
             request_job(run.project_id, Job.Kind.COMPARE)
-
-
-def _sync_nightly_task(schedule: Schedule) -> None:
-    when = {
-        "minute": str(schedule.nightly_at.minute),
-        "hour": str(schedule.nightly_at.hour),
-        "timezone": schedule.time_zone,
-    }
-    every_day = {"day_of_week": "*", "day_of_month": "*", "month_of_year": "*"}
-    crontab = CrontabSchedule.objects.filter(**when, **every_day).first()
-    PeriodicTask.objects.update_or_create(
-        name=f"retrain {schedule.project.slug} nightly",
-        defaults={
-            "task": "labels.retrain_nightly",
-            "args": json.dumps([schedule.project_id]),
-            "queue": QUICK_QUEUE,
-            "crontab": crontab or CrontabSchedule.objects.create(**when),
-            "enabled": schedule.enabled,
-        },
-    )

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from itertools import batched
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -12,7 +13,6 @@ from labels.actions.locks import lock_cases
 from labels.actions.resettling import CASES_PER_STEP
 from labels.actions.settling import note, settle
 from labels.errors import Invalid
-from labels.formats import batched
 from labels.models import Item, Member, Project, Role
 from labels.queries.access import require_role
 from labels.queries.cases import Case

@@ -1,6 +1,7 @@
 """Deciding again on items in progress, after the flow or the team has changed."""
 
 from collections.abc import Iterable
+from itertools import batched
 
 from django.db.models import QuerySet
 
@@ -8,7 +9,6 @@ from labels.actions.jobs import request_job_by_size
 from labels.actions.leases import Lease
 from labels.actions.locks import lock_cases
 from labels.actions.settling import settle
-from labels.formats import batched
 from labels.models import Assignment, Item, Job, Project
 from labels.queries import queues
 from labels.queries.tallies import Of, tallies_of

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import batched
 
 from django.core.files.base import ContentFile
 
 from labels.actions.jobs import Progress
 from labels.actions.leases import Lease
 from labels.actions.scoring import SCORES_PER_STEP
-from labels.formats import batched
 from labels.models import Project, Record, Run, Score
 from labels.models.bulk import Row, insert_rows
 from labels.queries.records import pace_of

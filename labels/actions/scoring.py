@@ -23,7 +23,7 @@ def score_new_items(lease: Lease) -> None:
     try:
         with run.model.open("rb") as stored:
             model = Model.from_bytes(stored.read())
-    except (StaleModel, FileNotFoundError):
+    except StaleModel, FileNotFoundError:
         request_job(project.pk, Job.Kind.RETRAIN, "stored model unusable")
         return
 

@@ -7,6 +7,7 @@ before it counts what is spent, and gives new credit last, so the count cannot b
 import math
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import batched
 
 from django.db.models import Q
 from django.utils import timezone
@@ -18,7 +19,6 @@ from labels.actions.locks import lock_cases
 from labels.actions.purse import withdraw_credit
 from labels.actions.resettling import CASES_PER_STEP
 from labels.actions.settling import settle
-from labels.formats import batched
 from labels.models import Job, Project, Purse
 from labels.models.jobs import PENDING
 from labels.queries import budget

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import batched
 
 from labels.actions.jobs import Progress
 from labels.actions.matching import Matcher
@@ -17,7 +18,6 @@ from labels.formats import (
     ReviewRecord,
     Source,
     Table,
-    batched,
     in_blocks,
     open_table,
     quote,
@@ -180,7 +180,7 @@ def _stage_predictions(
 
 def _with_known_items(
     area: DryArea, table: Table, file: ReviewFile, progress: Progress
-) -> Iterator[tuple[list[ReviewRecord], dict[str, int]]]:
+) -> Iterator[tuple[tuple[ReviewRecord, ...], dict[str, int]]]:
     """The file's records in batches, with their items. An unknown item refuses the whole file."""
     done, is_sound = 0, True
     for records in batched(file, ROWS_PER_STEP):

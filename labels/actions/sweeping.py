@@ -1,5 +1,7 @@
 """What beat starts: the checks that keep anything from being stuck."""
 
+from datetime import datetime
+
 from django.db import transaction
 from django.db.models import Count
 from django.utils import timezone
@@ -7,6 +9,7 @@ from django.utils import timezone
 from labels.actions.assigning import release_expired, rewind_search
 from labels.actions.jobs import request_job, wake_worker
 from labels.actions.leases import waiting_for_a_worker
+from labels.actions.projects import plan_nightly_run
 from labels.actions.resettling import CASES_PER_STEP
 from labels.actions.tallying import FEWEST_TO_MERGE, merge_tallies
 from labels.actions.uploads import discard_old_drafts
@@ -48,6 +51,7 @@ def sweep() -> None:
         if wave_is_due(project, now):
             request_job(project.pk, Job.Kind.SPEND)
 
+    _start_nightly_runs(now)
     retraining = busy.filter(kind=Job.Kind.RETRAIN)
     schedules = Schedule.objects.filter(enabled=True).exclude(project__in=retraining)
     for schedule in schedules.select_related("project"):
@@ -55,10 +59,15 @@ def sweep() -> None:
             request_job(schedule.project_id, Job.Kind.RETRAIN, "labels changed")
 
 
-def retrain_nightly(project_id: int) -> None:
-    project = Project.objects.filter(pk=project_id, schedule__enabled=True).first()
-    if project and anything_has_changed(project):
-        request_job(project_id, Job.Kind.RETRAIN, "nightly")
+def _start_nightly_runs(now: datetime) -> None:
+    """One that was missed while the workers were down starts late, and only once."""
+    due = Schedule.objects.filter(enabled=True).exclude(nightly_due_at__gt=now)
+    for schedule_id in due.values_list("pk", flat=True):
+        with transaction.atomic():
+            for schedule in due.select_for_update().filter(pk=schedule_id):
+                if schedule.nightly_due_at and anything_has_changed(schedule.project):
+                    request_job(schedule.project_id, Job.Kind.RETRAIN, "nightly")
+                plan_nightly_run(schedule)
 
 
 def rewind_searches() -> None:

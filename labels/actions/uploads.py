@@ -18,7 +18,7 @@ from labels.models.imports import UNDECIDED
 DRAFTS_LAST = timedelta(days=1)
 
 
-def keep_upload(project: Project, kind: Import.Kind, upload: "File[bytes]") -> Import:
+def keep_upload(project: Project, kind: Import.Kind, upload: File[bytes]) -> Import:
     name = storable(upload.name or "upload")
     entry = Import(project=project, kind=kind, file_name=name, state=Import.State.DRAFT)
     entry.upload.save("upload", upload)

@@ -73,7 +73,7 @@ class ItemAdmin(ThroughActions):
         return format_html_join("", "<p><b>{}</b>: {}</p>", pairs)
 
     def history(self, item: Item) -> str:
-        return render_to_string("parts/history.html", {"history": history_of(item)})
+        return render_to_string("item.html#history", {"history": history_of(item)})
 
     def history_view(
         self, request: HttpRequest, object_id: str, extra_context: Any = None

@@ -70,7 +70,7 @@ class MemberAdmin(ThroughActions):
 
     def formfield_for_foreignkey(
         self, db_field: Any, request: HttpRequest, **kwargs: Any
-    ) -> "forms.ModelChoiceField[Any] | None":
+    ) -> forms.ModelChoiceField[Any] | None:
         # Only an import makes a member with no account.
         return super().formfield_for_foreignkey(db_field, request, **kwargs, required=True)
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.http import FileResponse
-from django.utils.module_loading import import_string
 from drf_spectacular.types import OpenApiTypes
 from rest_framework import serializers
 from rest_framework.response import Response
@@ -17,6 +16,7 @@ from labels.models import Flag, Run
 from labels.queries.runs import run_of
 from labels.queries.verification import findings_of, standings_of
 from labels.web.downloads import download_model
+lazy from labels.actions.predicting import score_with_current_model
 
 _FIGURES = ("labeled", "accuracy", "balanced_accuracy", "baseline_accuracy")
 
@@ -138,12 +138,10 @@ def list_flags(call: Call) -> object:
 @operation("Score rows with the current model", {200: Scores}, described_body=ROWS)
 def score_rows(call: Call) -> object:
     """The rows have the items' fields, with null for a gap. Nothing is stored."""
-    # By name, so that only a web process that is asked for scores loads the numeric libraries.
-    score = import_string("labels.actions.predicting.score_with_current_model")
     rows = rows_in(call)
     results = [
-        {"id": key, "predicted": max(scores, key=scores.get), "probabilities": scores}
-        for key, scores in (score(call.project, rows) if rows else ())
+        {"id": key, "predicted": max(scores, key=scores.__getitem__), "probabilities": scores}
+        for key, scores in (score_with_current_model(call.project, rows) if rows else ())
     ]
     return {"run": call.project.run_id, "results": results}
 

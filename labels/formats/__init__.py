@@ -5,7 +5,7 @@ A format is a `Table` subclass, a writer or both, each with one entry in `regist
 
 from labels.formats import pictures
 from labels.formats.answer_key import labels_by_id
-from labels.formats.blocks import batched, in_blocks
+from labels.formats.blocks import in_blocks
 from labels.formats.export import LabelRow, ReviewRow
 from labels.formats.faults import BadFile, quote
 from labels.formats.items import ItemFile, ItemRecord, NewField
@@ -46,7 +46,6 @@ __all__ = [
     "Source",
     "Table",
     "agrees_with",
-    "batched",
     "decode_data",
     "decode_details",
     "decode_floats",

@@ -2,19 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import islice
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS
-
-T = TypeVar("T")
 
 
 def _size_of_data(row: Any) -> int:
     return len(row.data)
 
 
-def in_blocks(
+def in_blocks[T](
     rows: Iterable[T],
     most_rows: int = BLOCK_ROWS,
     size_of: Callable[[T], int] = _size_of_data,
@@ -30,12 +27,6 @@ def in_blocks(
             block, size = [], 0
     if block:
         yield block
-
-
-def batched(values: Iterable[T], size: int = BLOCK_ROWS) -> Iterator[list[T]]:
-    remaining = iter(values)
-    while batch := list(islice(remaining, size)):
-        yield batch
 
 
 def chunks_of(stream: IO[bytes]) -> Iterator[bytes]:

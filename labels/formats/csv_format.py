@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
-from itertools import islice
+from itertools import batched, islice
 
 from labels.formats import formulas
-from labels.formats.blocks import batched, in_blocks
+from labels.formats.blocks import in_blocks
 from labels.formats.csv_layout import Layout, find_layout
 from labels.formats.export import LabelRow, flat_names, flat_rows, looks_like_reviews
 from labels.formats.faults import BadFile
@@ -145,7 +145,7 @@ def write_labels(field_names: Sequence[str], rows: Iterable[LabelRow]) -> Iterat
 
 
 def write_rows(names: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
-    return _write(names, batched(rows))
+    return _write(names, batched(rows, BLOCK_ROWS))
 
 
 def _write(names: Sequence[str], blocks: Iterable[Iterable[Sequence[object]]]) -> Iterator[bytes]:

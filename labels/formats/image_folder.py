@@ -3,11 +3,11 @@
 import posixpath
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import batched
 from urllib.parse import unquote
 
-from labels.formats.blocks import batched
 from labels.formats.faults import BadFile, listing, quote
-from labels.formats.limits import BLOCK_CHARACTERS, MAX_IMAGE_BYTES
+from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS, MAX_IMAGE_BYTES
 from labels.formats.options import FileOptions
 from labels.formats.pictures import TOO_LARGE, NotAPicture, as_data_uri
 from labels.formats.source import Source
@@ -133,7 +133,7 @@ class ImageTable(Table):
                 f"Images that the table does not name have their paths as ids: {len(unlisted):,}, "
                 f"first {quote(next(iter(unlisted)))}.",
             )
-        for paths in batched(unlisted):
+        for paths in map(list, batched(unlisted, BLOCK_ROWS)):
             rows = list(range(last_row + 1, (last_row := last_row + len(paths)) + 1))
             yield Block(rows, {self._id_key: paths}), paths
 

@@ -92,7 +92,9 @@ class ItemFile:
                 contents = join_data(block, self._columns) if self.label_field else data
                 ids = seen.content_ids(contents, block.rows)
             labels = [label or None for label in self._labels(block) or block.texts(None)]
-            yield from map(ItemRecord, block.rows, ids, data, labels, self._priorities(block))
+            yield from map(
+                ItemRecord, block.rows, ids, data, labels, self._priorities(block), strict=True
+            )
 
     def _survey(self) -> list[Profile]:
         table = self._table

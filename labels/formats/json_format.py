@@ -46,7 +46,7 @@ class JsonListTable(JsonTable):
     def has_fields_apart(self, record: Record) -> bool:
         return record.keys() <= {*PROVENANCE, "data", "priority", "history"}
 
-    def _values(self, scanner: "_Scanner") -> Iterator[tuple[Any, str]]:
+    def _values(self, scanner: _Scanner) -> Iterator[tuple[Any, str]]:
         if not scanner.takes("["):
             yield from self._without_list(scanner)
             return
@@ -59,7 +59,7 @@ class JsonListTable(JsonTable):
         if scanner.peek():
             raise BadValue("more follows the end of the list.")
 
-    def _without_list(self, scanner: "_Scanner") -> Iterator[tuple[Any, str]]:
+    def _without_list(self, scanner: _Scanner) -> Iterator[tuple[Any, str]]:
         """Objects one after another, or one object around the list."""
         if not scanner.peek():
             return

@@ -2,14 +2,15 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import batched
 
 import msgspec
 
-from labels.formats.blocks import batched, in_blocks
+from labels.formats.blocks import in_blocks
 from labels.formats.export import PROVENANCE, LabelRow
 from labels.formats.json_format import JsonListTable
 from labels.formats.json_table import BadValue, JsonTable, decode_at
-from labels.formats.limits import MAX_NESTING
+from labels.formats.limits import BLOCK_ROWS, MAX_NESTING
 from labels.formats.options import FileOptions
 from labels.formats.record_table import Entry, Record
 from labels.formats.source import Source
@@ -42,7 +43,7 @@ class JsonlTable(JsonTable):
     def _parse(self, row: int, line: str) -> Record | None:
         try:
             record = decode_literals(line)
-        except (ValueError, msgspec.DecodeError, RecursionError):
+        except ValueError, msgspec.DecodeError, RecursionError:
             pass
         else:
             is_flat = line.count('":') <= len(record) and line.count("[") < MAX_NESTING
@@ -77,5 +78,5 @@ def write_labels(field_names: Sequence[str], rows: Iterable[LabelRow]) -> Iterat
 
 def write_rows(names: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
     encoder = msgspec.json.Encoder()
-    for block in batched(rows):
+    for block in batched(rows, BLOCK_ROWS):
         yield encoder.encode_lines([dict(zip(names, row, strict=True)) for row in block])

@@ -4,7 +4,6 @@ import posixpath
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from pkgutil import resolve_name
 
 from labels.formats import pictures
 from labels.formats.bundles import files_in, is_folder
@@ -15,6 +14,7 @@ from labels.formats.peers import doccano, label_studio, sheet
 from labels.formats.registry import TABLE_ENDINGS, read_table
 from labels.formats.source import Source
 from labels.formats.table import Table
+lazy from labels.formats.array_table import ArrayTable
 
 # More tables than this beside the images are notes on single images, not a list of them.
 _MOST_LISTS = 10
@@ -55,9 +55,7 @@ def _open_bundle(
     elif arrays:
         used = [*arrays, *(named := [source.table] if source.table else tables[:1])]
         ids = _open_part(named[0], options, classes) if named else None
-        # By name, so that NumPy loads only when an array is read.
-        reader = resolve_name("labels.formats.array_table:ArrayTable")
-        table = reader(source, options, arrays, classes, ids)
+        table = ArrayTable(source, options, arrays, classes, ids)
     else:
         table, used = _tables_only(source, tables, options, classes), tables
     names = {each.name.removesuffix(".gz") for each in used}

@@ -2,14 +2,16 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import batched
 from typing import Any
 
 import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from labels.formats.blocks import batched, chunks_of, in_blocks
+from labels.formats.blocks import chunks_of, in_blocks
 from labels.formats.export import EMPTY_TYPES, LabelRow, flat_names, flat_rows
+from labels.formats.limits import BLOCK_ROWS
 from labels.formats.spool import Spool
 from labels.formats.table import Block
 from labels.formats.values import NUMBER_TYPES, encode_json, fits_a_float, to_literals, to_texts
@@ -31,10 +33,10 @@ def write_labels(field_names: Sequence[str], rows: Iterable[LabelRow]) -> Iterat
 
 
 def write_rows(names: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
-    return _write(names, batched(rows))
+    return _write(names, batched(rows, BLOCK_ROWS))
 
 
-def _write(names: Sequence[str], blocks: Iterable[list[Sequence[object]]]) -> Iterator[bytes]:
+def _write(names: Sequence[str], blocks: Iterable[Sequence[Sequence[object]]]) -> Iterator[bytes]:
     """Only the last row settles the types, so the rows wait on disk."""
     spool = Spool(
         Block([], dict(zip(names, zip(*rows, strict=True), strict=True))) for rows in blocks

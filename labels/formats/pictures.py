@@ -7,6 +7,8 @@ import warnings
 from collections.abc import Callable
 from hashlib import blake2b
 
+lazy from PIL import Image
+
 from labels.formats.limits import MAX_IMAGE_BYTES
 from labels.rules.words import MAX_PIXELS
 
@@ -32,8 +34,6 @@ class NotAPicture(Exception):
 
 def as_data_uri(content: bytes) -> str:
     """Formats that browsers do not show become PNG."""
-    from PIL import Image  # It takes as long to load as a command takes to start.
-
     try:
         with (
             warnings.catch_warnings(action="ignore"),

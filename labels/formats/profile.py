@@ -143,7 +143,9 @@ class Profile:
                 self.by_label = None
 
     def _compare_with_position(self, texts: Sequence[str], ids: Sequence[str] | None) -> None:
-        self.repeats_id = self.repeats_id and ids is not None and all(map(str.__eq__, texts, ids))
+        self.repeats_id = (
+            self.repeats_id and ids is not None and all(map(str.__eq__, texts, ids, strict=True))
+        )
         self.counts_from = {
             start
             for start in self.counts_from

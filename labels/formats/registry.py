@@ -1,8 +1,7 @@
 """The formats, and which one a file's name asks for."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from pkgutil import resolve_name
-from typing import NamedTuple, cast
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, Protocol
 
 from labels.errors import Invalid
 from labels.formats.export import LabelRow
@@ -10,29 +9,47 @@ from labels.formats.faults import BadFile, quote
 from labels.formats.options import FileOptions
 from labels.formats.source import Source
 from labels.formats.table import Table
+lazy from labels.formats import (
+    csv_format,
+    json_format,
+    jsonl_format,
+    parquet_format,
+    parquet_writer,
+    xlsx_format,
+    xlsx_writer,
+)
+
+
+class WriterModule(Protocol):
+    def write_labels(
+        self, field_names: Sequence[str], rows: Iterable[LabelRow]
+    ) -> Iterator[bytes]: ...
+
+    def write_rows(
+        self, names: Sequence[str], rows: Iterable[Sequence[object]]
+    ) -> Iterator[bytes]: ...
 
 
 class Writer(NamedTuple):
-    module: str
-    """It has `write_labels` and `write_rows`."""
+    load: Callable[[], WriterModule]
     endings: tuple[str, ...]
     media_type: str
 
 
-# By name, so that a format's library loads only when a file needs it.
-READERS = {
-    (".csv", ".tsv", ".txt"): "csv_format:CsvTable",
-    (".json",): "json_format:JsonListTable",
-    (".jsonl", ".ndjson"): "jsonl_format:read",
-    (".parquet", ".pq", ".parquet.gzip"): "parquet_format:ParquetTable",
-    (".xlsx", ".xlsm"): "xlsx_format:XlsxTable",
+# Each is in a lambda, so that a format's library loads only when a file needs it.
+READERS: dict[tuple[str, ...], Callable[[], Callable[[Source, FileOptions], Table]]] = {
+    (".csv", ".tsv", ".txt"): lambda: csv_format.CsvTable,
+    (".json",): lambda: json_format.JsonListTable,
+    (".jsonl", ".ndjson"): lambda: jsonl_format.read,
+    (".parquet", ".pq", ".parquet.gzip"): lambda: parquet_format.ParquetTable,
+    (".xlsx", ".xlsm"): lambda: xlsx_format.XlsxTable,
 }
 WRITERS = {
-    "csv": Writer("csv_format", (".csv",), "text/csv"),
-    "jsonl": Writer("jsonl_format", (".jsonl", ".ndjson"), "application/x-ndjson"),
-    "parquet": Writer("parquet_writer", (".parquet",), "application/vnd.apache.parquet"),
+    "csv": Writer(lambda: csv_format, (".csv",), "text/csv"),
+    "jsonl": Writer(lambda: jsonl_format, (".jsonl", ".ndjson"), "application/x-ndjson"),
+    "parquet": Writer(lambda: parquet_writer, (".parquet",), "application/vnd.apache.parquet"),
     "xlsx": Writer(
-        "xlsx_writer",
+        lambda: xlsx_writer,
         (".xlsx",),
         "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     ),
@@ -41,9 +58,9 @@ TABLE_ENDINGS = tuple(ending for endings in READERS for ending in endings)
 
 
 def read_table(source: Source, options: FileOptions) -> Table:
-    for endings, reader in READERS.items():
+    for endings, load_reader in READERS.items():
         if source.ends_with(*endings):
-            return cast(Table, resolve_name(f"labels.formats.{reader}")(source.unpacked(), options))
+            return load_reader()(source.unpacked(), options)
     choices = ", ".join([*(endings[0] for endings in READERS), ".tsv", ".zip", ".npy"])
     raise BadFile(f"{quote(source.name)} cannot be imported. Save it as one of: {choices}.")
 
@@ -59,15 +76,10 @@ def export_format(file_name: str) -> str:
 def write_labels(
     format: str, field_names: Sequence[str], rows: Iterable[LabelRow]
 ) -> Iterator[bytes]:
-    return _write(format, "write_labels", field_names, rows)
+    return WRITERS[format].load().write_labels(field_names, rows)
 
 
 def write_rows(
     format: str, names: Sequence[str], rows: Iterable[Sequence[object]]
 ) -> Iterator[bytes]:
-    return _write(format, "write_rows", names, rows)
-
-
-def _write(format: str, function: str, *arguments: object) -> Iterator[bytes]:
-    write = resolve_name(f"labels.formats.{WRITERS[format].module}:{function}")
-    return cast("Iterator[bytes]", write(*arguments))
+    return WRITERS[format].load().write_rows(names, rows)

@@ -25,11 +25,11 @@ class Source:
     opener: Callable[[], AbstractContextManager[IO[bytes]]]
     path: Path | None = None
     """Set for a file or folder that lies on this machine as it is."""
-    table: "Source | None" = None
+    table: Source | None = None
     """Names a folder's images, or gives the ids of an array's rows."""
 
     @classmethod
-    def at(cls, path: Path, table: Path | None = None) -> "Source":
+    def at(cls, path: Path, table: Path | None = None) -> Source:
         try:
             size = path.stat().st_size
         except FileNotFoundError:
@@ -38,7 +38,7 @@ class Source:
         return cls(name, size, lambda: path.open("rb"), path, cls.at(table) if table else None)
 
     @classmethod
-    def holding(cls, name: str, content: bytes) -> "Source":
+    def holding(cls, name: str, content: bytes) -> Source:
         return cls(name, len(content), partial(io.BytesIO, content))
 
     def ends_with(self, *endings: str) -> bool:
@@ -67,7 +67,7 @@ class Source:
             copy.seek(0)
             yield copy
 
-    def unpacked(self) -> "Source":
+    def unpacked(self) -> Source:
         if not self.name.lower().endswith(".gz"):
             return self
 
@@ -86,7 +86,7 @@ class Source:
             stream = stack.enter_context(self.on_disk())
             try:
                 archive = zipfile.ZipFile(stream, metadata_encoding=encoding or "utf-8")
-            except (UnicodeError, LookupError):
+            except UnicodeError, LookupError:
                 archive = zipfile.ZipFile(stream)
             except NotImplementedError as error:
                 raise BadFile(f"{quote(self.name)} cannot be unpacked: {error}.") from None

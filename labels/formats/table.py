@@ -27,7 +27,7 @@ class Block:
             return [""] * len(self.rows)
         return to_texts(self.columns[key])
 
-    def only(self, places: Sequence[int]) -> "Block":
+    def only(self, places: Sequence[int]) -> Block:
         columns = self.columns.items()
         return Block(
             [self.rows[at] for at in places],
@@ -81,10 +81,10 @@ class Table(ABC):
         """Whether its items come with reviews, as in another tool's export."""
         return False
 
-    def reviews(self) -> "Table":
+    def reviews(self) -> Table:
         return self
 
-    def borrow_from(self, inner: "Table") -> None:
+    def borrow_from(self, inner: Table) -> None:
         """For a table that is made of another's cells, and reports their faults as its own."""
         self.faults, self._notes = inner.faults, inner._notes
         self.typed, self.decimal_marks = inner.typed, inner.decimal_marks

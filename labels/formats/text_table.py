@@ -76,7 +76,7 @@ class TextTable(Table):
                 row += error.object.count(b"\n", 0, error.start)
             cause = f"the file's encoding is not {self.encoding.replace('_', '-')}."
             self.faults.stop(row, f"{cause} {ENCODING_ADVICE}")
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise BadFile(f"There is no encoding called {quote(self.encoding)}.") from None
 
 

@@ -17,11 +17,11 @@ from urllib.parse import urlsplit
 import psutil
 from django.conf import settings
 from django.db import connection
-from django.utils.module_loading import import_string
 from filelock import FileLock
 
 from labels.actions.jobs import QUICK_QUEUE, TRAINING_QUEUE
 from labels.errors import Conflict, Invalid
+lazy from labels.broker import app
 
 logger = logging.getLogger(__name__)
 
@@ -151,9 +151,9 @@ def _prepare_embedded_broker() -> None:
     with FileLock(settings.HOME / "broker.lock"):
         with closing(sqlite3.connect(settings.BROKER_FILE, timeout=30)) as broker:
             broker.execute("PRAGMA journal_mode=WAL")
-        with import_string(settings.TASK_APP).connection_for_write() as writer:
+        with app.connection_for_write() as writer:
             for queue in (QUICK_QUEUE, TRAINING_QUEUE):
-                writer.default_channel.queue_declare(queue)
+                app.amqp.queues[queue](writer).declare()
 
 
 def _set_up_child(*, gives_way: bool) -> None:

@@ -13,6 +13,8 @@ from urllib.parse import quote
 from django.apps import apps
 from django.core.management.color import no_style
 from django.db import connection, models, transaction
+from django.db.migrations.recorder import MigrationRecorder
+from django.db.utils import ConnectionHandler
 
 from labels.errors import Invalid
 from labels.models.bulk import Row, insert_rows
@@ -24,12 +26,13 @@ _PASSING = (
     "axes_accessattemptexpiration",
     "axes_accessattempt",
 )
+_APPLIED_MIGRATIONS: type[models.Model] = MigrationRecorder.Migration
 
 
 def copy_out(path: Path) -> None:
     """As it stands at one moment, while others go on writing."""
     if connection.vendor != "sqlite":
-        migrate_copy(path)
+        _make_tables(path)
     with closing(sqlite3.connect(path)) as copy:
         if connection.vendor == "sqlite":
             connection.ensure_connection()
@@ -85,12 +88,23 @@ def migrate_copy(path: Path) -> None:
         raise Invalid(f"The copy of the database could not be brought up to date. {cause}")
 
 
+def _make_tables(path: Path) -> None:
+    """Straight from the models, which is far quicker than running the migrations."""
+    target = {"ENGINE": "django.db.backends.sqlite3", "NAME": path}
+    with (
+        closing(ConnectionHandler({"default": target})["default"]) as copy,
+        copy.schema_editor(atomic=False) as editor,
+    ):
+        editor.execute("PRAGMA synchronous=OFF")
+        for model in [_APPLIED_MIGRATIONS, *apps.get_models()]:
+            editor.create_model(model)
+
+
 def _fill(copy: sqlite3.Connection) -> None:
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-        for model in _models():
+        for model in [_APPLIED_MIGRATIONS, *_models()]:
             table, fields = model._meta.db_table, model._meta.concrete_fields
-            copy.execute(f"DELETE FROM {table}")
             insert = (
                 f"INSERT INTO {table} ({_columns(model)}) VALUES ({', '.join('?' * len(fields))})"
             )

@@ -57,6 +57,8 @@ class Schedule(models.Model):
         default=datetime.time(3), help_text="Retrains at this time if any label has changed."
     )
     time_zone = TimeZoneField(default="UTC")
+    # Empty until the first sweep after an upgrade.
+    nightly_due_at = models.DateTimeField(null=True, editable=False)
 
     def __str__(self) -> str:
         return f"schedule of {self.project}"

@@ -5,17 +5,14 @@ from contextlib import contextmanager
 from datetime import datetime
 from functools import wraps
 from operator import itemgetter
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Expression, IntegerField, Model, Q, QuerySet
 from django.db.models.base import ModelState
 
-P = ParamSpec("P")
-T = TypeVar("T")
 
-
-def prepared(build: Callable[P, "QuerySet[Any, T]"]) -> Callable[P, list[T]]:
+def prepared[**P, T](build: Callable[P, QuerySet[Any, T]]) -> Callable[P, list[T]]:
     """Gives the rows of the queryset that `build` makes, and calls it once for each shape.
 
     Positional arguments reach it as placeholders, which it may only compare columns with. A list
@@ -45,7 +42,7 @@ def statement_cursor(sql: str) -> Iterator[Any]:
     """For a statement that is run often. On PostgreSQL, each connection keeps a cursor for it,
     and so its plan and its converters. Django's own cursors keep neither."""
     connection: Any = connections[DEFAULT_DB_ALIAS]
-    if connection.vendor != "postgresql" or connection.queries_logged:
+    if connection.vendor != "postgresql":
         with connection.cursor() as cursor:
             yield cursor
         return
@@ -77,8 +74,8 @@ def _slot_for(argument: object, place: int) -> object:
     return [_Slot(place)] if isinstance(argument, list) else _Slot(place)
 
 
-class _Statement(Generic[T]):
-    def __init__(self, queryset: "QuerySet[Any, T]", *, is_kept: bool) -> None:
+class _Statement[T]:
+    def __init__(self, queryset: QuerySet[Any, T], *, is_kept: bool) -> None:
         connection = connections[DEFAULT_DB_ALIAS]
         compiler: Any = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         self._sql, parameters = compiler.as_sql()

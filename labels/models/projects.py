@@ -1,5 +1,4 @@
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -11,9 +10,7 @@ from labels.rules.budget import DEFAULT_BUDGET, MAX_BUDGET
 from labels.rules.flows import Flow
 from labels.rules.sampling import USUAL_CHECKS
 from labels.rules.words import NEVER_SHOWN, FieldKind
-
-if TYPE_CHECKING:
-    from labels.models.runs import Run
+lazy from labels.models.runs import Run
 
 SHARE = [MinValueValidator(0.0), MaxValueValidator(1.0)]
 
@@ -110,11 +107,11 @@ class Project(models.Model):
         return self.slug
 
     @cached_property
-    def classes(self) -> list["LabelClass"]:
+    def classes(self) -> list[LabelClass]:
         return [each for each in self.all_classes if each.merged_into_id is None]
 
     @cached_property
-    def all_classes(self) -> list["LabelClass"]:
+    def all_classes(self) -> list[LabelClass]:
         """With those that were merged into others, which older rows may still name."""
         return _classes_of(self.pk)
 
@@ -130,14 +127,14 @@ class Project(models.Model):
         return {key: now for key in known if (now := self.successors.get(key, key)) != key}
 
     @property
-    def sound_run(self) -> "Run | None":
+    def sound_run(self) -> Run | None:
         """The run in force, unless it learned from reviews or classes that no longer stand."""
         run = self.run
         is_voided = run and self.voided_at and self.voided_at >= run.started_at
         return None if is_voided or self.merged_since_run else run
 
     @cached_property
-    def fields(self) -> list["Field"]:
+    def fields(self) -> list[Field]:
         return _fields_of(self.pk)
 
 
@@ -183,7 +180,7 @@ class LabelClass(models.Model):
         return self.name
 
     @property
-    def successor(self) -> "LabelClass":
+    def successor(self) -> LabelClass:
         return self.merged_into or self
 
     @property

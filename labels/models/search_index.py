@@ -4,8 +4,9 @@ It only narrows a search down. The words are still looked for in each item that 
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
-from django.db import connection
+from django.db import DatabaseError, connection, transaction
 
 from labels.formats import pictures
 from labels.formats.profile import MIN_EMBEDDING
@@ -16,6 +17,26 @@ TABLE = "labels_search"
 # Where FTS5 keeps the text. Reading it through the virtual table takes three times as long.
 _SQLITE_CONTENT = f"(SELECT id AS rowid, c0 AS words FROM {TABLE}_content)"
 _PAGES_PER_STEP = 200
+_CREATE = {
+    "sqlite": [
+        f"CREATE VIRTUAL TABLE {TABLE}"
+        " USING fts5(words, tokenize=trigram, detail=none, columnsize=0)"
+    ],
+    "postgresql": [
+        "CREATE EXTENSION IF NOT EXISTS pg_trgm",
+        f"CREATE TABLE {TABLE} (rowid bigint PRIMARY KEY, words text NOT NULL)",
+        f"CREATE INDEX search_words ON {TABLE} USING gin (words gin_trgm_ops)",
+    ],
+}
+
+
+def create() -> None:
+    """Make the index if it is missing, and the database allows it."""
+    if is_available():
+        return
+    with suppress(DatabaseError), transaction.atomic(), connection.cursor() as cursor:
+        for statement in _CREATE[connection.vendor]:
+            cursor.execute(statement)
 
 
 def is_available() -> bool:

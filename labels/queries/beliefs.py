@@ -36,20 +36,22 @@ class Opinions:
         """Both arguments are by item, and `given` has the imported labels."""
         if not votes:
             return {}
-        self._load_skills({vote.reviewer for each in votes.values() for vote in each})
+        judge = self.judge_of({vote.reviewer for each in votes.values() for vote in each})
         scores = {row[0]: row[1:] for row in _scores(self._run.pk, list(votes))}
         opinions = {}
         for item_id, own in votes.items():
             packed, doubted_id, proposed_id = scores.get(item_id, (b"", None, None))
-            belief = self.judge.belief(Score.unpack(packed), own, given.get(item_id))
+            belief = judge.belief(Score.unpack(packed), own, given.get(item_id))
             opinions[item_id] = Opinion(belief, bool(packed), doubted_id, proposed_id)
         return opinions
 
-    def _load_skills(self, member_ids: set[int]) -> None:
+    def judge_of(self, member_ids: set[int]) -> Judge:
+        """The judge, with these reviewers' records loaded."""
         if missing := member_ids - self._looked_up:
             for member_id, accuracy, packed in _records(self._run.pk, list(missing)):
                 self._skills[member_id] = Skill(accuracy, Score.unpack(packed))
             self._looked_up |= missing
+        return self.judge
 
 
 @prepared

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from itertools import batched
 from typing import NamedTuple
 
 from django.db.models import F, Max, Min, QuerySet
 
-from labels.formats import batched
+from labels.formats.limits import BLOCK_ROWS
 from labels.models import Assignment, Item, Project, Purse, Queue
 from labels.queries.beliefs import Opinions, votes_of
 from labels.queries.cases import load_cases
@@ -94,7 +95,7 @@ def prospects_of(project: Project, ledger: Ledger) -> Iterator[Prospect]:
 
     policy = policy_of(project)
     opinions = Opinions(run) if (run := project.sound_run) else None
-    for chunk in batched(sorted(rows, key=lambda row: row[:2])):
+    for chunk in batched(sorted(rows, key=lambda row: row[:2]), BLOCK_ROWS):
         given = {row[1]: row[5] for row in chunk}
         votes = votes_of(given)
         beliefs = (

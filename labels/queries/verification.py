@@ -69,7 +69,7 @@ class Standing:
     def on_corrected(self, wrong_share: float) -> float:
         return (1 - wrong_share) * self.on_sound + wrong_share * self.on_corrections
 
-    def overtaken_at(self, other: "Standing") -> float | None:
+    def overtaken_at(self, other: Standing) -> float | None:
         """The share of wrong labels above which the other is really the better model, if any."""
         lead, lag = self.on_sound - other.on_sound, other.on_corrections - self.on_corrections
         return lead / (lead + lag) if lead > 0 and lag > 0 else None

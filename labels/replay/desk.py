@@ -88,8 +88,8 @@ class Desk:
         return entry.outcome
 
     def record_audit(self, entry: Entry) -> None:
-        audit, gate = audit_of(entry.route or "", entry.votes[0], entry.outcome), self.policy.gate
-        if gate and gate.fails(audit, self._alarms):
+        audit, gate = audit_of(entry.route or "", entry.votes, entry.outcome), self.policy.gate
+        if gate and self.training and gate.fails(audit, self.training.judge, self._alarms):
             self.failed_audits += 1
             self._set_gate(None)
             for each in self.entries:

@@ -103,6 +103,11 @@ class Judge:
         doubt = sum(chance for key, chance in belief.items() if key != label)
         return float(f"{self.weights.cautious(doubt):.9g}")
 
+    def outvoted_rate(self, reviewer: int) -> float:
+        """How often the full flow should end against them: they err, or both of the others do."""
+        team, skill = self.weights.team_accuracy, self._skills.get(reviewer)
+        return 1 - (skill.accuracy if skill else team) + (1 - team) ** 2
+
     def _logs_of(self, vote: Vote) -> list[float]:
         if vote not in self._logs:
             self._logs[vote] = [math.log(chance) for chance in self._chances_of(vote)]

@@ -138,9 +138,13 @@ def depends_on_the_item(flow: Flow, answers: int, has_run: bool) -> bool:
     return (flow is Flow.GATED and answers == 1) or (flow is Flow.ADAPTIVE and has_run)
 
 
-def audit_of(route: str, first: Vote, outcome: Outcome) -> Audit:
-    was_kept, was_disputed = route == Reason.AUDIT_OF_KEPT, route == Reason.AUDIT_OF_DISPUTED
-    return Audit(first.reviewer, was_kept, was_disputed, outcome.label != first.answer)
+def audit_of(route: str, votes: Sequence[Vote], outcome: Outcome) -> Audit:
+    return Audit(
+        was_kept=route == Reason.AUDIT_OF_KEPT,
+        was_disputed=route == Reason.AUDIT_OF_DISPUTED,
+        is_overturned=outcome.label != votes[0].answer,
+        is_outvoted={vote.reviewer: outcome.label != vote.answer for vote in votes},
+    )
 
 
 def _two_then_tiebreak(policy: Policy, facts: Facts) -> Outcome:

@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -18,8 +18,6 @@ from labels.training import images
 from labels.training.values import read_number, read_numbers, read_text, read_vector
 from pruning.arrays import Floats, Matrix
 
-Value = TypeVar("Value", float, str, bytes)
-
 HASH_SPACE = 2**20
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, so each character is a word.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
@@ -27,7 +25,7 @@ WORD = rf"[^\W{UNSPACED}]+|\S"
 LONG_NUMBER = re.compile(r"\d{5,}")
 
 
-class Encoder(ABC, Generic[Value]):
+class Encoder[Value: (float, str, bytes)](ABC):
     """Rows arrive in batches, and each batch's values are packed compactly until all are read."""
 
     @abstractmethod

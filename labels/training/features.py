@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -38,9 +38,7 @@ class Features:
         self.boilerplate: dict[str, list[int]] = {}
 
     def read(self, rows: Iterable[Mapping[str, object]]) -> Iterator[Batch]:
-        stream = iter(rows)
-        while chunk := list(islice(stream, BATCH_SIZE)):
-            yield self._read_batch(chunk)
+        return map(self._read_batch, batched(rows, BATCH_SIZE))
 
     def fit(self, batches: Sequence[Batch], n_classes: int) -> None:
         """Learn the columns from all items, labeled or not."""

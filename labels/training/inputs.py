@@ -94,4 +94,4 @@ def _outside_models(content: Content) -> list[list[str]]:
 def _logs_of(names: Sequence[str], batches: Sequence[Batch]) -> Floats:
     logits = np.array([np.concatenate([each.columns[name] for each in batches]) for name in names])
     # An item with a gap gets no opinion from this model.
-    return np.where(np.isnan(logits).any(axis=0), 0, log_expit(np.nan_to_num(logits)))
+    return np.asarray(np.where(np.isnan(logits).any(axis=0), 0, log_expit(np.nan_to_num(logits))))

@@ -1,12 +1,13 @@
 """A classifier for each fold. An item is only ever scored by the one that never saw its fold."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
 
 from labels.rules.words import FieldKind
-from labels.training import storage
+from labels.training import check_rows, storage
 from labels.training.answers import Answers
 from labels.training.folds import FOLDS
 from labels.training.inputs import Inputs, Rows
@@ -16,8 +17,14 @@ from pruning.robust.blending import Blend, fit_blends
 from pruning.robust.classifier import MOST_UNLABELED_ROWS
 from pruning.robust.task import softmax
 
+# Another processor may round a little differently.
+SCORE_TOLERANCE = 1e-4
+
 
 class Model:
+    _check: tuple[str, Floats] | None = None
+    """Made-up rows, and how they scored when the model was stored. The first release had none."""
+
     def __init__(
         self, inputs: Inputs, answers: Answers, seed: int, progress: Callable[[str], None]
     ) -> None:
@@ -60,14 +67,26 @@ class Model:
         return softmax(self.blend.logits(self._parts(rows))).T
 
     def to_bytes(self) -> bytes:
+        rows = check_rows.make_up_rows(self.features)
+        self._check = rows, self._check_scores(rows)
         return storage.dump(self)
 
     @classmethod
     def from_bytes(cls, blob: bytes) -> Self:
-        model = storage.load(blob)
-        if not isinstance(model, cls):
-            raise storage.StaleModel("The stored file is not a model. Retrain the project.")
-        return model
+        return storage.load(blob, cls, cls._scores_as_before)
+
+    def _scores_as_before(self) -> bool | None:
+        if self._check is None:
+            return None
+        rows, before = self._check
+        return np.allclose(self._check_scores(rows), before, rtol=0, atol=SCORE_TOLERANCE)
+
+    def _check_scores(self, rows: str) -> Floats:
+        """Each row's scores in every fold, so that no classifier goes unchecked."""
+        batch = check_rows.read_rows(self.features, rows)
+        own = Rows.encode(self.features, self.outside_models, [batch])
+        turns = (replace(own, folds=(own.folds + turn) % FOLDS) for turn in range(FOLDS))
+        return np.vstack([self.score_rows(each) for each in turns])
 
     def _parts(self, rows: Rows) -> list[Floats]:
         return [np.log(self._own_scores(rows).T), *rows.outside_logs]

@@ -2,10 +2,14 @@
 
 import io
 import json
+import warnings
 import zipfile
-from importlib import import_module
+from collections.abc import Callable
 
+import sklearn
+import skops
 import skops.io
+lazy import xgboost
 
 from labels.errors import Refused
 from pruning.estimators import xgboost_error
@@ -33,6 +37,9 @@ TRUSTED_TYPES = [
     "pruning.robust.words.Words",
     "xgboost.core.Booster",
 ]
+_PACKAGES = {"sklearn": "scikit-learn"}
+_RETRAIN = "Retrain the project, and use the new run's model."
+_UNREADABLE = f"The file is damaged, or is not a model. {_RETRAIN}"
 
 
 class StaleModel(Refused):
@@ -40,27 +47,52 @@ class StaleModel(Refused):
 
 
 def library_versions() -> dict[str, str]:
-    modules = ["sklearn", "skops"] if xgboost_error() else ["sklearn", "skops", "xgboost"]
-    return {name: import_module(name).__version__ for name in modules}
+    versions = {"sklearn": sklearn.__version__, "skops": skops.__version__}
+    return versions if xgboost_error() else versions | {"xgboost": xgboost.__version__}
 
 
 def dump(model: object) -> bytes:
     buffer = io.BytesIO(skops.io.dumps(model, compression=zipfile.ZIP_DEFLATED))
-    # The archive's comment can be checked before anything in it is loaded.
+    # The archive's comment can be read even where nothing in it loads.
     with zipfile.ZipFile(buffer, "a") as archive:
-        archive.comment = _stamp()
+        archive.comment = json.dumps({"format": FORMAT, **library_versions()}).encode()
     return buffer.getvalue()
 
 
-def load(blob: bytes) -> object:
+def load[T](blob: bytes, kind: type[T], scores_as_before: Callable[[T], bool | None]) -> T:
+    """`scores_as_before` gives None for a model that has no rows to check that with."""
     try:
         with zipfile.ZipFile(io.BytesIO(blob)) as archive:
-            if archive.comment == _stamp():
-                return skops.io.loads(bytes(blob), trusted=TRUSTED_TYPES)
-    except Exception as error:  # Damage surfaces as errors of zip, JSON, NumPy or skops.
-        raise StaleModel("The stored model cannot be read. Retrain the project.") from error
-    raise StaleModel("The stored model was made by other library versions. Retrain the project.")
+            made_with = dict(json.loads(archive.comment))
+            is_whole = archive.testzip() is None
+    except Exception as error:  # Damage surfaces as errors of zip, zlib or JSON.
+        raise StaleModel(_UNREADABLE) from error
+    if not is_whole:
+        raise StaleModel(_UNREADABLE)
+    if made_with.pop("format", None) != FORMAT:
+        raise StaleModel(f"The model was made by another version of reviewflow. {_RETRAIN}")
+
+    has_same_versions = made_with == library_versions()
+    try:
+        # The libraries warn of any other version, and the check says whether it matters.
+        with warnings.catch_warnings(action="ignore"):
+            model = skops.io.loads(bytes(blob), trusted=TRUSTED_TYPES)
+            if not isinstance(model, kind):
+                raise TypeError(type(model))
+            is_same = scores_as_before(model)
+    except Exception as error:  # Each library raises its own kinds.
+        message = _UNREADABLE if has_same_versions else _refusal("cannot be loaded", made_with)
+        raise StaleModel(message) from error
+    if is_same is False:
+        raise StaleModel(_refusal("no longer gives the same scores", made_with))
+    if is_same is None and not has_same_versions:
+        raise StaleModel(_refusal("has no rows to check its scores with", made_with))
+    return model
 
 
-def _stamp() -> bytes:
-    return json.dumps({"format": FORMAT, **library_versions()}).encode()
+def _refusal(fault: str, made_with: dict[str, str]) -> str:
+    then, now = (
+        ", ".join(f"{_PACKAGES.get(name, name)} {version}" for name, version in versions.items())
+        for versions in (made_with, library_versions())
+    )
+    return f"The model {fault}. It was made with {then}, and this is {now}. {_RETRAIN}"

@@ -56,7 +56,7 @@ class Stakes:
     """The full flow's error rate."""
 
     @classmethod
-    def of(cls, confusion: Floats) -> "Stakes":
+    def of(cls, confusion: Floats) -> Stakes:
         """An item with three different answers counts as wrong or right as its first one is."""
         is_right = np.eye(len(confusion), dtype=bool)
         right = confusion.diagonal()
@@ -116,9 +116,9 @@ def _lowest_precise_step(
     for step in range(NEVER):
         kept = first.masses[(first.answers == answer) & (first.steps >= step)].sum()
         right = first.masses[first.is_right & (first.answers == answer) & (first.steps >= step)]
-        wrong = max(kept - right.sum(), 0)
+        wrong = max(float(kept - right.sum()), 0)
         # Half an error more, which matters where few were kept.
-        if kept and 1 - weights.cautious(min((wrong + 0.5) / kept, 1)) >= precision:
+        if kept and 1 - weights.cautious(min((wrong + 0.5) / float(kept), 1)) >= precision:
             return step
     return NEVER
 
@@ -134,7 +134,7 @@ def _lowest_safe_steps(
     harms = np.where(is_free, harms, np.minimum(harms, 0))
 
     steps = steps.copy()
-    overall = min(leeway * float(stakes.errors @ sizes), LEEWAY_CAP * sizes.sum())
+    overall = min(leeway * float(stakes.errors @ sizes), LEEWAY_CAP * float(sizes.sum()))
     while (first.kept(steps) * harms).sum() > overall:
         steps[is_free] += 1
     allowed = np.where(is_rare, 0, SHIFT * stakes.errors * sizes) + NEGLIGIBLE
@@ -151,11 +151,13 @@ def _tried_on_fair_items(gate: Gate, answers: Answers, fit: Aggregate, priors: F
     first = first_reviews(answers)
     first = first.where(answers.fully_reviewed[first.items])
     scores = np.zeros(len(first.items))
-    for reviewer in np.unique(first.reviewers):
+    for reviewer in np.unique(first.reviewers).tolist():
         own = np.flatnonzero(first.reviewers == reviewer)
         odds = priors[first.items[own]] * fit.confusion_of(reviewer).T[first.answers[own]]
         scores[own] = pick(odds, first.answers[own]) / odds.sum(axis=1)
-    is_kept = np.array(list(map(gate.keeps, first.answers.tolist(), scores)), dtype=bool)
+    is_kept = np.array(
+        list(map(gate.keeps, first.answers.tolist(), scores, strict=True)), dtype=bool
+    )
     is_upheld = answers.labels[first.items] == first.answers
 
     kept, overturned = int(is_kept.sum()), int((is_kept & ~is_upheld).sum())

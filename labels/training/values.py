@@ -19,7 +19,7 @@ def read_number(value: object) -> float:
         return math.nan
     try:
         number = float(value)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return math.nan
     # Adding zero turns -0.0 into 0.0, so that equal numbers have equal bytes.
     return number + 0.0 if abs(number) <= MAX_NUMBER else math.nan
@@ -54,6 +54,6 @@ def read_vector(value: object) -> bytes:
     try:
         with np.errstate(over="ignore"):
             vector = np.array(value, dtype=np.float32)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return b""
     return (vector + 0).tobytes() if vector.ndim == 1 and np.isfinite(vector).all() else b""

@@ -12,23 +12,17 @@ from labels.web.throttle import admit, admit_stranger
 
 View = Callable[[HttpRequest], HttpResponse]
 
-# Should an item's text ever reach a page as markup, it can neither run nor call out.
-POLICY = (
-    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
-    "form-action 'self'; frame-ancestors 'none'"
-)
 _TAKE_UPLOADS = ("data", "new-project", "imports")
 
 
 class Guard:
-    """The limits on a request, and the policy and the page of a reply."""
+    """The limits on a request, and the page for one that is refused."""
 
     def __init__(self, get_response: View) -> None:
         self._get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self._get_response(request)
-        response.headers["Content-Security-Policy"] = POLICY
         response.headers.setdefault("Cache-Control", "private, no-store")
         return response
 

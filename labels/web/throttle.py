@@ -46,5 +46,5 @@ def client_address(request: HttpRequest) -> str:
     ]
     try:
         return str(ip_address(hops[-1 - settings.PROXIES].strip()))
-    except (IndexError, ValueError):
+    except IndexError, ValueError:
         return str(hops[-1])

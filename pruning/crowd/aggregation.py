@@ -1,7 +1,6 @@
 """One estimate of each item's true class, from its votes, who gave them, and a model's scores."""
 
 from functools import cached_property
-from importlib import import_module
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +10,7 @@ from pruning.crowd.calibration import Calibration, floored_log
 from pruning.crowd.reviewers import Reviewers
 from pruning.crowd.votes import Votes
 from pruning.robust.task import softmax
+lazy from pruning.trust import fit_trust
 
 FEWEST_STEPS = 10
 MOST_STEPS = 60
@@ -40,7 +40,7 @@ class Aggregate:
         if (given >= 0).any():
             # Steps like those below find little of the noise in lone labels, so the fit starts
             # from one that treats all reviewers alike and can take longer strides.
-            trust = import_module("pruning.trust").fit_trust(scores, votes.counts(), given, known)
+            trust = fit_trust(scores, votes.counts(), given, known)
             calibration.start_from(trust.score_weight, trust.score_offsets)
             self._reviewers = Reviewers(votes, trust.vote_confusion)
             self.given_confusion = trust.given_confusion

@@ -107,7 +107,7 @@ class _Problem:
             flips = flips_of(values)
             loss, gradient, counts = self._cost(values[:size], flips)
             counts += imagined
-            loss -= (imagined * (np.log(flips) - at_best)).sum()
+            loss -= float((imagined * (np.log(flips) - at_best)).sum())
             return loss, np.append(gradient, flips * counts.sum(axis=1, keepdims=True) - counts)
 
         first = np.append(start, np.log(flips_of_the_surest(self._beliefs(start), self.votes)))

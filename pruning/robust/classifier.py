@@ -1,6 +1,5 @@
 """The default classifier for noisy labels."""
 
-from importlib import import_module
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +13,7 @@ from pruning.robust.linear import Kernel, Linear
 from pruning.robust.scaling import Scaler
 from pruning.robust.task import Candidate, Task, even_flips
 from pruning.robust.words import Words
+lazy from pruning.robust.trees import PrunedTrees, Trees
 
 FOLDS = 5
 FIRST_FLIP_RATE = 0.02
@@ -123,8 +123,7 @@ class RobustClassifier(MatrixClassifier):
         if error := xgboost_error():
             self.unavailable_["XGBoost"] = error
             return kinds
-        trees = import_module("pruning.robust.trees")
-        return [*kinds, trees.Trees, trees.PrunedTrees] if is_table else [*kinds, trees.Trees]
+        return [*kinds, Trees, PrunedTrees] if is_table else [*kinds, Trees]
 
 
 def _fit(

@@ -105,7 +105,7 @@ class _Solver:
         # How sharply the loss bends along each column: noisier votes say less.
         beliefs = task.likelihood / task.likelihood.sum(axis=0)
         information = float(beliefs.var(axis=1).mean()) / 2 + 1e-6
-        self.curvature = information * np.append(squares, X.shape[0])[:, None, None]
+        self.curvature = information * np.append(squares, np.float64(X.shape[0]))[:, None, None]
 
     def strongest_penalty(self) -> float:
         return 4 * float(self.curvature[:-1].sum() / self.curvature[-1].sum()) + 1e-6

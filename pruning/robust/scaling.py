@@ -34,7 +34,7 @@ class Scaler:
             counts = np.bincount(X.indices, minlength=X.shape[1])
             squares = np.bincount(X.indices, np.square(X.data, dtype=float), X.shape[1])
             # A word that only one row has tells nothing about any other, unless that is all.
-            shared = np.flatnonzero(counts >= min(counts.max(), 2))
+            shared = np.flatnonzero(counts >= min(int(counts.max()), 2))
             self.columns = np.sort(shared[np.argsort(-counts[shared], kind="stable")[:MOST_WORDS]])
             sizes = np.sqrt(squares / np.maximum(counts, 1))
             # A term weight is never negative, and no word is in every text.

@@ -1,16 +1,15 @@
-from datetime import time, timedelta
+from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
 from django.db.models import F
 from django.utils import timezone
-from django_celery_beat.models import PeriodicTask
 
 from labels.actions.answering import set_label
 from labels.actions.jobs import run_job
 from labels.actions.projects import request_retraining, update_fields, update_schedule
-from labels.actions.sweeping import retrain_nightly, sweep
-from labels.models import Job, Run, Score
+from labels.actions.sweeping import sweep
+from labels.models import Job, Run, Schedule, Score
 from labels.queries.changes import enough_has_changed
 from tests.samples import separable
 from tests.shared import shared_path
@@ -52,25 +51,49 @@ def test_the_sweep_retrains_once_enough_labels_have_changed(team):
     assert runs_after(team, sweep) == ["labels changed"]
 
 
-def test_the_nightly_task_retrains_if_any_label_has_changed(team):
+@pytest.fixture
+def sweep_at(monkeypatch):
+    """Sets the clock to noon on a day in June. Gives a trigger that sweeps at a later hour."""
+
+    def set_clock(hours):
+        moment = datetime(2030, 6, 1, tzinfo=UTC) + timedelta(hours=hours)
+        monkeypatch.setattr(timezone, "now", lambda: moment)
+
+    set_clock(12)
+    return lambda hours: lambda: (set_clock(hours), sweep())
+
+
+def test_the_sweep_retrains_each_night_if_any_label_has_changed(sweep_at, team):
+    update_schedule(team.project, nightly_at=time(1, 30), time_zone=ZoneInfo("Europe/Berlin"))
     team.import_labeled(separable(30))
     team.retrain()
-    assert runs_after(team, lambda: retrain_nightly(team.pk)) == ["command"]
+    assert runs_after(team, sweep_at(23.5)) == ["command"]
     set_label(team.member("eve"), team.item(), "ok")
-    assert runs_after(team, lambda: retrain_nightly(team.pk)) == ["command", "nightly"]
+    assert runs_after(team, sweep_at(24 + 23.4)) == ["command"]
+    assert runs_after(team, sweep_at(24 + 23.5)) == ["command", "nightly"]
+
+    # After three nights with no worker, it is made up for once.
+    set_label(team.member("eve"), team.item(), "scam")
+    assert runs_after(team, sweep_at(5 * 24)) == ["command", "nightly", "nightly"]
+    set_label(team.member("eve"), team.item(), "ok")
+    assert runs_after(team, sweep_at(5 * 24 + 1)) == ["command", "nightly", "nightly"]
 
 
-def test_a_schedule_that_is_off_starts_nothing(team):
-    update_schedule(team.project, enabled=False)
-    team.import_labeled(separable(200))
-    assert runs_after(team, lambda: (sweep(), retrain_nightly(team.pk))) == []
+def test_a_schedule_that_is_off_starts_nothing_and_makes_up_for_nothing(sweep_at, team):
+    update_schedule(team.project, enabled=False, after_changes=20)
+    team.import_labeled(separable(30))
+    team.import_items([{"id": "waiting", "x": 0, "y": 0}])
+    assert runs_after(team, sweep_at(48)) == []
+    update_schedule(team.project, enabled=True, after_changes=100)
+    assert runs_after(team, sweep_at(49)) == []
+    assert runs_after(team, sweep_at(51)) == ["nightly"]
 
 
-def test_beat_follows_the_schedule(team):
-    update_schedule(team.project, nightly_at=time(1, 30), time_zone=ZoneInfo("Europe/Berlin"))
-    task = PeriodicTask.objects.get(task="labels.retrain_nightly", args=f"[{team.pk}]")
-    when = task.crontab
-    assert (when.hour, when.minute, str(when.timezone)) == ("1", "30", "Europe/Berlin")
+def test_an_upgraded_schedule_first_runs_at_its_own_time(sweep_at, team):
+    team.import_labeled(separable(5))
+    Schedule.objects.update(nightly_due_at=None)
+    assert runs_after(team, sweep_at(13)) == []
+    assert runs_after(team, sweep_at(27)) == ["nightly"]
 
 
 def test_a_run_that_keeps_killing_its_worker_is_given_up(team):

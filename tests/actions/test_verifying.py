@@ -182,6 +182,7 @@ def test_models_are_ranked_as_the_library_ranks_them(new_team):
     )
 
 
+@pytest.mark.one_database
 def test_cifar10_through_the_api_gives_the_studys_findings(new_team):
     folder = shared_path("data/label_errors/cifar10")
     team = new_team("verify", classes=(), staff=STAFF, show_ids=True)

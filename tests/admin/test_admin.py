@@ -4,7 +4,6 @@ import pytest
 from django.contrib import admin
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
-from django_celery_beat.models import PeriodicTask
 
 from labels.actions.people import update_account
 from labels.formats import pictures
@@ -128,8 +127,9 @@ def test_changing_the_flow_and_a_field_goes_through_the_actions(team, browser):
 def test_the_schedule_is_edited_and_a_run_is_asked_for(team, browser):
     address = f"/admin/labels/schedule/{team.project.schedule.pk}/change/"
     submit(browser, address, nightly_at="23:15", after_changes=7, time_zone="Asia/Tokyo")
-    when = PeriodicTask.objects.get(task="labels.retrain_nightly").crontab
-    assert (when.hour, when.minute, team.project.schedule.after_changes) == ("23", "15", 7)
+    schedule = team.project.schedule
+    when = schedule.nightly_due_at
+    assert (when.hour, when.minute, schedule.after_changes) == (23 - 9, 15, 7)
     browser.post("/admin/labels/project/", {"action": "retrain", "_selected_action": team.pk})
     assert Job.objects.get(kind="retrain").due_at
 

@@ -1,7 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browsers import press_and_wait
 from tests.samples import separable, write_csv
+
+pytestmark = pytest.mark.one_database
 
 SLIP_ON_THE_NEXT_ITEM = """
 new MutationObserver(() => document.querySelector("[data-label]").click())

@@ -1,10 +1,13 @@
 import csv
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browsers import press_and_wait
 from tests.samples import separable, write_csv
 from tests.services import wait_for
+
+pytestmark = pytest.mark.one_database
 
 
 def click(page, name, role="button"):

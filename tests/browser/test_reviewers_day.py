@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browsers import PASSWORD, press_and_wait
@@ -5,6 +6,8 @@ from tests.samples import write_csv
 from tests.services import wait_for
 from tests.shared import ROOT
 from tests.training.snapshots import image_uri
+
+pytestmark = pytest.mark.one_database
 
 TEXTS = [
     "<img src=x onerror=alert(1)> see https://example.org/offer",

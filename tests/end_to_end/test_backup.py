@@ -1,11 +1,8 @@
-import json
-import sqlite3
 import stat
 import threading
-from contextlib import closing
 
 from labels.formats import pictures
-from tests.samples import picture, separable, write_csv, write_zip
+from tests.samples import picture, separable, write_csv
 from tests.sites import Site
 
 ORPHANS = "state = 'answered' AND id NOT IN (SELECT assignment_id FROM labels_review)"
@@ -69,23 +66,3 @@ def test_a_backup_taken_while_people_review_restores_whole_into_the_other_databa
             lea.post(f"assignments/{fresh['assignment']}/review/", json={"label": "ok"}).status_code
             == 201
         )
-
-
-def test_a_backup_of_an_earlier_release_is_upgraded_and_one_of_a_later_is_refused(site):
-    path = site.folder / "database.sqlite3"
-    (folder := site.folder / "old").mkdir()
-    Site(folder, {"DATABASE_URL": f"sqlite:///{path}"}).run("migrate", "labels", "0005")
-
-    def backup_after(statement):
-        with closing(sqlite3.connect(path, isolation_level=None)) as database:
-            database.execute(statement)
-        manifest = json.dumps({"format": 1})
-        return write_zip(
-            folder / "b.zip", {"manifest.json": manifest, path.name: path.read_bytes()}
-        )
-
-    ann = "INSERT INTO labels_user VALUES (1, '', NULL, 0, 'ann', '', '', '', 0, 1, '2027-01-01')"
-    site.run("restore", backup_after(ann))
-    assert (site.count("user", "username = 'ann'"), site.count("webhook")) == (1, 0)
-    later = "INSERT INTO django_migrations VALUES (99, 'labels', '9999_later', '2030-01-01')"
-    assert "later version" in site.attempt("restore", backup_after(later), "--overwrite").stderr

@@ -11,9 +11,12 @@ from pathlib import Path
 
 import httpx
 import psutil
+import pytest
 
 from tests.services import wait_for
 from tests.shared import ROOT
+
+pytestmark = pytest.mark.one_database
 
 
 def install_wheel(folder):

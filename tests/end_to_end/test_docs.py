@@ -13,6 +13,8 @@ from tests.samples import separable, write_csv
 from tests.services import wait_for
 from tests.shared import ROOT, read_rows, shared_path
 
+pytestmark = pytest.mark.one_database
+
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.S)
@@ -89,6 +91,7 @@ def test_links_between_the_pages_lead_somewhere():
                 assert anchor in slugs, (page, anchor)
 
 
+@pytest.mark.model("real")
 def test_the_librarys_worked_example_prints_what_the_page_shows(capsys):
     page = (ROOT / "docs/pruning.md").read_text()
     code, shown = re.search(r"```python\n(.*?)```\n\n```text\n(.*?)```", page, re.S).groups()

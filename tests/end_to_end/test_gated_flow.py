@@ -1,14 +1,19 @@
 import random
 
+import pytest
+
 from labels.actions.answering import submit_answer
 from labels.actions.jobs import run_job
 from labels.models import Job
 from tests.shared import read_rows, read_truth, shared_path
 from tests.teams import STAFF
 
+pytestmark = pytest.mark.one_database
+
 REVIEWERS = [name for name, role in STAFF.items() if role == "reviewer"]
 
 
+@pytest.mark.model("real")
 def test_on_htru2_the_gate_saves_reviews_once_a_run_exists_and_none_before(new_team):
     truth, rows = read_truth("htru2"), read_rows(shared_path("data/htru2/items.csv"))
     rng = random.Random(0)

@@ -10,6 +10,8 @@ from labels.replay import run_flow
 from labels.rules.flows import Flow
 from tests.replay.crowds import CLASSES, MIXED_TEAM, labels_of, simulate
 
+pytestmark = pytest.mark.one_database
+
 SIZE = 300
 
 

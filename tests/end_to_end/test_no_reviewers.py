@@ -1,9 +1,12 @@
 import random
 
+import pytest
 from sklearn.metrics import roc_auc_score
 
 from tests.samples import write_csv
 from tests.shared import read_rows, read_truth, shared_path
+
+pytestmark = pytest.mark.one_database
 
 
 def test_four_commands_rank_the_wrong_labels_of_a_noisy_csv(site):

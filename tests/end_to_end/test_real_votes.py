@@ -10,6 +10,8 @@ import pytest
 from tests.services import wait_for
 from tests.shared import read_rows, read_truth, shared_path
 
+pytestmark = pytest.mark.one_database
+
 
 def test_sentiment_polarity_from_import_to_corrected_export(site):
     folder, truth = shared_path("data/sentiment_polarity"), read_truth("sentiment_polarity")

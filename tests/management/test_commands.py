@@ -15,6 +15,7 @@ def test_commands_that_start_together_on_a_new_home_all_work(blank_site):
     assert site.count("project") == 3
 
 
+@pytest.mark.one_database
 def test_each_failure_is_a_sentence(site):
     site.run("create_project", "p", "--classes", "ok,scam")
     (site.folder / "open.csv").write_text('id,text\n1,"never closed\n2,b\n')
@@ -60,6 +61,7 @@ def test_a_bad_setting_is_named(site, name, value, cause):
     assert "Traceback" not in result.stderr
 
 
+@pytest.mark.one_database
 def test_fields_are_listed_and_changed_and_a_small_run_says_so(site):
     site.run("create_project", "p")
     items = write_csv(site.folder / "items.csv", separable(6))
@@ -76,6 +78,7 @@ def test_fields_are_listed_and_changed_and_a_small_run_says_so(site):
     ]
 
 
+@pytest.mark.one_database
 def test_manage_py_takes_the_same_commands_and_the_migrations_are_current(site):
     def manage(*arguments):
         command = [sys.executable, ROOT / "manage.py", *arguments]

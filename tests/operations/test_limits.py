@@ -21,6 +21,8 @@ READ = """
 import sys
 from pathlib import Path
 from labels.formats import BadFile, FileOptions, ItemFile, open_table
+
+pytestmark = pytest.mark.one_database
 for name in sys.argv[1:]:
     options = FileOptions(label_column="label" if "classes" in name else None)
     try:

@@ -7,6 +7,7 @@ from labels.rules.confidence import Vote
 from labels.rules.words import FieldKind
 from labels.training import Content, FieldSpec
 from tests.samples import write_csv
+from tests.training.snapshots import public_items
 
 CLASSES = ["ok", "scam"]
 MIXED_TEAM = (0.95, 0.92, 0.88, 0.85, 0.75, 0.6)
@@ -24,6 +25,18 @@ def simulate(size, *, distance, share=0.5, team=(0.9,) * 6, seed=0):
     votes = [[Vote(*pair) for pair in enumerate(row)] for row in answers.tolist()]
     content = Content([FieldSpec("x", FieldKind.NUMBER)], CLASSES, rows)
     return Recording([f"i{n}" for n in range(size)], content, votes, []), truth
+
+
+def simulate_on(data_set, seed, accuracy=0.9):
+    """The same for a public set of numbers in two classes. Three of eight reviewers vote."""
+    rows, truth = public_items(data_set)
+    random = np.random.default_rng(seed)
+    reviewers = np.argsort(random.random((len(truth), 8)))[:, :3]
+    answers = truth[:, None] ^ (random.random(reviewers.shape) > accuracy)
+    pairs = np.stack([reviewers, answers], axis=2).tolist()
+    fields = [FieldSpec(name, FieldKind.NUMBER) for name in rows[0] if name != "id"]
+    votes = [[Vote(*pair) for pair in row] for row in pairs]
+    return Recording([row["id"] for row in rows], Content(fields, CLASSES, rows), votes, []), truth
 
 
 def labels_of(desk):

@@ -7,7 +7,7 @@ import pytest
 from labels.replay import Desk, run_flow
 from labels.rules.confidence import Vote
 from labels.rules.flows import Flow, Reason
-from tests.replay.crowds import MIXED_TEAM, errors_by_class, labels_of, simulate
+from tests.replay.crowds import MIXED_TEAM, errors_by_class, labels_of, simulate, simulate_on
 
 
 def gated_and_full(recording):
@@ -21,11 +21,31 @@ def test_two_then_tiebreak_costs_and_errs_as_the_theorem_says():
     assert np.mean(labels_of(desk) != truth) == pytest.approx(0.2**2 * (3 - 2 * 0.2), abs=0.007)
 
 
-def test_a_strong_model_saves_reviews_and_harms_neither_class():
-    recording, truth = simulate(1500, distance=5, share=0.15)
-    gated, full = gated_and_full(recording)
-    assert gated.reviews / 1500 < 1.35
-    assert (errors_by_class(gated, truth) <= errors_by_class(full, truth)).all()
+def test_on_htru2_the_gate_saves_reviews_and_harms_neither_class(monkeypatch):
+    """The rare class has few errors, so this adds up their exact chances in place of counting them.
+
+    Keeping a right first answer spares it being outvoted, by two who both err. Keeping a wrong one
+    loses the correction, by two who are both right.
+    """
+    added_errors, costs, ask = np.zeros(2), [], Desk.ask
+
+    def ask_and_weigh(desk, entry):
+        asked, true = ask(desk, entry), int(truth[entry.position])
+        if len(entry.votes) == 1:
+            for answer, effect in [(true, 0.9 * -(0.1**2)), (1 - true, 0.1 * 0.9**2)]:
+                imagined = replace(entry, votes=[entry.votes[0]._replace(answer=answer)])
+                if desk.consider(imagined).reason is Reason.KEPT:
+                    added_errors[true] += effect
+        return asked
+
+    monkeypatch.setattr(Desk, "ask", ask_and_weigh)
+    # Fewer runs than the app would make, which only makes it harder for the gate.
+    monkeypatch.setattr("labels.replay.flows.GROWTH_BETWEEN_RUNS", 1)
+    for seed in range(6):
+        recording, truth = simulate_on("htru2", seed)
+        costs.append(run_flow(recording, Flow.GATED, seed=seed).reviews / len(truth))
+    assert np.mean(costs) < 1.35
+    assert (added_errors < 0).all()
 
 
 @pytest.mark.parametrize(
@@ -50,7 +70,7 @@ def test_a_rare_class_is_not_lost_to_the_majority(flow, distance):
     assert wrongly_named < errors_by_class(single, truth)[0] / 3
 
 
-def run_with_change(recording, change, after, monkeypatch):
+def run_with_change(recording, change, after, seed=0):
     """After so many items, `change` rewrites each vote. Gives the desk and the items' routes.
 
     Runs stop then too, so that only the audit can notice.
@@ -64,34 +84,35 @@ def run_with_change(recording, change, after, monkeypatch):
             entry.votes[-1] = change(entry.position, entry.votes[-1])
         return asked
 
-    monkeypatch.setattr(Desk, "ask", ask_changed)
-    monkeypatch.setattr(Desk, "retrain", lambda desk: len(started) <= after and retrain(desk))
-    desk = run_flow(recording, Flow.GATED)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Desk, "ask", ask_changed)
+        patch.setattr(Desk, "retrain", lambda desk: len(started) <= after and retrain(desk))
+        desk = run_flow(recording, Flow.GATED, seed=seed)
     return desk, [each.route for each in desk.arrivals]
 
 
-def test_the_audit_leaves_a_sound_gate_open(monkeypatch):
+def test_the_audit_leaves_a_sound_gate_open():
     recording, _ = simulate(5000, distance=2, team=MIXED_TEAM)
-    desk, routes = run_with_change(recording, lambda item, vote: vote, 400, monkeypatch)
+    desk, routes = run_with_change(recording, lambda item, vote: vote, 400)
     assert desk.failed_audits == 0
     assert routes[-1000:].count(Reason.KEPT) > 400
 
 
-def test_the_gate_closes_when_a_good_reviewer_turns_careless(monkeypatch):
-    recording, _ = simulate(5000, distance=1, team=(0.99, 0.9, 0.85, 0.85))
-    chance = random.Random(0)
+@pytest.mark.parametrize("seed", range(8))
+def test_the_gate_closes_when_a_good_reviewer_turns_careless(seed):
+    recording, _ = simulate(3500, distance=1, team=(0.99, 0.9, 0.85, 0.85), seed=seed)
+    chance = random.Random(seed)
 
     def careless(item, vote):
         return Vote(0, chance.randrange(2)) if vote.reviewer == 0 else vote
 
-    desk, routes = run_with_change(recording, careless, 400, monkeypatch)
+    desk, routes = run_with_change(recording, careless, 400, seed)
     assert routes[200:400].count(Reason.KEPT) > 30
     assert desk.failed_audits == 1
-    # With a weak model it takes about 100 audits, of which a quarter are this reviewer's.
-    assert Reason.KEPT not in routes[3500:]
+    assert Reason.KEPT not in routes[3000:]
 
 
-def test_the_gate_closes_when_the_classes_meaning_shifts(monkeypatch):
+def test_the_gate_closes_when_the_classes_meaning_shifts():
     recording, _ = simulate(5000, distance=5, team=(0.85,) * 6)
 
     def shifted(item, vote):
@@ -102,7 +123,7 @@ def test_the_gate_closes_when_the_classes_meaning_shifts(monkeypatch):
             else vote
         )
 
-    desk, routes = run_with_change(recording, shifted, 400, monkeypatch)
+    desk, routes = run_with_change(recording, shifted, 400)
     assert routes[200:400].count(Reason.KEPT) > 120
     assert desk.failed_audits == 1
     assert Reason.KEPT not in routes[1500:]

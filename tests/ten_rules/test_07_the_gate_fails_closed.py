@@ -94,3 +94,14 @@ def test_a_leads_restriction_still_applies_except_to_audits(team, draw, standing
     team.set_draw(draw)
     team.answer("ann", "ok")
     assert team.standing() == standing
+
+
+def test_after_audits_in_which_a_second_reviewer_is_always_outvoted(team):
+    team.add_items(19, start=1)
+    team.open_gate({f"i{n}": 0.01 for n in range(20)}, by_score_alone=False)
+    team.set_draw(0.01)
+    for _ in range(8):
+        assert open_gate(team.project)
+        for name, label in [("ann", "ok"), ("bob", "scam"), ("cat", "ok")]:
+            team.answer(name, label)
+    assert "its audit failed" in gate_status(team.project)

@@ -5,7 +5,6 @@ from datetime import timedelta
 
 import pytest
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from labels.actions import assigning
 from labels.actions.sweeping import rewind_searches, sweep
@@ -13,21 +12,17 @@ from labels.models import Item, Member
 from labels.queries.beliefs import weights_of
 from labels.queries.queues import started
 from reviewflow.celery import app
-from tests.plans import analyze, plan_of
+from tests.plans import analyze, recorded_statements
 from tests.samples import separable
 
 LARGE_TABLES = "labels_(item|review|assignment|score|flag|announcement|decision|check|record)"
 
 
 def one_cycle(client, query=""):
-    with CaptureQueriesContext(connection) as captured:
+    with recorded_statements() as statements:
         number = client.next(query).json()["assignment"]
         assert client.review(number, label="ok").status_code == 201
-    return [
-        each["sql"]
-        for each in captured
-        if each["sql"] not in ("BEGIN IMMEDIATE", "BEGIN", "COMMIT")
-    ]
+    return statements
 
 
 def grow(team, count, start):
@@ -55,19 +50,28 @@ def test_the_number_of_queries_does_not_grow_with_the_project(new_team, flow, mo
 
 
 def test_no_query_scans_or_sorts_a_large_table(new_team):
+    """PostgreSQL plans a prepared statement anew for a few runs, and then keeps one plan."""
     team = new_team("gated")
     grow(team, 9000, 0)
     team.retrain()
     analyze()
-    queries = one_cycle(team.api("ann")) + one_cycle(team.api("bob"))
-    queries += one_cycle(team.api("eve"), "?queue=expert")
-    reads = [sql for sql in queries if sql.startswith("SELECT") and re.search(LARGE_TABLES, sql)]
-    plans = {sql: plan_of(sql) for sql in reads}
+    turns = [(team.api("ann"), ""), (team.api("bob"), ""), (team.api("eve"), "?queue=expert")]
+    plans = {
+        (each.sql, each.plan)
+        for turn in turns * 10
+        for each in one_cycle(*turn)
+        if each.sql.startswith("SELECT") and re.search(LARGE_TABLES, each.sql)
+    }
+    assert all(plan for _, plan in plans)
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            kept = cursor.execute("SELECT sum(generic_plans) FROM pg_prepared_statements")
+            assert kept.fetchone()[0] > 0
 
-    everything = "\n".join(plans.values())
+    everything = "\n".join(plan for _, plan in plans)
     for index in ["item_started", "item_unstarted", "item_escalated", "score_worst_first"]:
         assert index in everything
-    for sql, plan in plans.items():
+    for sql, plan in plans:
         # PostgreSQL rightly scans the tables that are still tiny here.
         assert not re.search(r"SCAN |Seq Scan on labels_(item|review|score)", plan), (sql, plan)
         assert "item_by_project" not in plan, (sql, plan)
@@ -111,7 +115,7 @@ def test_a_reviewers_request_never_calls_the_broker(new_team, monkeypatch):
 def test_a_web_worker_loads_no_numeric_library(site):
     program = (
         "import sys, reviewflow.wsgi, reviewflow.urls, labels.tasks;"
-        "print(sorted({'numpy', 'scipy', 'sklearn', 'xgboost', 'pyarrow'} & set(sys.modules)))"
+        "print(sorted({'numpy', 'scipy', 'sklearn', 'xgboost', 'pyarrow', 'PIL'} & {*sys.modules}))"
     )
     loaded = subprocess.check_output([sys.executable, "-c", program], env=site.environment)
     assert loaded.strip() == b"[]"

@@ -38,9 +38,9 @@ def flags_of(training):
     return np.isin(np.arange(len(training.scores)), list(training.findings))
 
 
-def clusters(size, distance=6.0, shares=(0.5, 0.5)):
+def clusters(size, distance=6.0, shares=(0.5, 0.5), seed=0):
     """Rows with a number `x` that lies near `distance` times the true class."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(seed)
     truth = random.choice(len(shares), size, p=shares)
     return [{"x": float(x)} for x in random.normal(distance * truth)], truth
 

@@ -73,12 +73,15 @@ def test_a_useless_model_flags_nothing_and_counts_for_nothing():
 
 
 def test_a_model_that_never_puts_a_noisy_rare_class_first_can_still_flag():
-    rows, truth = clusters(2000, shares=(0.9, 0.1))
-    labels = truth * (np.arange(2000) % 5 < 2)
-    training = run_on(rows, KINDS, labels)
-    assert training.figures["accuracy"] < training.figures["baseline_accuracy"] + 0.005
-    assert flags_of(training)[labels != truth].mean() > 0.45
-    assert flags_of(training)[labels == truth].mean() < 0.01
+    recalls = []
+    for seed in range(6):
+        rows, truth = clusters(2000, shares=(0.9, 0.1), seed=seed)
+        labels = truth * (np.arange(2000) % 5 < 2)
+        training = run_on(rows, KINDS, labels)
+        assert training.figures["accuracy"] < training.figures["baseline_accuracy"] + 0.005
+        assert flags_of(training)[labels == truth].mean() < 0.01
+        recalls.append(flags_of(training)[labels != truth].mean())
+    assert np.mean(recalls) > 0.5
 
 
 def test_the_only_example_of_a_class_is_not_flagged():

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from labels.rules.confidence import Vote
+from labels.training import Reviews
 from labels.training.thresholds import Stakes
 from tests.training.snapshots import clusters, run_on, simulated_answers, two_then_tiebreak
 
@@ -15,7 +16,10 @@ def warmed_up(rows, answers, size, n_classes=2, **arrays):
     votes, labels = two_then_tiebreak(answers, n_classes)
     sample = np.arange(len(rows)) < size
     labels, votes = np.where(sample, labels, -1), votes * sample[:, None]
-    return run_on(rows, KINDS, labels, n_classes, votes=votes, fully_reviewed=sample, **arrays)
+    # In the order in which they were given: the first answers are the gate's evidence.
+    items, turns = np.nonzero(np.arange(3) < votes.sum(axis=1, keepdims=True))
+    reviews = Reviews(items, items * 0, answers[items, turns], np.zeros(len(items), dtype=bool))
+    return run_on(rows, KINDS, labels, n_classes, reviews=reviews, fully_reviewed=sample, **arrays)
 
 
 def kept_answers(training, answers):
@@ -62,23 +66,32 @@ def test_an_unused_class_blocks_no_other_and_never_stands():
     assert not kept_answers(training, np.full_like(answers, 2)).any()
 
 
+@pytest.mark.model("light")
 def test_the_expected_overturn_rate_covers_the_real_one():
-    rows, truth = clusters(6000, distance=3)
-    answers = simulated_answers(truth)
-    training = warmed_up(rows, answers, 500)
-    overturned = two_then_tiebreak(answers)[1] != answers[:, 0]
-    assert overturned[kept_answers(training, answers)].mean() < training.gate.overturn_rate < 0.05
+    """It is set one standard error high, so it may fall short in one run of six."""
+    real, expected = np.zeros((2, 12))
+    for seed in range(12):
+        rows, truth = clusters(6000, distance=3, seed=seed)
+        answers = simulated_answers(truth, seed=100 + seed)
+        training = warmed_up(rows, answers, 500)
+        overturned = two_then_tiebreak(answers)[1] != answers[:, 0]
+        real[seed] = overturned[kept_answers(training, answers)].mean()
+        expected[seed] = training.gate.overturn_rate
+    assert real.mean() < expected.mean() < expected.max() < 0.05
+    assert (real < expected).sum() >= 9
 
 
-@pytest.mark.parametrize("precision", [0.85, 0.95])
-def test_a_named_precision_is_kept_and_not_needlessly_exceeded(precision):
-    rows, truth = clusters(8000, distance=1.5)
-    answers = simulated_answers(truth, error_rate=0.15)
-    training = warmed_up(rows, answers, 1500, precisions={0: precision, 1: precision})
-    kept = kept_answers(training, answers)
-    for answer in (0, 1):
-        own = kept & (answers[:, 0] == answer)
-        assert precision <= (truth[own] == answer).mean() < precision + 0.08
+@pytest.mark.model("light")
+@pytest.mark.parametrize(("precision", "error_rate"), [(0.85, 0.15), (0.92, 0.15), (0.95, 0.1)])
+def test_a_named_precision_is_kept_and_not_needlessly_exceeded(precision, error_rate):
+    for seed in range(3):
+        rows, truth = clusters(8000, distance=1.5, seed=seed)
+        answers = simulated_answers(truth, error_rate, seed=100 + seed)
+        training = warmed_up(rows, answers, 1500, precisions={0: precision, 1: precision})
+        kept = kept_answers(training, answers)
+        for answer in (0, 1):
+            own = kept & (answers[:, 0] == answer)
+            assert precision <= (truth[own] == answer).mean() < precision + 0.08
 
 
 def test_a_precision_out_of_reach_closes_the_gate_for_that_answer_alone():

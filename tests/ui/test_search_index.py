@@ -21,7 +21,6 @@ WORDS = ["Zebra", "100%", "a_b", 'say "hi"', "back\\slash", "café", "正常的�
 @pytest.fixture
 def indexed(team, monkeypatch):
     monkeypatch.setattr(indexing, "FEWEST_TO_INDEX", 50)
-    search_index.clear()
     rng = random.Random(0)
     rows = [{"id": f"Key{n}", "text": " ".join(rng.sample(WORDS, 2))} for n in range(60)]
     team.import_items(
@@ -87,7 +86,6 @@ def test_words_are_found_in_any_order_and_case_and_only_in_values(
     team, monkeypatch, fewest_to_index
 ):
     monkeypatch.setattr(indexing, "FEWEST_TO_INDEX", fewest_to_index)
-    search_index.clear()
     (path := team.folder / "a.json").write_text(
         json.dumps([{"id": key, **row} for key, row in ROWS.items()])
     )
@@ -104,7 +102,6 @@ def test_words_are_found_in_any_order_and_case_and_only_in_values(
 @pytest.mark.parametrize("side", [8, 200], ids=["inline", "stored"])
 def test_an_image_has_no_words(team, monkeypatch, fewest_to_index, side):
     monkeypatch.setattr(indexing, "FEWEST_TO_INDEX", fewest_to_index)
-    search_index.clear()
     photo = pictures.as_data_uri(picture(side=side))
     texts = {"x": ("", ""), "y": ("an image", ""), "z": ("", 'a "png" image')}
     team.import_items(

@@ -43,7 +43,7 @@ def _nested_tasks(table: JsonTable) -> Iterator[Task]:
                     has_results |= bool(results)
                     has_choices |= bool(choices)
             data = dict(task["data"])
-        except (AttributeError, KeyError, TypeError, ValueError):
+        except AttributeError, KeyError, TypeError, ValueError:
             table.faults.add(row, f"not a task as {TOOL} exports it, with data and annotations.")
             continue
         yield Task(row, display(task.get("id", row)), data, answers, size)

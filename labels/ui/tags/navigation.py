@@ -24,7 +24,7 @@ _TABS = (
 _STEPS = ("project", "columns", "fields", "flow", "people")
 
 
-@register.inclusion_tag("parts/tabs.html", takes_context=True)
+@register.inclusion_tag("parts/navigation.html#tabs", takes_context=True)
 def tabs(context: template.Context) -> dict[str, object]:
     member, current = context["member"], context["request"].resolver_match.url_name
     allowed = {"reviewer": True, "expert": member.is_expert, "lead": member.is_lead}
@@ -38,7 +38,7 @@ def tabs(context: template.Context) -> dict[str, object]:
     }
 
 
-@register.inclusion_tag("parts/steps.html")
+@register.inclusion_tag("parts/navigation.html#steps")
 def steps(current: str) -> dict[str, object]:
     return {"steps": _STEPS, "current": current}
 

@@ -1,0 +1,55 @@
+"""This checkout beside an earlier release, in rounds that take turns. Each figure is a median."""
+
+import json
+import subprocess
+import sys
+from collections import defaultdict
+from pathlib import Path
+from statistics import median
+
+from benchmarks.app.inputs import Texts, write_project
+from benchmarks.app.load import Client, next_and_submit
+from benchmarks.app.measuring import Figures, background, new_site, tokens_for
+from benchmarks.app.side_by_side import cycle_rate
+from tests.shared import ROOT
+
+ROUNDS = 3
+LIBRARY_ROWS = 100_000
+# The release's own `pruning` is loaded first, and this checkout gives only the benchmark.
+_TIME_LIBRARY = f"""
+import json, sys, pruning
+sys.path.insert(0, {str(ROOT)!r})
+from benchmarks.app.library import time_library
+from benchmarks.app.measuring import Figures
+time_library({LIBRARY_ROWS}, int(sys.argv[1]), figures := Figures())
+print(json.dumps(list(figures.values.items())))
+"""
+
+
+def time_beside(
+    python: Path, databases: list[str], count: int, seed: int, figures: Figures
+) -> None:
+    values = defaultdict(list)
+    versions = {"the release": python, "this checkout": Path(sys.executable)}
+    for _ in range(ROUNDS):
+        for column, interpreter in versions.items():
+            for database in databases:
+                rate = _cycles(interpreter.with_name("reviewflow"), database, count, seed)
+                values[column, f"cycles on {database}", "a second"].append(rate)
+            timed = subprocess.check_output([interpreter, "-Pc", _TIME_LIBRARY, str(seed)])
+            for (name, unit), value in json.loads(timed):
+                values[column, name, unit].append(value)
+    for (figures.column, name, unit), rounds in values.items():
+        figures.add(name, median(rounds), unit)
+
+
+def _cycles(command: Path, database: str, count: int, seed: int) -> float:
+    with new_site(database, command) as site:
+        write_project(site.folder, Texts(seed), count)
+        site.run("create_project", "p", "--classes", "ok,scam")
+        site.query("UPDATE labels_schedule SET enabled = FALSE")
+        site.run("import_items", "p", "items.csv")
+        tokens = tokens_for(site, "p", "reviewer", [f"r{n}" for n in range(8)])
+        site.serve("--only", "web")
+        with background(site):
+            return cycle_rate([Client(site.url, each) for each in tokens], next_and_submit)
