@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# Wheels only, so that a missing one fails at once and is not compiled for minutes.
-INSTALL := $(BIN)/pip install --quiet --only-binary :all: --constraint constraints.txt
+# Wheels only, so that a missing one fails at once and is not built for minutes. Python
+# compiles only the modules that are used, which is quicker than pip compiling them all.
+INSTALL := $(BIN)/pip install --quiet --no-compile --only-binary :all: --constraint constraints.txt
 # sqlite or postgresql
 DB ?= sqlite
 WORKERS ?= 2

@@ -27,9 +27,12 @@ def recorded_statements():
         return execute(sql, parameters, many, context)
 
     def add_plan(notice):
-        _, _, plan = notice.message_primary.partition("Query Text: ")
-        if plan.startswith("SELECT") and "FOR KEY SHARE" not in plan:
-            statements[-1].plan += plan.partition("\n")[2]
+        # A prepared statement reports only when the next one starts, so it is found by its text.
+        query, _, plan = notice.message_primary.partition("Query Text: ")[2].partition("\n")
+        for each in statements:
+            if not each.plan and all(part in query for part in each.sql.split("%s")):
+                each.plan = plan
+                return
 
     if on_postgresql:
         _run("LOAD 'auto_explain'", "SET auto_explain.log_level = notice")

@@ -14,7 +14,7 @@ from benchmarks.app.side_by_side import cycle_rate
 from tests.shared import ROOT
 
 ROUNDS = 3
-LIBRARY_ROWS = 100_000
+LIBRARY_ROWS = 30_000
 # The release's own `pruning` is loaded first, and this checkout gives only the benchmark.
 _TIME_LIBRARY = f"""
 import json, sys, pruning

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from benchmarks.app.load import Client
 from tests.services import wait_for
 from tests.shared import read_rows, read_truth, shared_path
 
@@ -27,20 +28,20 @@ def test_sentiment_polarity_from_import_to_corrected_export(site):
     site.run("create_project", "p", "--classes", "neg,pos")
     site.run("import_items", "p", folder / "items.csv")
     site.serve()
-    clients = [site.client(f"r{n}", "reviewer") for n in range(8)]
+    joining = ("--project", "p", "--role", "reviewer", "--token")
+    clients = [Client(site.url, site.run("add_user", f"r{n}", *joining)) for n in range(8)]
 
     def review(client):
-        reply = client.post("projects/p/next/")
-        task = reply.json() if reply.status_code == 200 else None
+        client.close()  # The server may have dropped an idle connection.
+        task = client.call("POST", "/api/v1/projects/p/next/")
         while task:
             key = id_of[task["data"]["text"]]
             with lock:
                 label = votes[key][len(given[key]) % len(votes[key])]
                 given[key].append(label)
             body = {"label": label, "next": True}
-            reply = client.post(f"assignments/{task['assignment']}/review/", json=body)
-            assert reply.status_code == 201, reply.text
-            task = reply.json()["next"]
+            address = f"/api/v1/assignments/{task['assignment']}/review/"
+            task = client.call("POST", address, body)["next"]
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(review, clients))

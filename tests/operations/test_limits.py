@@ -17,12 +17,12 @@ from PIL import Image
 
 from tests.samples import write_zip
 
+pytestmark = pytest.mark.one_database
+
 READ = """
 import sys
 from pathlib import Path
 from labels.formats import BadFile, FileOptions, ItemFile, open_table
-
-pytestmark = pytest.mark.one_database
 for name in sys.argv[1:]:
     options = FileOptions(label_column="label" if "classes" in name else None)
     try:

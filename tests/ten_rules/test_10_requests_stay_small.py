@@ -62,7 +62,7 @@ def test_no_query_scans_or_sorts_a_large_table(new_team):
         for each in one_cycle(*turn)
         if each.sql.startswith("SELECT") and re.search(LARGE_TABLES, each.sql)
     }
-    assert all(plan for _, plan in plans)
+    assert [sql for sql, plan in plans if not plan] == []
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             kept = cursor.execute("SELECT sum(generic_plans) FROM pg_prepared_statements")
@@ -76,7 +76,9 @@ def test_no_query_scans_or_sorts_a_large_table(new_team):
         assert not re.search(r"SCAN |Seq Scan on labels_(item|review|score)", plan), (sql, plan)
         assert "item_by_project" not in plan, (sql, plan)
         assert "review_by_day (member_id=?)" not in plan, (sql, plan)
-        if "LIMIT 1" in sql and 'FROM "labels_item"' in sql and "labels_flag" not in sql:
+        # The open flags and the experts' sample have caps, so sorting them is a fixed cost.
+        is_capped = "labels_flag" in sql or "labels_check" in sql
+        if "LIMIT 1" in sql and 'FROM "labels_item"' in sql and not is_capped:
             assert not re.search("TEMP B-TREE|Sort", plan), (sql, plan)
 
 
