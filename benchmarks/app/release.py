@@ -4,6 +4,8 @@ import json
 import subprocess
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from statistics import median
 
@@ -31,20 +33,26 @@ def time_beside(
 ) -> None:
     values = defaultdict(list)
     versions = {"the release": python, "this checkout": Path(sys.executable)}
-    for _ in range(ROUNDS):
-        for column, interpreter in versions.items():
-            for database in databases:
-                rate = _cycles(interpreter.with_name("reviewflow"), database, count, seed)
+    for database in databases:
+        with ExitStack() as stack:
+            teams = {
+                column: stack.enter_context(_team(interpreter, database, count, seed))
+                for column, interpreter in versions.items()
+            }
+            for column, team in [*teams.items()] * ROUNDS:
+                rate = cycle_rate(team, next_and_submit)
                 values[column, f"cycles on {database}", "a second"].append(rate)
-            timed = subprocess.check_output([interpreter, "-Pc", _TIME_LIBRARY, str(seed)])
-            for (name, unit), value in json.loads(timed):
-                values[column, name, unit].append(value)
+    for column, interpreter in [*versions.items()] * ROUNDS:
+        timed = subprocess.check_output([interpreter, "-Pc", _TIME_LIBRARY, str(seed)])
+        for (name, unit), value in json.loads(timed):
+            values[column, name, unit].append(value)
     for (figures.column, name, unit), rounds in values.items():
         figures.add(name, median(rounds), unit)
 
 
-def _cycles(command: Path, database: str, count: int, seed: int) -> float:
-    with new_site(database, command) as site:
+@contextmanager
+def _team(python: Path, database: str, count: int, seed: int) -> Iterator[list[Client]]:
+    with new_site(database, python.with_name("reviewflow")) as site:
         write_project(site.folder, Texts(seed), count)
         site.run("create_project", "p", "--classes", "ok,scam")
         site.query("UPDATE labels_schedule SET enabled = FALSE")
@@ -52,4 +60,4 @@ def _cycles(command: Path, database: str, count: int, seed: int) -> float:
         tokens = tokens_for(site, "p", "reviewer", [f"r{n}" for n in range(8)])
         site.serve("--only", "web")
         with background(site):
-            return cycle_rate([Client(site.url, each) for each in tokens], next_and_submit)
+            yield [Client(site.url, each) for each in tokens]

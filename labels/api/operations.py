@@ -70,9 +70,9 @@ def operation(
                 for name, values in request.query_params.lists():
                     if len(set(values)) > 1:
                         raise Invalid(f"{quote(name)} takes one value, and was given several.")
-                call.query = parsed(query(data=request.query_params.dict()))
+                call.query = parsed(query, request.query_params.dict())
             if body:
-                call.body = parsed(body(data=request.data, partial=request.method == "PATCH"))
+                call.body = parsed(body, request.data, partial=request.method == "PATCH")
             result = handler(call, **path)
             is_response = isinstance(result, HttpResponseBase)
             return (

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from rest_framework import serializers
@@ -50,6 +51,11 @@ def text(**options: Any) -> Any:
     return serializers.CharField(trim_whitespace=False, **options)
 
 
-def parsed(shape: AnyShape) -> dict[str, Any]:
-    shape.is_valid(raise_exception=True)
-    return dict(shape.validated_data)
+def parsed(shape: type[AnyShape], data: Any, *, partial: bool = False) -> dict[str, Any]:
+    return dict(_built(shape, partial).run_validation(data))
+
+
+@cache
+def _built(shape: type[AnyShape], partial: bool) -> AnyShape:
+    """A new serializer copies all its fields. `run_validation` keeps nothing, so one serves all."""
+    return shape(partial=partial)
