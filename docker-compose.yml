@@ -4,11 +4,21 @@ x-app: &app
   init: true
   restart: unless-stopped
   environment:
-    DATABASE_URL: postgresql://reviewflow:${POSTGRES_PASSWORD:?choose a POSTGRES_PASSWORD}@postgres/reviewflow
-    REDIS_URL: redis://:${REDIS_PASSWORD:?choose a REDIS_PASSWORD}@redis:6379/0
+    # The passwords stand apart from the addresses, so that any character will do in them.
+    DATABASE_URL: ${DATABASE_URL:-postgresql://reviewflow@postgres/reviewflow}
+    PGPASSWORD: ${POSTGRES_PASSWORD:?choose a POSTGRES_PASSWORD}
+    REDIS_URL: ${REDIS_URL:-redis://redis:6379/0}
+    REDIS_PASSWORD: ${REDIS_PASSWORD:?choose a REDIS_PASSWORD}
     REVIEWFLOW_URL: ${REVIEWFLOW_URL:-http://localhost:8000}
     REVIEWFLOW_LOG_LEVEL: ${REVIEWFLOW_LOG_LEVEL:-info}
+    REVIEWFLOW_ALLOWED_HOSTS: ${REVIEWFLOW_ALLOWED_HOSTS:-}
+    REVIEWFLOW_MAX_UPLOAD_MB: ${REVIEWFLOW_MAX_UPLOAD_MB:-}
     REVIEWFLOW_METRICS_TOKEN: ${REVIEWFLOW_METRICS_TOKEN:-}
+    REVIEWFLOW_PROXIES: ${REVIEWFLOW_PROXIES:-}
+    REVIEWFLOW_REQUESTS_A_MINUTE: ${REVIEWFLOW_REQUESTS_A_MINUTE:-}
+    REVIEWFLOW_SECRET_KEY: ${REVIEWFLOW_SECRET_KEY:-}
+    REVIEWFLOW_STORAGE: ${REVIEWFLOW_STORAGE:-}
+    REVIEWFLOW_STORAGE_OPTIONS: ${REVIEWFLOW_STORAGE_OPTIONS:-}
     REVIEWFLOW_WEBHOOK_NETWORKS: ${REVIEWFLOW_WEBHOOK_NETWORKS:-}
   volumes:
     - home:/data
@@ -43,20 +53,21 @@ services:
     <<: *app
     command: ["serve", "--only", "beat"]
   postgres:
-    image: postgres:17
+    image: postgres:18
     restart: unless-stopped
     shm_size: 256mb
     environment:
       POSTGRES_USER: reviewflow
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?choose a POSTGRES_PASSWORD}
     volumes:
-      - database:/var/lib/postgresql/data
+      # Since 18 the image keeps its data in a folder under this one.
+      - database:/var/lib/postgresql
     healthcheck:
       test: ["CMD", "pg_isready", "-h", "127.0.0.1", "-U", "reviewflow"]
       interval: 3s
       retries: 20
   redis:
-    image: redis:7
+    image: redis:8
     restart: unless-stopped
     # It only wakes the workers, so it keeps nothing.
     command: ["redis-server", "--save", "", "--requirepass", "${REDIS_PASSWORD:?choose a REDIS_PASSWORD}"]

@@ -17,9 +17,9 @@ class LabelsConfig(AppConfig):
 def _create_search_index(**_: Any) -> None:
     """Not in a migration, which would never try again where the database refused it."""
     # Django looks at every name in this module before the models can load, lazy ones too.
-    from labels.models import search_index
+    from labels.actions.indexing import create_index
 
-    search_index.create()
+    create_index()
 
 
 def _turn_off_jit(connection: Any, **_: Any) -> None:

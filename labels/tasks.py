@@ -7,8 +7,9 @@ from labels.models import Job
 
 
 @shared_task(name="labels.run_job")
-def run_job(project_id: int, kind: str) -> None:
-    jobs.run_job(project_id, Job.Kind(kind))
+def run_job(project_id: int, kind: str, subject: int = 0) -> None:
+    run = jobs.run_job_on_own_thread if kind == Job.Kind.DELIVER else jobs.run_job
+    run(project_id, Job.Kind(kind), subject)
 
 
 @shared_task(name="labels.sweep")

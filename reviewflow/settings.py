@@ -30,7 +30,7 @@ os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 HOME = open_home()
 SECRET_FILE = HOME / "secret"
-SECRET_KEY = env.str("REVIEWFLOW_SECRET_KEY", default="") or read_secret(SECRET_FILE)
+SECRET_KEY = os.environ.get("REVIEWFLOW_SECRET_KEY") or read_secret(SECRET_FILE)
 DEBUG = False
 
 # Where people reach the app. `serve` leaves its address in the home, for the links that other
@@ -55,7 +55,7 @@ SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 PROXIES = _whole_number("REVIEWFLOW_PROXIES", int(SECURE_SSL_REDIRECT))
 REQUESTS_A_MINUTE = _whole_number("REVIEWFLOW_REQUESTS_A_MINUTE", 30_000)
 MAX_UPLOAD_BYTES = _whole_number("REVIEWFLOW_MAX_UPLOAD_MB", 2000) * 10**6
-METRICS_TOKEN = env.str("REVIEWFLOW_METRICS_TOKEN", default="")
+METRICS_TOKEN = os.environ.get("REVIEWFLOW_METRICS_TOKEN", "")
 
 _database: dict[str, Any]
 _database_url = env.str("DATABASE_URL", default="")
@@ -71,7 +71,11 @@ if _database["ENGINE"].endswith("sqlite3"):
         # SQLite has no row locks: taking its one write lock up front is what orders writers.
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+        "init_command": (
+            "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;"
+            # A plain sync on macOS stops at the drive's cache.
+            "PRAGMA fullfsync=ON; PRAGMA checkpoint_fullfsync=ON"
+        ),
     }
 else:
     _database["OPTIONS"] = {
@@ -96,6 +100,10 @@ except ValueError:
 BROKER_FILE = HOME / "broker.sqlite3"
 
 CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{quote(str(BROKER_FILE))}"
+CELERY_BROKER_PASSWORD = os.environ.get("REDIS_PASSWORD") or None
+if REDIS_URL.startswith("rediss:"):
+    # Left to itself, Celery would take any certificate.
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
 CELERY_BROKER_TRANSPORT_OPTIONS = (
     # Without these, publishing to a silent Redis blocks a lead's request for many seconds.
     {"socket_timeout": 3, "socket_connect_timeout": 2, "max_retries": 0}
@@ -142,6 +150,7 @@ MIDDLEWARE = [
     "labels.ui.middleware.Guard",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "labels.ui.repeats.OnceOnly",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",

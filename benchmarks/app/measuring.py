@@ -103,7 +103,7 @@ def tokens_for(site: Site, slug: str, role: str, names: Sequence[str]) -> list[s
 @contextmanager
 def signed_in(site: Site, name: str) -> Iterator[httpx.Client]:
     with httpx.Client(base_url=site.url, trust_env=False, timeout=600) as browser:
-        form = browser.get(site.run("reset_password", name), follow_redirects=True).url
+        form = browser.get(site.run("add_admin", name).split()[-1], follow_redirects=True).url
         password = dict.fromkeys(["new_password1", "new_password2"], "a long enough phrase")
         browser.post(form, data=password, headers={"X-CSRFToken": browser.cookies["csrftoken"]})
         browser.headers["X-CSRFToken"] = browser.cookies["csrftoken"]

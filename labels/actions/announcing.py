@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Max
 from django.utils import timezone
 
 from labels.actions.locks import lock_project
-from labels.errors import Invalid
-from labels.models import Announcement, Item, Project, Run
+from labels.errors import Conflict, Invalid
+from labels.models import Announcement, Item, Member, Project, Run
 from labels.models.bulk import insert_all
-from labels.queries.feed import last_position, placed_after, unplaced
-from labels.rules.announcements import Topic, topic_of
+from labels.queries.feed import last_position, placed_after, restores_of, unplaced
+from labels.rules.announcements import LABEL_TOPICS, Topic, topic_of
 
 PLACED_AT_ONCE = 2000
 
@@ -43,13 +43,13 @@ def announce_run(run: Run) -> None:
     )
 
 
-def place_announcements(project: Project) -> bool:
-    """Append those that have committed to the feed. Returns whether there were any.
+def place_announcements(project: Project) -> int:
+    """Append some of those that have committed to the feed. Returns how many there were.
 
     One that commits late gets a late position, so no reader's cursor can have passed it.
     """
     if not unplaced(project).exists():
-        return False
+        return 0
     with transaction.atomic():
         waiting = unplaced(lock_project(project.pk))
         # An imported label comes before all else about its item, and the rest is in id order.
@@ -61,14 +61,31 @@ def place_announcements(project: Project) -> bool:
         if ids:
             shift = last_position(project) + 1 - ids[0]
             Announcement.objects.filter(pk__among=ids).update(position=F("id") + shift)
-    return True
+    return len(ids)
+
+
+def place_all_announcements(project: Project) -> None:
+    """Those that had committed by now, however fast new ones come."""
+    newest = unplaced(project).aggregate(last=Max("id"))["last"] or 0
+    while unplaced(project).filter(id__lte=newest).exists():
+        place_announcements(project)
+
+
+def note_follower(member: Member) -> None:
+    if member.followed_on != (today := timezone.now().date()):
+        Member.objects.filter(pk=member.pk).update(followed_on=today)
 
 
 def read_feed(project: Project, cursor: int, limit: int) -> list[Announcement]:
     """The label changes after the cursor. Fewer than the limit means that there are no more."""
     if cursor > last_position(project):
         raise Invalid("The cursor is past the end of this feed. Is it another project's?")
-    changes = placed_after(project, cursor).filter(item__isnull=False)
+    if restores_of(project).filter(last_position__lt=cursor, new_position__gte=cursor).exists():
+        raise Conflict(
+            "A backup was restored, which undid events that this cursor has passed. "
+            "Forget what the feed has told you, and read it again with no cursor."
+        )
+    changes = placed_after(project, cursor).filter(topic__in=LABEL_TOPICS)
     while len(found := list(changes[:limit])) < limit:
         if not place_announcements(project):
             # Another reader may have placed the rest meanwhile.

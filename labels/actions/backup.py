@@ -23,6 +23,7 @@ from labels import migrations
 from labels.actions.indexing import request_indexing
 from labels.actions.jobs import Progress
 from labels.actions.journal import record
+from labels.actions.rewinding import carry_on_after_restore, note_what_will_be_undone
 from labels.errors import Conflict, Invalid
 from labels.formats import pictures
 from labels.models import Assignment, Change, Project, User, search_index
@@ -85,6 +86,7 @@ def restore(file: Path, progress: Progress, *, overwrite: bool) -> None:
         _bring_up_to_date(path)
         with connection.cursor() as cursor:
             outdated = set(_stored_files(cursor))
+        note_what_will_be_undone(path)
         progress("Restoring the database.")
         copy_in(path)
         _index_anew()
@@ -101,6 +103,7 @@ def restore(file: Path, progress: Progress, *, overwrite: bool) -> None:
         if _SECRET in archive.namelist():
             settings.SECRET_FILE.touch(mode=0o600)
             settings.SECRET_FILE.write_bytes(archive.read(_SECRET))
+    carry_on_after_restore()
 
 
 def _index_anew() -> None:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from itertools import batched
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from labels.actions.flagging import refresh_flags
 from labels.actions.jobs import request_a_newer_run, request_job_by_size
@@ -17,10 +18,11 @@ from labels.actions.validation import change, check
 from labels.errors import Conflict, Invalid
 from labels.models import Change, Import, Item, Job, LabelClass, Member, Project, Review
 from labels.models.bulk import update_all
+from labels.models.items import UNSTARTED
 from labels.queries.cases import Case
 from labels.queries.chunks import rows_in_chunks
 from labels.queries.overview import totals_of
-from labels.rules.flows import Flow, Reason
+from labels.rules.flows import Flow, Reason, majority_of
 from labels.rules.words import MAX_CLASSES, Source, name_key
 
 CLASS_SETTINGS = ("second_review", "precision")
@@ -69,6 +71,36 @@ def rename_class(label_class: LabelClass, name: str, by: Member | None = None) -
             check(current)
             current.save(update_fields=["name", "former_names"])
             record(project, Change.Topic.CLASSES, f"Renamed {old} to {name}.", by)
+
+
+def correct_classes(project: Project, names: Sequence[str], by: Member) -> None:
+    """Make these the classes. New names rename the classes that are left out, in order."""
+    with transaction.atomic():
+        project = lock_without_import(project.pk)
+        wanted: dict[str, LabelClass | None] = {}
+        spelled = {name_key(name): _claim(name, wanted) for name in names}
+        if len(spelled) < 2:
+            raise Invalid("Name at least two classes for the reviewers to choose from.")
+        present = {name_key(each.name) for each in project.classes}
+        new = [name for key, name in spelled.items() if key not in present]
+        for each in project.classes:
+            if name := spelled.get(name_key(each.name)) or (new and new.pop(0)):
+                rename_class(each, name, by)
+            elif any(rows.exists() for rows in _signs_of_work(project)):
+                raise Invalid(f"The project has labels or reviews, so {each} can only be merged.")
+            else:
+                record(project, Change.Topic.CLASSES, f"Removed {each}.", by)
+                each.delete()
+        add_classes(project, new, by=by)
+
+
+def _signs_of_work(project: Project) -> list[QuerySet[Any]]:
+    return [
+        Item.objects.filter(project=project).exclude(UNSTARTED),
+        Review.objects.filter(member__project=project),
+        project.runs.all(),
+        project.imports.filter(kind=Import.Kind.PREDICTIONS),
+    ]
 
 
 def merge_classes(source: LabelClass, target: LabelClass, by: Member | None = None) -> None:
@@ -123,8 +155,12 @@ def _merge(source: LabelClass, cases: list[Case]) -> None:
         item = case.item
         item.given_id = target.pk if item.given_id == source.pk else item.given_id
         item.proposed_id = target.pk if item.proposed_id == source.pk else item.proposed_id
-        # Answers that differed may now agree. A lone one that stood must not meet the gate again.
-        case.is_reopened = item.source == Source.MAJORITY or item.reason == Reason.TIE
+        # Answers that differed may now agree. A final label is counted again by the rule that made
+        # it, whatever the flow is now, and a lone answer that stood must not meet the gate again.
+        case.is_reopened = item.reason == Reason.TIE
+        if item.source == Source.MAJORITY:
+            recount = majority_of(case.answers)
+            case.ruling = None if recount.label == item.label_id else recount
     settle(Project.objects.get(pk=source.project_id), cases)
 
 

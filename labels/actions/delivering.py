@@ -1,56 +1,72 @@
-"""Sending Standard Webhooks. A worker that is killed before it notes a reply sends again."""
+"""One webhook's job. A worker that is killed before it notes a reply sends again."""
 
-import http.client
-import random
+import threading
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import timedelta
-from hashlib import blake2b
-from itertools import repeat
 
-import standardwebhooks
+from django.db import connection
 from django.utils import timezone
 
-from labels.actions import outbound
 from labels.actions.announcing import PLACED_AT_ONCE, place_announcements
-from labels.actions.leases import Lease, describe
+from labels.actions.journal import record
+from labels.actions.leases import Lease
 from labels.actions.locks import lock_project
-from labels.errors import Invalid
-from labels.formats import encode_json
-from labels.models import Delivery, Project, Webhook
+from labels.actions.sending import Attempt, send
+from labels.models import Change, Delivery, Webhook
 from labels.models.bulk import delete_rows, insert_rows, update_all
 from labels.queries.feed import payloads_of, placed_after
-from labels.queries.webhooks import due_deliveries, ready_webhooks
-from labels.rules.announcements import rest_after, retry_delay
+from labels.queries.webhooks import due_deliveries, ready_webhooks, topics_of
+from labels.rules.announcements import rest_after
 
 SENDERS = 8
 ROUND = 64
-# After this long the worker's thread is free for others, and the sweep starts the job again.
-TURN_SECONDS = 30
+# A round starts no more requests after this long, so that a pause or a new address soon counts.
+ROUND_SECONDS = 5
 DELIVERED_ARE_KEPT = timedelta(days=30)
+# Any number of webhooks may wait for their receivers, but only a few hold a connection.
+_connections = threading.Semaphore(4)
+
+type Event = tuple[Delivery, dict[str, object]]
 
 
 def deliver(lease: Lease) -> None:
-    ends, is_busy = time.monotonic() + TURN_SECONDS, True
-    while is_busy and time.monotonic() < ends:
-        is_busy = place_announcements(Project.objects.get(pk=lease.project_id))
-        for webhook in ready_webhooks(timezone.now()).filter(project=lease.project_id):
+    is_busy = True
+    while is_busy:
+        with _database():
+            webhook = ready_webhooks(timezone.now()).filter(pk=lease.subject).first()
+            if webhook is None:
+                return
+            is_busy = bool(place_announcements(webhook.project))
             is_busy |= _add_deliveries(lease, webhook)
-            is_busy |= _send_round(lease, webhook)
-    _forget_old_deliveries(lease)
+            events = _due_events(webhook)
+            _forget_old_deliveries(lease, webhook)
+        if events:
+            attempts = _send_round(webhook, events)
+            with _database(), lease.step():
+                _note_round(webhook, attempts)
+            is_busy = True
+
+
+@contextmanager
+def _database() -> Iterator[None]:
+    with _connections:
+        try:
+            yield
+        finally:
+            connection.close()
 
 
 def _add_deliveries(lease: Lease, webhook: Webhook) -> bool:
     newer = placed_after(webhook.project, webhook.cursor)[:PLACED_AT_ONCE]
-    rows = list(newer.values_list("position", "id", "topic", "created_at"))
+    rows = list(newer.values_list("position", "id", "topic"))
     if not rows:
         return False
     constant = (webhook.pk, Delivery.State.WAITING.value, 0, timezone.now(), "")
-    wanted = [
-        (key, *constant)
-        for _, key, topic, at in rows
-        if topic in webhook.topics and at >= webhook.created_at
-    ]
+    topics = topics_of(webhook)
+    wanted = [(key, *constant) for _, key, topic in rows if topic in topics]
     with lease.step():
         lock_project(lease.project_id)
         if Webhook.objects.filter(pk=webhook.pk).update(cursor=rows[-1][0]):
@@ -59,71 +75,60 @@ def _add_deliveries(lease: Lease, webhook: Webhook) -> bool:
     return True
 
 
-def _send_round(lease: Lease, webhook: Webhook) -> bool:
+def _due_events(webhook: Webhook) -> list[Event]:
     due = due_deliveries(webhook, timezone.now()).select_related("announcement")
     # One for each item, so that a sound receiver gets an item's changes in order.
-    firsts: dict[int | None, Delivery] = {}
+    firsts: dict[int | str, Delivery] = {}
     for delivery in due[: SENDERS if webhook.failed_rounds else ROUND]:
-        firsts.setdefault(delivery.announcement.item_id, delivery)
-    if not firsts:
-        return False
-    deliveries = list(firsts.values())
-    payloads = payloads_of(webhook.project, [each.announcement for each in deliveries])
-    with ThreadPoolExecutor(SENDERS) as senders:
-        list(senders.map(_send, repeat(webhook), deliveries[:SENDERS], payloads))
-        is_up = any(each.state == Delivery.State.DELIVERED for each in deliveries)
-        if is_up:
-            list(senders.map(_send, repeat(webhook), deliveries[SENDERS:], payloads[SENDERS:]))
-    failed_rounds = 0 if is_up else webhook.failed_rounds + 1
-    with lease.step():
-        lock_project(lease.project_id)
-        sent = deliveries if is_up else deliveries[:SENDERS]
-        update_all(sent, ["state", "attempts", "due_at", "tried_at", "result"])
-        Webhook.objects.filter(pk=webhook.pk).update(
-            failed_rounds=failed_rounds,
-            rests_until=None if is_up else timezone.now() + rest_after(failed_rounds),
+        firsts.setdefault(
+            delivery.announcement.item_id or delivery.announcement.lost_item, delivery
         )
-    return is_up
+    if not firsts:
+        return []
+    payloads = payloads_of(webhook.project, [each.announcement for each in firsts.values()])
+    return list(zip(firsts.values(), payloads, strict=True))
 
 
-def _send(webhook: Webhook, delivery: Delivery, payload: dict[str, object]) -> None:
-    body, now = encode_json(payload), timezone.now()
-    # The same for each attempt, and for no other message of any installation.
-    own = f"{webhook.secret} {delivery.announcement_id} {payload['timestamp']}".encode()
-    message_id = f"msg_{blake2b(own, digest_size=16).hexdigest()}"
-    headers = {
-        "content-type": "application/json",
-        "user-agent": "reviewflow",
-        "webhook-id": message_id,
-        "webhook-timestamp": str(int(now.timestamp())),
-        "webhook-signature": standardwebhooks.Webhook(webhook.secret).sign(
-            message_id, now, body.decode()
-        ),
-    }
-    try:
-        status = outbound.post(webhook.url, body, headers)
-        result = f"The receiver answered {status}."
-    except Invalid as refusal:
-        status, result = 0, str(refusal)
-    except OSError as error:
-        status, result = 0, describe(error)
-    except http.client.HTTPException:
-        status, result = 0, "The receiver's answer was not HTTP."
-    delivery.attempts += 1
-    delivery.tried_at, delivery.result, delivery.due_at = now, result[:200], None
-    if 200 <= status < 300:
-        delivery.state = Delivery.State.DELIVERED
-    elif delay := retry_delay(delivery.attempts):
-        delivery.due_at = timezone.now() + delay * random.uniform(1, 1.2)
-    else:
-        delivery.state = Delivery.State.FAILED
+def _send_round(webhook: Webhook, events: list[Event]) -> list[Attempt]:
+    """The first few show whether the receiver takes anything."""
+    attempts: list[Attempt] = []
+    ends = time.monotonic() + ROUND_SECONDS
+
+    def attempt(event: Event) -> None:
+        if time.monotonic() < ends and not any(each.asks_to_stop for each in attempts):
+            attempts.append(send(webhook, *event))
+
+    with ThreadPoolExecutor(SENDERS) as senders:
+        list(senders.map(attempt, events[:SENDERS]))
+        if any(each.has_arrived for each in attempts):
+            list(senders.map(attempt, events[SENDERS:]))
+    return attempts
 
 
-def _forget_old_deliveries(lease: Lease) -> None:
+def _note_round(webhook: Webhook, attempts: list[Attempt]) -> None:
+    lock_project(webhook.project_id)
+    sent = [each.delivery for each in attempts]
+    update_all(sent, ["state", "attempts", "due_at", "tried_at", "result"])
+    # What the old address answered says nothing of a new one.
+    same = Webhook.objects.filter(pk=webhook.pk, url=webhook.url)
+    if any(each.is_gone for each in attempts):
+        if same.update(is_active=False, is_gone=True):
+            text = f"Paused the webhook to {webhook.host}, whose receiver answered 410 Gone."
+            record(webhook.project, Change.Topic.SETTINGS, text, None)
+        return
+    is_up = any(each.has_arrived for each in attempts)
+    failed_rounds = 0 if is_up else webhook.failed_rounds + 1
+    rests_until = None
+    if not is_up or any(each.asks_to_stop for each in attempts):
+        waits = [rest_after(failed_rounds), *(each.asked_wait for each in attempts)]
+        rests_until = timezone.now() + max(waits)
+    same.update(failed_rounds=failed_rounds, rests_until=rests_until)
+
+
+def _forget_old_deliveries(lease: Lease, webhook: Webhook) -> None:
     cutoff = timezone.now() - DELIVERED_ARE_KEPT
-    for webhook in Webhook.objects.filter(project=lease.project_id):
-        delivered = webhook.deliveries.filter(state=Delivery.State.DELIVERED).order_by("id")
-        oldest = delivered.values_list("id", "tried_at")[:PLACED_AT_ONCE]
-        if ids := [key for key, at in oldest if at and at < cutoff]:
-            with lease.step():
-                delete_rows(Delivery, "id", ids)
+    delivered = webhook.deliveries.filter(state=Delivery.State.DELIVERED).order_by("id")
+    oldest = delivered.values_list("id", "tried_at")[: 4 * ROUND]
+    if ids := [key for key, at in oldest if at and at < cutoff]:
+        with lease.step():
+            delete_rows(Delivery, "id", ids)

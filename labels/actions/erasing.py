@@ -1,6 +1,6 @@
 """The only two actions that remove anything: erasing items, and making a member anonymous."""
 
-from collections.abc import Collection
+import re
 
 import axes.utils
 from django.contrib.admin.models import LogEntry
@@ -8,6 +8,7 @@ from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from labels.actions import erasure_log
 from labels.actions.classes import lock_without_import
 from labels.actions.flagging import refresh_flags
 from labels.actions.images import delete_images
@@ -18,7 +19,7 @@ from labels.actions.resettling import CASES_PER_STEP
 from labels.actions.settling import note, settle
 from labels.actions.uploads import discard_drafts
 from labels.errors import Conflict
-from labels.formats import decode_literals, display, quote
+from labels.formats import quote
 from labels.models import (
     Assignment,
     Change,
@@ -34,6 +35,12 @@ from labels.models import (
 from labels.queries.chunks import rows_in_chunks
 from labels.rules.flows import Reason
 
+# As `quote` writes it, or a number as a report says that it was or could be read.
+_QUOTED = re.compile(
+    r"""(?<!\w)(?<![Cc]olumn )(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
+    r"|(?<=was read as )[-+.\d]*\d|(?<=could be )[-+.\d]+ or [-+.\d]*\d"
+)
+
 
 def erase_items(project: Project, items: QuerySet[Item], by: Member | None) -> int:
     """Their fields, images, notes and scores go. Their ids, reviews and final labels stay.
@@ -43,10 +50,9 @@ def erase_items(project: Project, items: QuerySet[Item], by: Member | None) -> i
     count = 0
     for chunk in rows_in_chunks(items.filter(is_erased=False), "data", size=CASES_PER_STEP):
         item_ids = [item_id for item_id, _ in chunk]
-        names = Item.objects.filter(pk__in=item_ids).values_list("external_id", flat=True)
+        names = list(Item.objects.filter(pk__in=item_ids).values_list("external_id", flat=True))
         with transaction.atomic():
             _erase(project, item_ids, by)
-            _unquote(project, {data for _, data in chunk})
             if lock_without_import(project.pk).indexed_through:
                 search_index.erase(
                     Item.objects.filter(pk__in=item_ids).values_list("id", "external_id")
@@ -56,7 +62,9 @@ def erase_items(project: Project, items: QuerySet[Item], by: Member | None) -> i
             record(project, Change.Topic.ERASURES, f"Erased {', '.join(map(repr, names))}.", by)
             for item_id, data in chunk:
                 delete_images(item_id, data)
+            erasure_log.add(project, items=names)
         count += len(chunk)
+    _unquote_reports(project)
     # An upload that was never imported may hold the same rows.
     discard_drafts(project.imports.all())
     flush_old_pages()
@@ -72,7 +80,7 @@ def anonymize(member: Member, by: Member | None) -> str:
         if member.user and member.is_active:
             raise Conflict(f"{member} is still a member. Remove them from the project first.")
         project, user = lock_without_import(member.project_id), member.user
-        _unquote_texts(project, {quote(member.name)})
+        _unquote_reports(project)
         member.name_digest = Member.digest_of(project.pk, member.name)
         member.name, member.user, member.is_active = f"anonymous #{member.pk}", None, False
         member.save()
@@ -83,6 +91,7 @@ def anonymize(member: Member, by: Member | None) -> str:
             axes.utils.reset(username=user.username)
             user.delete()
         record(project, Change.Topic.ERASURES, "Made a member anonymous, as {member}.", by, member)
+        erasure_log.add(project, members=[member.name_digest])
     flush_old_pages()
     return member.name
 
@@ -103,20 +112,22 @@ def _erase(project: Project, item_ids: list[int], by: Member | None) -> None:
     Score.objects.filter(run__in=project.runs.filter(is_dropped=False), item__in=item_ids).delete()
 
 
-def _unquote(project: Project, contents: Collection[str]) -> None:
-    values = (value for data in contents for value in decode_literals(data).values())
-    _unquote_texts(project, {quote(display(value)) for value in values})
+def _unquote_reports(project: Project) -> None:
+    """An import's report quotes the odd cell as it was typed, which may not be how it was stored.
 
-
-def _unquote_texts(project: Project, quotes: set[str]) -> None:
-    """An import's report quotes the odd cell."""
+    So every quote goes, but for the names of columns and classes, and the ids of items.
+    """
+    names = {quote(each.name) for each in project.fields}
+    names |= {quote(each.name) for each in project.all_classes}
 
     def without(text: str) -> str:
-        for each in filter(text.__contains__, quotes):
-            text = text.replace(each, "(erased)")
-        return text
+        quotes = set(_QUOTED.findall(text)) - names
+        texts = [each[1:-1] for each in quotes]
+        ids = Item.objects.filter(project=project, external_id__among=texts)
+        quotes -= set(map(quote, ids.values_list("external_id", flat=True))) if quotes else set()
+        return _QUOTED.sub(lambda found: "(erased)" if found[0] in quotes else found[0], text)
 
-    reports = project.imports.filter(Q(message__contains="Row") | ~Q(notes=[]))
+    reports = project.imports.filter(Q(message__regex="['\"]") | ~Q(notes=[]))
     for chunk in rows_in_chunks(reports, "message", "notes"):
         for key, message, notes in chunk:
             cleaned = {"message": without(message), "notes": list(map(without, notes))}

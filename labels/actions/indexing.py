@@ -16,6 +16,14 @@ FEWEST_TO_INDEX = 20_000
 CHARACTERS_PER_STEP = 200_000
 
 
+def create_index() -> None:
+    """If it is missing, and the database allows it now."""
+    if search_index.create():
+        Project.objects.update(indexed_through=0)
+        for project in Project.objects.all():
+            request_indexing(project)
+
+
 def request_indexing(project: Project) -> None:
     waiting = items_of(project).filter(id__gt=project.indexed_through)
     if waiting[FEWEST_TO_INDEX:].exists():

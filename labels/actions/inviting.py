@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from labels.actions.journal import record, record_member
-from labels.actions.links import invitation_link
+from labels.actions.links import invitation_link, reset_link
 from labels.actions.people import (
     add_member,
     issue_token,
@@ -92,7 +92,7 @@ def revoke_invitations(lead: Member) -> int:
 
 
 def accept_invitation(secret: str, user: User) -> Member:
-    """`user` may be new and unsaved. Somebody who is already a member keeps their role."""
+    """`user` may be new and unsaved. A member's role can rise by it, but never falls."""
     with transaction.atomic():
         invitation = invitations_by_secret(secret).select_for_update(of=["self"]).first()
         if invitation is None:
@@ -100,7 +100,8 @@ def accept_invitation(secret: str, user: User) -> Member:
         project = invitation.project
         if user.pk is None:
             user.save()
-        elif member := project.members.filter(user=user, is_active=True).first():
+        member = project.members.filter(user=user, is_active=True).first()
+        if member and Role.values.index(member.role) >= Role.values.index(invitation.role):
             return member
         invitation.delete()
         return add_member(project, user.username, invitation.role, invitation.by)
@@ -125,7 +126,7 @@ def password_link(lead: Member, member: Member) -> str:
             f"{member} also works elsewhere, so only an admin can reset their password."
         )
     record_member(member, "Made a link that resets the password of {member}.", lead)
-    return invitation_link(user, lead.project.slug, lead)
+    return reset_link(user, lead.project.slug, lead)
 
 
 def _led_by(lead: Member) -> QuerySet[Project]:

@@ -1,12 +1,13 @@
 """Asking for background work, and doing it. The broker only wakes a worker."""
 
 import logging
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from labels.actions.leases import Lease, describe
@@ -62,14 +63,15 @@ def silent(message: str) -> None:
     """The progress of work that nobody watches."""
 
 
-def request_job(project_id: int, kind: Job.Kind, cause: str = "") -> None:
+def request_job(project_id: int, kind: Job.Kind, cause: str = "", *, subject: int = 0) -> None:
     """Mark the work as wanted, as part of the caller's transaction."""
     Job.objects.update_or_create(
         project_id=project_id,
         kind=kind,
+        subject=subject,
         defaults={"due_at": timezone.now(), "cause": cause, "attempts": 0},
     )
-    transaction.on_commit(partial(wake_worker, project_id, kind))
+    transaction.on_commit(partial(wake_worker, project_id, kind, subject))
 
 
 def request_job_now(project_id: int, kind: Job.Kind, cause: str = "change") -> None:
@@ -99,13 +101,13 @@ def request_a_newer_run(project_id: int, cause: str) -> None:
         request_job(project_id, Job.Kind.RETRAIN, cause)
 
 
-def wake_worker(project_id: int, kind: str) -> None:
+def wake_worker(project_id: int, kind: str, subject: int) -> None:
     if not worker_is_running():
         return
     try:
         app.send_task(
             "labels.run_job",
-            args=[project_id, str(kind)],
+            args=[project_id, str(kind), subject],
             queue=TRAINING_QUEUE if kind in LONG_WORK else QUICK_QUEUE,
             # The sweep repeats the call for as long as the job waits.
             expires=60,
@@ -115,11 +117,28 @@ def wake_worker(project_id: int, kind: str) -> None:
         logger.warning("Could not wake a worker; the sweep will: %s", describe(error))
 
 
-def run_job(project_id: int, kind: Job.Kind) -> None:
+def run_job(project_id: int, kind: Job.Kind, subject: int = 0) -> None:
     """Do the work if it is due and nobody else is at it. Safe to call any number of times."""
-    while lease := Lease.take(project_id, kind):
+    while lease := Lease.take(project_id, kind, subject):
         with lease.held():
             _WORK[kind](lease)
+
+
+def run_job_on_own_thread(project_id: int, kind: Job.Kind, subject: int) -> None:
+    """For work that waits on another server, and so must not hold one of the worker's threads."""
+
+    def work() -> None:
+        try:
+            with lease.held():
+                _WORK[kind](lease)
+        except Exception:
+            logger.exception("The %s job of project %s failed", kind, project_id)
+        finally:
+            connection.close()
+
+    if taken := Lease.take(project_id, kind, subject):
+        lease = taken
+        threading.Thread(target=work, daemon=True).start()
 
 
 @contextmanager

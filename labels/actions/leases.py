@@ -39,6 +39,8 @@ def waiting_for_a_worker(now: datetime) -> Q:
 class Lease:
     def __init__(self, job: Job) -> None:
         self.project_id = job.project_id
+        self.kind = Job.Kind(job.kind)
+        self.subject = job.subject
         self.cause = job.cause
         self.attempts = job.attempts
         self._job = job
@@ -46,7 +48,9 @@ class Lease:
         self._progress = ""
 
     @classmethod
-    def take(cls, project_id: int, kind: Job.Kind, *, cause: str | None = None) -> Lease | None:
+    def take(
+        cls, project_id: int, kind: Job.Kind, subject: int = 0, *, cause: str | None = None
+    ) -> Lease | None:
         """With a cause, the caller wants the work done now, so the job need not be due."""
         now = timezone.now()
         free = waiting_for_a_worker(now)
@@ -54,7 +58,7 @@ class Lease:
             free |= Q(lease_until__isnull=True)
         with transaction.atomic():
             jobs = Job.objects.select_for_update().filter(project=project_id, kind=kind)
-            job = jobs.filter(free).first()
+            job = jobs.filter(free, subject=subject).first()
             if job is None:
                 return None
             job.due_at, job.lease_until = None, now + LEASE

@@ -3,12 +3,16 @@
 import secrets
 from typing import Any
 
+import axes.utils
 from django.conf import settings
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
+from labels.errors import Conflict
 from labels.models import Member, User
+
+_RESET = " reset"
 
 
 class _Tokens(PasswordResetTokenGenerator):
@@ -27,6 +31,25 @@ def invitation_link(user: User, project_slug: str = "", by: Member | None = None
     arguments = [urlsafe_base64_encode(str(user.pk).encode()), link_tokens.make_token(user)]
     path = reverse("welcome", args=[project_slug, *arguments] if project_slug else arguments)
     return f"{settings.PUBLIC_URL}{path}"
+
+
+def reset_link(user: User, project_slug: str = "", by: Member | None = None) -> str:
+    """It voids the earlier links, and using it revokes the person's API tokens."""
+    if not user.is_active:
+        raise Conflict(f"The account of {user} is deactivated, so a link would not let them in.")
+    user.link_mark = f"{by.pk if by else ''} {secrets.token_hex(8)}{_RESET}"
+    user.save(update_fields=["link_mark"])
+    return invitation_link(user, project_slug)
+
+
+def lock_out_others(user: User) -> int:
+    """Call this as a link sets the password. Returns how many API tokens it has revoked.
+
+    Whoever knew the old password may have made them. A first password revokes none.
+    """
+    axes.utils.reset(username=user.username)
+    is_reset = user.has_usable_password() or user.link_mark.endswith(_RESET)
+    return user.tokens.all().delete()[0] if is_reset else 0
 
 
 def void_links_by(member: Member) -> None:

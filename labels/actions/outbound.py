@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 from ipaddress import IPv6Address, ip_address, ip_network
+from typing import NamedTuple
 from urllib.parse import SplitResult, urlsplit
 
 from django.conf import settings
@@ -37,8 +38,13 @@ def checked_addresses(url: str) -> list[str]:
     return addresses
 
 
-def post(url: str, body: bytes, headers: Mapping[str, str]) -> int:
-    """The reply's status. It follows no redirect, uses no proxy and reads no body."""
+class Reply(NamedTuple):
+    status: int
+    retry_after: str = ""
+
+
+def post(url: str, body: bytes, headers: Mapping[str, str]) -> Reply:
+    """It follows no redirect, uses no proxy and reads no body."""
     parts = _split(url)
     is_secure = parts.scheme == "https"
     port = parts.port or (443 if is_secure else 80)
@@ -52,7 +58,7 @@ def post(url: str, body: bytes, headers: Mapping[str, str]) -> int:
         target = (parts.path or "/") + (parts.query and f"?{parts.query}")
         connection.request("POST", target, body, {**headers, "Host": parts.netloc})
         with connection.getresponse() as reply:
-            return reply.status
+            return Reply(reply.status, reply.headers.get("Retry-After", ""))
 
 
 def _split(url: str) -> SplitResult:
@@ -92,8 +98,10 @@ def _connect(addresses: list[str], port: int) -> socket.socket:
 @contextmanager
 def _deadline(connection: socket.socket) -> Iterator[None]:
     """A timeout is for one read, and a receiver could send a byte before each runs out."""
+    is_over = threading.Event()
 
     def hang_up() -> None:
+        is_over.set()
         with suppress(OSError):
             handle.shutdown(socket.SHUT_RDWR)
 
@@ -102,6 +110,10 @@ def _deadline(connection: socket.socket) -> Iterator[None]:
         timer.start()
         try:
             yield
+        except (OSError, http.client.HTTPException) as error:
+            if is_over.is_set():
+                raise TimeoutError from error
+            raise
         finally:
             timer.cancel()
 

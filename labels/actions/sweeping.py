@@ -11,6 +11,7 @@ from labels.actions.jobs import request_job, wake_worker
 from labels.actions.leases import waiting_for_a_worker
 from labels.actions.projects import plan_nightly_run
 from labels.actions.resettling import CASES_PER_STEP
+from labels.actions.submissions import forget_old_submissions
 from labels.actions.tallying import FEWEST_TO_MERGE, merge_tallies
 from labels.actions.uploads import discard_old_drafts
 from labels.models import Assignment, Heartbeat, Job, Member, Project, Schedule, Tally
@@ -27,8 +28,9 @@ def sweep() -> None:
     Heartbeat.objects.update_or_create(name=SWEEP, defaults={"seen_at": now})
 
     discard_old_drafts()
+    forget_old_submissions()
     for job in Job.objects.filter(waiting_for_a_worker(now)):
-        wake_worker(job.project_id, job.kind)
+        wake_worker(job.project_id, job.kind, job.subject)
 
     crowded = (
         Tally.objects.values("project").annotate(rows=Count("*")).filter(rows__gt=FEWEST_TO_MERGE)
@@ -42,9 +44,10 @@ def sweep() -> None:
             release_expired(project, limit=CASES_PER_STEP)
 
     busy = Job.objects.filter(PENDING).values("project")
-    webhooks = ready_webhooks(now).exclude(project__in=busy.filter(kind=Job.Kind.DELIVER))
-    for project_id in {each.project_id for each in webhooks if has_work(each, now)}:
-        request_job(project_id, Job.Kind.DELIVER)
+    delivering = Job.objects.filter(PENDING, kind=Job.Kind.DELIVER).values("subject")
+    for webhook in ready_webhooks(now).exclude(pk__in=delivering):
+        if has_work(webhook, now):
+            request_job(webhook.project_id, Job.Kind.DELIVER, subject=webhook.pk)
 
     adaptive = Project.objects.filter(flow=Flow.ADAPTIVE, applying_import=False)
     for project in adaptive.exclude(pk__in=busy.filter(kind=Job.Kind.SPEND)):

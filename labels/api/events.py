@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from rest_framework import serializers
 
 from labels.actions import webhooks
-from labels.actions.announcing import read_feed
+from labels.actions.announcing import note_follower, read_feed
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, next_address, page, page_of
 from labels.api.shapes import Count, Shape
@@ -14,17 +14,19 @@ from labels.errors import NotFound
 from labels.models import Delivery, Webhook
 from labels.queries.feed import payloads_of
 from labels.queries.webhooks import webhook_of, with_backlog
-from labels.rules.announcements import Topic
+from labels.rules.announcements import OPTIONAL_TOPICS
 
-_TOPICS = [each.value for each in Topic]
+_TOPICS = [each.value for each in OPTIONAL_TOPICS]
 
 
 class LabelChange(Shape):
     project = serializers.CharField()
     id = serializers.CharField(help_text="The item's.")
-    sequence = serializers.IntegerField(help_text="Counts the item's changes, from 1.")
+    sequence = serializers.IntegerField(help_text="Rises with each of the item's changes, from 1.")
     label: Any = serializers.CharField(allow_null=True)
     previous_label = serializers.CharField(allow_null=True)
+    class_id = serializers.IntegerField(allow_null=True, help_text="It stays if the name changes.")
+    previous_class_id = serializers.IntegerField(allow_null=True)
     source: Any = serializers.CharField(allow_null=True)
 
 
@@ -63,6 +65,10 @@ class AddedReceiver(Receiver):
     secret = serializers.CharField(help_text="For checking signatures. It is not shown again.")
 
 
+class Secret(Shape):
+    secret = serializers.CharField(help_text="It is not shown again.")
+
+
 class DeliveryQuery(PageQuery):
     state = serializers.ChoiceField(Delivery.State.values, required=False)
 
@@ -81,6 +87,7 @@ class SentEvent(Shape):
 def get_feed(call: Call) -> object:
     """Every final label that was set, changed or withdrawn, once, and in order for each item."""
     cursor, limit = int(call.query["cursor"]), call.query["limit"]
+    note_follower(call.member)
     changes = read_feed(call.project, cursor, limit)
     cursor = (changes and changes[-1].position) or cursor
     return {
@@ -106,6 +113,12 @@ def change_webhook(call: Call, webhook_id: int) -> object:
     webhook, body = webhook_of(call.project, webhook_id), call.body
     webhooks.update_webhook(call.member, webhook, url=body.get("url"), is_active=body.get("active"))
     return _one(webhook)
+
+
+@operation("Replace a webhook's secret", {201: Secret})
+def rotate_secret(call: Call, webhook_id: int) -> object:
+    """For 24 hours each event is signed with the old secret too."""
+    return {"secret": webhooks.rotate_secret(call.member, webhook_of(call.project, webhook_id))}
 
 
 @operation("Remove a webhook", {204: None})

@@ -19,6 +19,7 @@ from labels.formats import LabelRow, decode_data, in_blocks
 from labels.models import Item, Review, Role
 from labels.queries.access import item_for, items_named, items_of
 from labels.queries.export import as_review_rows, label_rows
+from labels.queries.feed import last_sequence_of
 from labels.queries.history import history_of, label_row_of
 from labels.queries.policy import class_named
 from labels.queries.records import reviewer_named
@@ -44,6 +45,7 @@ class ItemQuery(PageQuery):
     agreement = serializers.ChoiceField(["split", "unanimous"], required=False)
     flagged = serializers.BooleanField(required=False)
     gold = serializers.BooleanField(required=False)
+    with_experts = serializers.BooleanField(required=False, help_text="Sent there, or a tie.")
 
 
 class Label(Shape):
@@ -212,6 +214,7 @@ def _matching(call: Call) -> QuerySet[Item]:
         agreement=query.get("agreement", ""),
         gold=query.get("gold"),
         flagged=query.get("flagged"),
+        with_experts=query.get("with_experts"),
     )
     items = matching_items(call.member, search)
     return items.filter(external_id=query["id"]) if "id" in query else items
@@ -223,7 +226,7 @@ def _detail(call: Call, item_id: str) -> dict[str, object]:
     more = {
         "gold": item.is_gold,
         "erased": item.is_erased,
-        "sequence": item.announced,
+        "sequence": last_sequence_of(item),
         "history": history_of(item),
     }
     return {**row._asdict(), "data": decode_data(row.data), **more}

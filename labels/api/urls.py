@@ -27,6 +27,7 @@ register_converter(AnyText, "text")
 
 A_WEBHOOK = [
     path("", resource(patch=events.change_webhook, delete=events.remove_webhook)),
+    path("secret/", resource(post=events.rotate_secret)),
     path("retry/", resource(post=events.retry_deliveries)),
     path("deliveries/", resource(get=events.list_deliveries)),
     path("deliveries/<int:delivery_id>/retry/", resource(post=events.retry_delivery)),

@@ -1,6 +1,6 @@
 """Tables and constraints. Deciding is left to `labels.rules` and `labels.actions`."""
 
-from labels.models.announcements import Announcement, Delivery, Webhook
+from labels.models.announcements import Announcement, Delivery, Restore, Webhook
 from labels.models.budgets import Purse
 from labels.models.history import Decision
 from labels.models.imports import Contender, Import, Prediction, StagedAnswer
@@ -13,6 +13,7 @@ from labels.models.projects import Field, LabelClass, Project
 from labels.models.quality import Check, Record
 from labels.models.reviews import Assignment, Queue, Review
 from labels.models.runs import Flag, Run, Score
+from labels.models.submissions import Submission
 from labels.models.tallies import Tally
 
 __all__ = [
@@ -39,12 +40,14 @@ __all__ = [
     "Purse",
     "Queue",
     "Record",
+    "Restore",
     "Review",
     "Role",
     "Run",
     "Schedule",
     "Score",
     "StagedAnswer",
+    "Submission",
     "Tally",
     "Token",
     "User",

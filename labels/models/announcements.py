@@ -1,5 +1,8 @@
 """What the feed and the webhooks tell other systems."""
 
+from datetime import datetime
+from urllib.parse import urlsplit
+
 from django.db import models
 from django.db.models import Q
 
@@ -23,6 +26,8 @@ class Announcement(models.Model):
     batch = models.PositiveIntegerField(default=0)
 
     item = models.ForeignKey(Item, models.PROTECT, null=True, **LASTING)
+    # In place of the item, for one that a restore took away.
+    lost_item = models.CharField(max_length=255, blank=True, default="", db_default="")
     sequence = models.PositiveIntegerField(default=0)
     label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **LASTING)
     previous_label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **LASTING)
@@ -50,14 +55,37 @@ class Announcement(models.Model):
         return f"announcement {self.pk}"
 
 
+class Restore(models.Model):
+    """Where a restore cut a project's feed. Followers may have seen numbers past that cut, so
+    positions and sequence numbers go on from far beyond them."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField()
+    # What the backup held.
+    last_announcement_id = models.BigIntegerField()
+    last_position = models.BigIntegerField()
+    # Later positions come after this one, and later sequence numbers have the offset added.
+    new_position = models.BigIntegerField()
+    sequence_offset = models.BigIntegerField()
+
+    def __str__(self) -> str:
+        return f"restore {self.pk}"
+
+
 class Webhook(models.Model):
     project = models.ForeignKey(Project, models.PROTECT, related_name="webhooks")
     url = models.CharField(max_length=2000)
     # Signing needs the secret itself, so it cannot be stored as a hash.
     secret = models.CharField(max_length=64, editable=False)
+    # Each with the time until which it still signs, so that the receiver can change over.
+    former_secrets = models.JSONField(default=dict, editable=False)
+    # Part of each message's id, which a new secret must not change.
+    salt = models.CharField(max_length=64, default="", editable=False)
     topics = models.JSONField()
     # While it is not, its announcements wait.
     is_active = models.BooleanField("active", default=True)
+    # It was paused because its receiver answered 410.
+    is_gone = models.BooleanField(default=False, editable=False)
     created_at = models.DateTimeField()
     # The position up to which the announcements have their deliveries.
     cursor = models.BigIntegerField(default=0, editable=False)
@@ -67,6 +95,14 @@ class Webhook(models.Model):
 
     def __str__(self) -> str:
         return f"webhook {self.pk}"
+
+    @property
+    def host(self) -> str:
+        """The rest of the address often holds a secret of the receiver's."""
+        return urlsplit(self.url).hostname or ""
+
+    def former_secrets_at(self, now: datetime) -> dict[str, float]:
+        return {key: end for key, end in self.former_secrets.items() if end > now.timestamp()}
 
 
 class Delivery(models.Model):

@@ -29,6 +29,8 @@ class Job(models.Model):
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="jobs", db_index=False)
     kind = models.CharField(max_length=8, choices=Kind)
+    # The webhook's id, since each has a job of its own. 0 for the other kinds.
+    subject = models.BigIntegerField(default=0, db_default=0)
     due_at = models.DateTimeField(null=True)
     cause = models.CharField(max_length=40, blank=True)
     lease_until = models.DateTimeField(null=True)
@@ -39,7 +41,9 @@ class Job(models.Model):
     error = models.TextField(blank=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "kind"], name="job_unique")]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "kind", "subject"], name="job_unique")
+        ]
 
     def __str__(self) -> str:
         return f"{self.kind} job"

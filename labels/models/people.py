@@ -49,6 +49,8 @@ class Member(models.Model):
     # Every started item queued before this moment is one that the member has answered or
     # skipped, so the search for their next item starts here, however many they have seen.
     seen_until = models.DateTimeField(null=True, editable=False)
+    # The last day on which a program read the feed with this member's token.
+    followed_on = models.DateField(null=True, editable=False)
 
     class Meta:
         verbose_name = "membership"

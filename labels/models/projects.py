@@ -106,6 +106,11 @@ class Project(models.Model):
     def __str__(self) -> str:
         return self.slug
 
+    @property
+    def key(self) -> str:
+        """Tells it from a project that has the same id or slug in another database."""
+        return f"{self.slug} {self.created_at.timestamp()}"
+
     @cached_property
     def classes(self) -> list[LabelClass]:
         return [each for each in self.all_classes if each.merged_into_id is None]

@@ -30,13 +30,14 @@ _CREATE = {
 }
 
 
-def create() -> None:
-    """Make the index if it is missing, and the database allows it."""
+def create() -> bool:
+    """Returns whether it was missing and has been made."""
     if is_available():
-        return
+        return False
     with suppress(DatabaseError), transaction.atomic(), connection.cursor() as cursor:
         for statement in _CREATE[connection.vendor]:
             cursor.execute(statement)
+    return is_available()
 
 
 def is_available() -> bool:

@@ -6,13 +6,15 @@ from datetime import datetime
 from typing import Any, NamedTuple, cast
 
 from django.conf import settings
-from django.db.models import Min, QuerySet
+from django.db.models import Max, Min, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from labels.models import Check, Delivery, Flag, Item, Job, Project, Run
 from labels.models.jobs import PENDING
 from labels.queries.overview import totals_of
 from labels.queries.queues import unstarted_items
+from labels.queries.webhooks import with_backlog
 from labels.queries.workers import last_sweep
 
 MEANINGS = {
@@ -66,12 +68,15 @@ def _of_project(project: Project, now: datetime) -> Iterator[Sample]:
 
     ended = Run.objects.filter(pk=project.run_id or 0).values_list("finished_at", flat=True).first()
     yield Sample("last_good_run_timestamp_seconds", {}, ended.timestamp() if ended else 0)
-    for job in Job.objects.filter(PENDING, project=project):
-        yield Sample("job_wait_seconds", {"kind": job.kind}, since(job.lease_until or job.due_at))
-        yield Sample("job_attempts", {"kind": job.kind}, job.attempts)
+    # Of a kind with several jobs, the worst.
+    jobs = Job.objects.filter(PENDING, project=project).values_list("kind")
+    worst = jobs.annotate(at=Min(Coalesce("lease_until", "due_at")), tries=Max("attempts"))
+    for kind, at, attempts in worst:
+        yield Sample("job_wait_seconds", {"kind": kind}, since(at))
+        yield Sample("job_attempts", {"kind": kind}, attempts)
+    backlogs = [backlog for _, backlog in with_backlog(project.webhooks.all())]
     for state in (Delivery.State.WAITING, Delivery.State.FAILED):
-        count = Delivery.objects.filter(webhook__project=project, state=state).count()
-        yield Sample("webhook_deliveries", {"state": state}, count)
+        yield Sample("webhook_deliveries", {"state": state}, sum(each[state] for each in backlogs))
 
 
 def _earliest(rows: QuerySet[Any], name: str) -> datetime | None:

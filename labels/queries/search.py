@@ -29,6 +29,8 @@ class Search:
     """Only flagged labels that are at least this suspicious, worst first."""
     flagged: bool | None = None
     gold: bool | None = None
+    with_experts: bool | None = None
+    """It is a tie or has nobody left to review it, or somebody sent it to the experts."""
 
 
 def matching_items(member: Member, search: Search) -> QuerySet[Item]:
@@ -42,6 +44,11 @@ def matching_items(member: Member, search: Search) -> QuerySet[Item]:
         items = items.filter(pk__in=Item.objects.filter(project=project, is_gold=True))
     elif search.gold is not None:
         items = items.filter(is_gold=False)
+    if search.with_experts:
+        escalated = Item.objects.filter(project=project, escalated_at__isnull=False)
+        items = items.filter(pk__in=escalated)
+    elif search.with_experts is not None:
+        items = items.filter(escalated_at=None)
     if search.flagged is not None:
         doubted = Exists(standing_findings(project).filter(item=OuterRef("pk")))
         is_flagged = Q(doubted) | Q(proposed__isnull=False)

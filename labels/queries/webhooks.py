@@ -1,10 +1,11 @@
 from datetime import datetime
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from labels.errors import NotFound
 from labels.models import Delivery, Project, Webhook
 from labels.queries.feed import placed_after, unplaced
+from labels.rules.announcements import Topic
 
 
 def webhook_of(project: Project, webhook_id: int) -> Webhook:
@@ -15,20 +16,30 @@ def webhook_of(project: Project, webhook_id: int) -> Webhook:
 
 
 def with_backlog(webhooks: QuerySet[Webhook]) -> list[tuple[Webhook, dict[str, int]]]:
-    """Each with how many of its deliveries are waiting, and how many have failed."""
-    states = (Delivery.State.WAITING, Delivery.State.FAILED)
-    open_ones = Delivery.objects.filter(webhook__in=webhooks, state__in=states)
-    counted = open_ones.values_list("webhook", "state").annotate(count=Count("*"))
-    counts = {(key, state): count for key, state, count in counted}
-    return [
-        (each, {state.value: counts.get((each.pk, state), 0) for state in states})
-        for each in webhooks
-    ]
+    """Each with how many of its events are waiting, and how many have failed."""
+    return [(each, _backlog_of(each)) for each in webhooks.select_related("project")]
+
+
+def _backlog_of(webhook: Webhook) -> dict[str, int]:
+    """While it is paused or behind, events wait that have no delivery yet."""
+    project, topics = webhook.project, topics_of(webhook)
+    waiting = webhook.deliveries.filter(state=Delivery.State.WAITING)
+    newer = [placed_after(project, webhook.cursor), unplaced(project)]
+    return {
+        "waiting": waiting.count() + sum(each.filter(topic__in=topics).count() for each in newer),
+        "failed": webhook.deliveries.filter(state=Delivery.State.FAILED).count(),
+    }
+
+
+def topics_of(webhook: Webhook) -> list[str]:
+    return [*webhook.topics, Topic.RESTORED]
 
 
 def troubled_webhooks(project: Project) -> QuerySet[Webhook]:
     failed = Delivery.objects.filter(webhook__project=project, state=Delivery.State.FAILED)
-    return project.webhooks.filter(Q(failed_rounds__gte=3) | Q(pk__in=failed.values("webhook")))
+    return project.webhooks.filter(
+        Q(failed_rounds__gte=3) | Q(is_gone=True) | Q(pk__in=failed.values("webhook"))
+    )
 
 
 def ready_webhooks(now: datetime) -> QuerySet[Webhook]:

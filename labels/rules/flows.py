@@ -153,7 +153,7 @@ def _two_then_tiebreak(policy: Policy, facts: Facts) -> Outcome:
         return Outcome(Reason.NEEDS_REVIEW, slots=2)
     if count == 2 and facts.answers[0] != facts.answers[1]:
         return Outcome(Reason.NEEDS_REVIEW, slots=3)
-    return _vote(facts.answers)
+    return majority_of(facts.answers)
 
 
 def _single(policy: Policy, facts: Facts) -> Outcome:
@@ -161,7 +161,7 @@ def _single(policy: Policy, facts: Facts) -> Outcome:
         return Outcome(Reason.NEEDS_REVIEW, slots=1)
     if len(facts.answers) == 1:
         return Outcome(Reason.ONE_REVIEW, slots=1, label=facts.answers[0], source=Source.REVIEW)
-    return _vote(facts.answers)
+    return majority_of(facts.answers)
 
 
 def _gated(policy: Policy, facts: Facts) -> Outcome:
@@ -220,7 +220,7 @@ def _adaptive(policy: Policy, facts: Facts) -> Outcome:
     return Outcome(reason, slots, label, Source.WEIGHTED, Reason.WEIGHED, score, doubt=doubt)
 
 
-def _vote(answers: Sequence[int]) -> Outcome:
+def majority_of(answers: Sequence[int]) -> Outcome:
     """The commonest answer wins. Imports can bring any number of answers, so any can tie."""
     (leader, votes), *others = Counter(answers).most_common(2)
     if others and others[0][1] == votes:

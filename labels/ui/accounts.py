@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import axes.utils
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_required
@@ -14,14 +13,14 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from labels.actions.inviting import accept_invitation
-from labels.actions.links import link_tokens
+from labels.actions.links import link_tokens, lock_out_others
 from labels.models import Member, Role
 from labels.queries.access import invitations_by_secret, may_create_projects, memberships_of
 from labels.ui.access import signed_in
 from labels.ui.forms import JoinForm
+from labels.ui.repeats import PASSWORD_BACKEND
 
 _WORK_PAGES = {Role.REVIEWER: "review", Role.EXPERT: "expert", Role.LEAD: "overview"}
-_BACKEND = "django.contrib.auth.backends.ModelBackend"
 
 
 class NewPassword(PasswordChangeView):
@@ -39,10 +38,11 @@ class Welcome(PasswordResetConfirmView):
     template_name = "welcome.html"
     token_generator = link_tokens
     post_reset_login = True
-    post_reset_login_backend = _BACKEND
+    post_reset_login_backend = PASSWORD_BACKEND
 
     def form_valid(self, form: Any) -> HttpResponse:
-        axes.utils.reset(username=form.user.username)
+        if revoked := lock_out_others(form.user):
+            messages.warning(self.request, f"Your API tokens no longer work: {revoked} revoked.")
         return super().form_valid(form)
 
     def get_success_url(self) -> str:
@@ -59,11 +59,16 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     form = JoinForm(request.POST or None)
     if invitation and request.method == "POST":
         if request.user.is_authenticated:
-            return redirect(_work_page(accept_invitation(secret, signed_in(request))))
+            member = accept_invitation(secret, signed_in(request))
+            if invitations_by_secret(secret).exists():
+                messages.info(
+                    request, f"You are {member.role} here already, so the link is unused."
+                )
+            return redirect(_work_page(member))
         if form.is_valid():
             user = form.save(commit=False)
             member = accept_invitation(secret, user)
-            login(request, user, _BACKEND)
+            login(request, user, PASSWORD_BACKEND)
             return redirect(_work_page(member))
     return render(request, "join.html", {"invitation": invitation, "form": form})
 

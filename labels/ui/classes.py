@@ -12,6 +12,7 @@ from labels.actions.classes import add_classes, merge_classes, rename_class, upd
 from labels.actions.projects import update_project
 from labels.errors import Invalid
 from labels.models import Change, LabelClass, Member, Role
+from labels.queries.feed import followers_of
 from labels.queries.overview import totals_of
 from labels.queries.policy import class_of
 from labels.queries.runs import confused_pairs_of
@@ -64,7 +65,9 @@ def one_class(request: HttpRequest, member: Member, class_id: int) -> HttpRespon
             messages.success(request, "The class is saved.")
             return redirect("classes", project.slug)
     others = [each for each in project.classes if each != subject]
-    return page(request, member, "class", subject=subject, form=form, others=others)
+    hosts, readers = followers_of(project)
+    context = {"others": others, "hosts": hosts, "readers": readers}
+    return page(request, member, "class", subject=subject, form=form, **context)
 
 
 @for_members(Role.LEAD)

@@ -16,6 +16,7 @@ from labels.queries.webhooks import webhook_of, with_backlog
 from labels.ui.access import for_members, signed_in
 from labels.ui.forms import TokenForm, WebhookForm
 from labels.ui.pages import page, refusing_in, reporting
+from labels.ui.repeats import showing_a_secret
 from labels.web.parameters import number_in
 
 PER_PAGE = 50
@@ -37,6 +38,8 @@ def connections(request: HttpRequest, member: Member) -> HttpResponse:
     if form.is_valid():
         with refusing_in(form):
             added, form = webhooks.add_webhook(member, **form.cleaned_data), WebhookForm()
+    if token or added:
+        showing_a_secret(request)
     return page(
         request,
         member,
@@ -58,7 +61,12 @@ def webhook(request: HttpRequest, member: Member, webhook_id: int) -> HttpRespon
         webhooks.remove_webhook(member, subject)
         messages.success(request, "The webhook is removed.")
         return redirect("connections", member.project.slug)
-    if request.method == "POST":
+    secret = None
+    if request.POST.get("action") == "rotate":
+        with reporting(request):
+            secret = webhooks.rotate_secret(member, subject)
+            showing_a_secret(request)
+    elif request.method == "POST":
         with reporting(request):
             messages.success(request, _act(request, member, subject))
         return redirect(request.get_full_path())
@@ -75,6 +83,7 @@ def webhook(request: HttpRequest, member: Member, webhook_id: int) -> HttpRespon
         member,
         "webhook",
         webhook=subject,
+        secret=secret,
         backlog=backlog,
         rows=list(zip(shown, events, strict=True)),
         older=shown[-1].pk if len(shown) == PER_PAGE else None,
@@ -94,5 +103,6 @@ def _act(request: HttpRequest, lead: Member, subject: Webhook) -> str:
             count = webhooks.retry(
                 lead, subject, subject.deliveries.filter(pk=key) if key else None
             )
-            return f"Sending {count:,} event{pluralize(count)} again."
+            when = "" if subject.is_active else " once the webhook is resumed"
+            return f"{count:,} event{pluralize(count)} will be sent again{when}."
     raise Invalid("There is no such action.")

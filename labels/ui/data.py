@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from django.db import transaction
+from django.forms import ChoiceField
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods
 
 from labels.actions import uploads
@@ -39,8 +39,7 @@ def data(request: HttpRequest, member: Member) -> HttpResponse:
         if form.is_valid():
             kind = Import.Kind(form.cleaned_data["kind"])
             entry = uploads.keep_upload(project, kind, form.cleaned_data["file"])
-            address = reverse("columns", args=[project.slug, entry.pk])
-            return redirect(f"{address}?start" if "start" in request.GET else address)
+            return redirect("columns", project.slug, entry.pk)
     elif request.method == "POST":
         with reporting(request, "The fields are saved."):
             save_fields(request, member)
@@ -66,6 +65,8 @@ def columns(request: HttpRequest, member: Member, import_id: int) -> HttpRespons
     if "discard" in request.POST:
         uploads.discard_drafts(drafts)
     if (entry := drafts.first()) is None:
+        if is_starting:
+            return redirect("start", project.slug, "file" if request.POST else "fields")
         return redirect("data", project.slug)
 
     typed = {name: request.POST.get(name, "").strip() or None for name in READING_OPTIONS}
@@ -89,8 +90,26 @@ def columns(request: HttpRequest, member: Member, import_id: int) -> HttpRespons
             return redirect(
                 "verify" if entry.kind == Import.Kind.PREDICTIONS else "data", project.slug
             )
-    context = {"entry": entry, "preview": preview, "fault": fault, "shown": f":{COLUMNS_SHOWN}"}
+    kept = _keep_typed(form, request) if request.method == "POST" else {}
+    context = {
+        "entry": entry,
+        "kept": kept,
+        "preview": preview,
+        "fault": fault,
+        "shown": f":{COLUMNS_SHOWN}",
+    }
     return page(request, member, "columns", form=form, step="columns" * is_starting, **context)
+
+
+def _keep_typed(form: ColumnsForm, request: HttpRequest) -> dict[str, str]:
+    """Fills the form in again. Returns the values that have no box while the file is refused."""
+    typed = {name: request.POST[name] for name in form.base_fields if name in request.POST}
+    for name in typed.keys() & form.fields.keys():
+        field = form.fields[name]
+        # A column's name may have changed with the encoding or the sheet.
+        if not isinstance(field, ChoiceField) or field.valid_value(typed[name]):
+            form.initial[name] = typed[name]
+    return {name: value for name, value in typed.items() if name not in form.fields}
 
 
 @for_members(Role.LEAD)

@@ -6,7 +6,7 @@ from django.contrib.auth.forms import UserCreationForm
 from labels.actions.inviting import MOST_AT_ONCE
 from labels.models import LabelClass, Member, Project, Role, Schedule, User
 from labels.queries.search import Search
-from labels.rules.announcements import Topic
+from labels.rules.announcements import OPTIONAL_TOPICS
 from labels.rules.words import MAX_GUIDELINES, Source, State
 
 # These are generic only in the type stubs.
@@ -105,8 +105,8 @@ class WebhookForm(forms.Form):
         label="Address", max_length=2000, widget=forms.URLInput({"placeholder": "https://"})
     )
     topics = forms.MultipleChoiceField(
-        choices=[(each.value,) * 2 for each in Topic],
-        initial=[each.value for each in Topic],
+        choices=[(each.value,) * 2 for each in OPTIONAL_TOPICS],
+        initial=[each.value for each in OPTIONAL_TOPICS],
         widget=forms.CheckboxSelectMultiple,
     )
 
@@ -143,6 +143,7 @@ class SearchForm(forms.Form):
         ],
     )
     gold = forms.BooleanField(label="Gold only", required=False)
+    with_experts = forms.BooleanField(label="Sent to experts", required=False)
 
     def __init__(self, data: Any, member: Member) -> None:
         super().__init__(data)
@@ -156,4 +157,5 @@ class SearchForm(forms.Form):
 
     def search(self) -> Search:
         values = dict(self.cleaned_data)
-        return Search(words=values.pop("q"), gold=values.pop("gold") or None, **values)
+        values |= {box: values[box] or None for box in ("gold", "with_experts")}
+        return Search(words=values.pop("q"), **values)

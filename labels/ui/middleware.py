@@ -12,7 +12,7 @@ from labels.web.throttle import admit, admit_stranger
 
 View = Callable[[HttpRequest], HttpResponse]
 
-_TAKE_UPLOADS = ("data", "new-project", "imports")
+_TAKE_UPLOADS = ("data", "new-project", "start", "imports")
 
 
 class Guard:

@@ -17,6 +17,7 @@ from labels.queries.records import members_by_accuracy, reviewer_of, reviewers_o
 from labels.ui.access import for_members
 from labels.ui.forms import InviteForm
 from labels.ui.pages import page, reporting
+from labels.ui.repeats import showing_a_secret
 
 PER_PAGE = 50
 
@@ -45,11 +46,10 @@ def team(request: HttpRequest, member: Member) -> HttpResponse:
 def invitations_context(request: HttpRequest, member: Member) -> dict[str, object]:
     """Makes the links if the form was sent. They are shown at once, as only hashes are kept."""
     form = InviteForm(request.POST if "role" in request.POST else None)
-    links = (
-        invite(member, Role(form.cleaned_data["role"]), form.cleaned_data["count"])
-        if form.is_valid()
-        else []
-    )
+    links = []
+    if form.is_valid():
+        links = invite(member, Role(form.cleaned_data["role"]), form.cleaned_data["count"])
+        showing_a_secret(request)
     unused = member.project.invitations.filter(expires_at__gt=timezone.now()).count()
     return {"invite_form": form, "links": links, "unused": unused}
 
@@ -61,6 +61,7 @@ def reviewer(request: HttpRequest, member: Member, member_id: int) -> HttpRespon
     link = None
     if request.POST.get("action") == "reset":
         link = password_link(member, subject)
+        showing_a_secret(request)
     if link or request.method == "GET":
         (row,) = reviewers_of(member.project, [subject])
         context = {"roles": Role.values, "skips": skips_of(subject), "link": link}

@@ -10,6 +10,7 @@ from labels.models import Job
 from labels.queries.history import history_of
 from labels.queries.policy import open_gate
 from labels.queries.runs import confused_pairs_of
+from tests.invariants import check_project
 from tests.samples import separable
 
 
@@ -95,3 +96,24 @@ def test_each_change_of_the_guidelines_is_a_version(team):
         (2, [("+", "two")]),
         (1, [("+", "one")]),
     ]
+
+
+@pytest.mark.parametrize("flow", ["adaptive", "gated", "single", "verify"])
+def test_a_merge_after_a_change_of_flow_leaves_final_labels_final(new_team, flow):
+    team = new_team(classes=["ok", "scam", "fraud"])
+    team.add_items(3)
+    answers = {
+        "i0": ["fraud", "fraud"],
+        "i1": ["scam", "fraud", "scam"],
+        "i2": ["ok", "ok", "ok", "scam", "scam", "fraud", "fraud"],
+    }
+    team.import_reviews(
+        *((key, f"r{at}", each) for key, own in answers.items() for at, each in enumerate(own))
+    )
+    team.api("lea").call("PATCH", "", {"flow": flow})
+    _, scam, fraud = team.project.classes
+    merge_classes(fraud, scam)
+    for key, own in answers.items():
+        assert team.standing(key) == ("final", "scam", "majority", len(own))
+        assert team.item(key).route == ""
+    check_project(team.project)

@@ -1,18 +1,21 @@
 """Names are resolved by a stub, and nothing is sent anywhere but to a receiver on loopback."""
 
+import json
 import socket
+import ssl
 import threading
 from contextlib import suppress
 from datetime import timedelta
-from http.client import HTTPException
+from email.utils import format_datetime
 from ipaddress import ip_network
 
 import pytest
 import standardwebhooks
+import trustme
 from django.db import transaction
 from django.utils import timezone
 
-from labels.actions import delivering, outbound
+from labels.actions import delivering, importing, outbound
 from labels.actions.answering import set_label
 from labels.actions.jobs import run_job
 from labels.actions.sweeping import sweep
@@ -44,7 +47,8 @@ def work(team, *, skip_waits=False):
         Delivery.objects.filter(state="waiting").update(due_at=timezone.now())
         Webhook.objects.update(rests_until=None)
     sweep()
-    run_job(team.pk, Job.Kind.DELIVER)
+    for webhook in Webhook.objects.all():
+        run_job(team.pk, Job.Kind.DELIVER, webhook.pk)
 
 
 def test_signed_events_arrive_in_order_from_when_it_was_added(team, receiver):
@@ -63,9 +67,10 @@ def test_signed_events_arrive_in_order_from_when_it_was_added(team, receiver):
     verifier = standardwebhooks.Webhook(hook["secret"])
     *changes, ended = [verifier.verify(body, headers) for body, headers, _ in receiver.requests]
     assert changes == team.api("lea").all("feed/")[1:]
+    ok, scam = team.project.classes
     assert changes[1]["data"] == {
         "project": "p", "id": "i0", "sequence": 3, "label": "ok", "previous_label": "scam",
-        "source": "expert",
+        "class_id": ok.pk, "previous_class_id": scam.pk, "source": "expert",
     }  # fmt: skip
     assert (ended["type"], ended["data"]["run"], ended["data"]["state"]) == (
         "run.finished",
@@ -110,6 +115,8 @@ def test_a_receiver_that_is_down_or_paused_loses_nothing_of_a_backlog(team, rece
     team.import_labeled(separable(1, start=100))
     set_label(team.member("eve"), team.item(), "scam")
     work(team, skip_waits=True)
+    assert lea.all("webhooks/")[0]["waiting"] == 101
+    assert "Waiting: 101" in team.browser("lea").get(f"/p/p/webhooks/{hook.pk}/").text
     receiver.status, receiver.requests = 200, []
     lea.call("PATCH", f"webhooks/{hook.pk}/", {"active": True})
     lea.call("POST", f"webhooks/{hook.pk}/retry/")
@@ -180,6 +187,139 @@ def test_a_receiver_that_never_stops_talking_is_cut_off(receiver, monkeypatch):
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
         threading.Thread(target=dribble, daemon=True).start()
-        with pytest.raises((HTTPException, OSError)):
+        with pytest.raises(TimeoutError):
             outbound.post(f"http://hooks.test:{listener.getsockname()[1]}/", b"{}", {})
         has_ended.set()
+
+
+def ids_received(receiver):
+    return sorted(json.loads(body)["data"]["id"] for body, *_ in receiver.requests)
+
+
+def test_one_added_during_an_import_gets_all_of_it(team, receiver, monkeypatch):
+    team.import_labeled(separable(3))
+    publish = importing._publish
+
+    def add_and_publish(*given):
+        add_webhook(team.member("lea"), receiver.url)
+        publish(*given)
+
+    monkeypatch.setattr(importing, "_publish", add_and_publish)
+    team.import_labeled(separable(5, start=3))
+    work(team)
+    assert ids_received(receiver) == [f"i{n}" for n in range(3, 8)]
+
+
+def test_a_clock_that_steps_back_loses_nothing(team, receiver):
+    add_webhook(team.member("lea"), receiver.url)
+    Webhook.objects.update(created_at=timezone.now() + timedelta(hours=1))
+    team.import_labeled(separable(2))
+    work(team)
+    assert ids_received(receiver) == ["i0", "i1"]
+
+
+def test_the_whole_ladder_of_retries_takes_three_days_by_the_clock(team, receiver, monkeypatch):
+    add_webhook(team.member("lea"), receiver.url)
+    team.import_labeled(separable(1))
+    receiver.status, now = 500, timezone.now()
+    monkeypatch.setattr(timezone, "now", lambda: now)
+    work(team)
+    started = now
+    for tries, wait in enumerate(RETRY_AFTER, 1):
+        now += wait * 0.99
+        work(team)
+        assert len(receiver.requests) == tries
+        now += wait * 0.22
+        work(team)
+        assert len(receiver.requests) == tries + 1
+    assert timedelta(days=3) < now - started < timedelta(days=4)
+    now += timedelta(days=9)
+    work(team)
+    assert (len(receiver.requests), Delivery.objects.get().state) == (11, "failed")
+
+
+def test_410_pauses_it_and_keeps_the_events_for_a_new_address(team, receiver):
+    hook, lea = add_webhook(team.member("lea"), receiver.url), team.api("lea")
+    receiver.status = 410
+    team.import_labeled(separable(20))
+    work(team)
+    work(team, skip_waits=True)
+    assert 1 <= len(receiver.requests) <= delivering.SENDERS
+    (listed,) = lea.all("webhooks/")
+    assert (listed["active"], listed["waiting"], listed["failed"]) == (False, 20, 0)
+    page = f"/p/p/webhooks/{hook.pk}/"
+    assert page in team.browser("lea").get("/p/p/").text
+    assert "410 Gone" in team.browser("lea").get(page).text
+
+    receiver.status, receiver.requests = 200, []
+    lea.call("PATCH", f"webhooks/{hook.pk}/", {"url": f"{receiver.url}2", "active": True})
+    work(team)
+    assert len(set(ids_received(receiver))) == 20
+    assert "410 Gone, which" not in team.browser("lea").get(page).text
+
+
+@pytest.mark.parametrize(
+    ("header", "seconds"),
+    [("3600", 3600), ("in an hour", 3600), ("9" * 30, 86_400), ("soon", 2), ("-5", 2)],
+)
+def test_retry_after_holds_back_every_event(team, receiver, header, seconds):
+    add_webhook(team.member("lea"), receiver.url)
+    in_an_hour = format_datetime(timezone.now() + timedelta(hours=1), usegmt=True)
+    receiver.status = 429
+    receiver.reply_headers = {"Retry-After": header.replace("in an hour", in_an_hour)}
+    team.import_labeled(separable(1))
+    work(team)
+    tried_at = Delivery.objects.get().tried_at
+    rest = Webhook.objects.get().rests_until - tried_at
+    assert rest.total_seconds() == pytest.approx(seconds, abs=60)
+    assert Delivery.objects.get().due_at - tried_at >= timedelta(seconds=seconds - 60)
+
+
+def test_a_replaced_secret_signs_for_a_day_and_the_message_keeps_its_id(
+    team, receiver, monkeypatch
+):
+    hook, receiver.status = add_webhook(team.member("lea"), receiver.url), 500
+    team.import_labeled(separable(1))
+    work(team)
+    secret = team.api("lea").call("POST", f"webhooks/{hook.pk}/secret/", expect=201)["secret"]
+    work(team, skip_waits=True)
+    (_, first, _), (body, second, _) = receiver.requests
+    for each in (hook.secret, secret):
+        assert standardwebhooks.Webhook(each).verify(body, second)["data"]["id"] == "i0"
+    assert first["webhook-id"] == second["webhook-id"]
+
+    tomorrow = timezone.now() + timedelta(hours=24)
+    monkeypatch.setattr(timezone, "now", lambda: tomorrow)
+    work(team)
+    third = receiver.requests[-1][1]
+    expected = standardwebhooks.Webhook(secret).sign(third["webhook-id"], tomorrow, body.decode())
+    assert third["webhook-signature"] == expected
+
+
+def test_our_own_time_out_is_reported_as_that(team, receiver, monkeypatch):
+    monkeypatch.setattr(outbound, "TIMEOUT_SECONDS", 0.2)
+    add_webhook(team.member("lea"), receiver.url)
+    receiver.may_answer.clear()
+    team.import_labeled(separable(1))
+    work(team)
+    assert Delivery.objects.get().result == "No answer came within 0.2 seconds."
+
+
+@pytest.mark.parametrize(
+    ("name", "is_trusted", "arrives"),
+    [("hooks.test", True, True), ("other.test", True, False), ("hooks.test", False, False)],
+)
+def test_https_needs_a_trusted_certificate_for_that_host(
+    team, settings, monkeypatch, tmp_path, name, is_trusted, arrives
+):
+    settings.WEBHOOK_NETWORKS, authority = [ip_network("127.0.0.1")], trustme.CA()
+    (authority if is_trusted else trustme.CA()).cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    monkeypatch.setattr(outbound, "_tls", outbound._tls.__wrapped__)
+    authority.issue_cert(name).configure_cert(tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER))
+    with local_receiver(tls) as receiver:
+        add_webhook(team.member("lea"), f"https://hooks.test:{receiver.server_port}/")
+        team.import_labeled(separable(1))
+        work(team)
+    assert ids_received(receiver) == (["i0"] if arrives else [])
+    assert ("answered 204" if arrives else "certificate") in Delivery.objects.get().result

@@ -116,3 +116,17 @@ def test_readers_that_follow_concurrent_writers_end_with_every_label(team):
     final = [(key, row["label"]) for key, row in team.export().items() if row["state"] == "final"]
     assert sorted((each["id"], each["label"]) for each in first) == sorted(final)
     assert len(final) == 40
+
+
+def test_a_renamed_class_keeps_its_id_and_its_page_says_who_follows(team):
+    team.import_labeled(separable(2))
+    lea, scam = team.api("lea"), team.project.classes[1]
+    assert "Other programs follow" not in team.browser("lea").get(f"/p/p/classes/{scam.pk}/").text
+    before = lea.all("feed/")[1]["data"]
+    page = team.browser("lea").get(f"/p/p/classes/{scam.pk}/").text
+    assert "<bdi>lea</bdi>'s token" in page
+    assert f"<code>class_id</code> {scam.pk}" in page
+    lea.call("PATCH", f"classes/{scam.pk}/", {"name": "fraud"})
+    after = lea.all("feed/")[1]["data"]
+    assert (before["label"], after["label"]) == ("scam", "fraud")
+    assert before["class_id"] == after["class_id"] == scam.pk

@@ -109,3 +109,14 @@ def test_numbers_keep_every_digit(team):
     team.import_items([{"id": "1", "account": "9007199254740993", "price": "1.50"}])
     reply = team.api("ann").next()
     assert b'"data":{"account":9007199254740993,"price":1.50}' in reply.content
+
+
+def test_a_key_that_is_not_known_is_refused_and_the_assignment_stays_open(team):
+    team.add_items()
+    ann = team.api("ann")
+    assert "'ahed' is none of these" in ann.next("?ahed=2").json()["detail"]
+    number = ann.next().json()["assignment"]
+    for action, body in [("review", {"label": "ok", "nxt": True}), ("skip", {"label": "ok"})]:
+        refusal = ann.call("POST", f"/assignments/{number}/{action}/", body, expect=400)
+        assert f"{[*body][-1]!r} is none of these" in refusal["detail"]
+    assert ann.review(number, label="ok").status_code == 201

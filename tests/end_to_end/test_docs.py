@@ -59,6 +59,7 @@ def test_the_apis_example_prints_what_the_page_shows_and_the_webhook_lifts_the_b
     token = run_commands(site, "api")
     site.serve("--workers", 1)
     exec(blocks("webhooks", "python")[0], handler := {})
+    handler["SCAM"] = site.query("SELECT id FROM labels_labelclass WHERE name = 'scam'")[0][0]
     with local_receiver() as receiver:
         secret = httpx.post(
             f"{site.url}/api/v1/projects/accounts/webhooks/",

@@ -17,7 +17,7 @@ from tests.services import free_port, redis_server, wait_for
 from tests.shared import ROOT, missing
 from tests.sites import Site
 
-PASSWORDS = {"POSTGRES_PASSWORD": "first1", "REDIS_PASSWORD": "second2"}
+PASSWORDS = {"POSTGRES_PASSWORD": "first1", "REDIS_PASSWORD": "p@ss/w#rd:?%41"}
 
 
 def compose_config(folder, **variables):

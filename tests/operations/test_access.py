@@ -37,6 +37,7 @@ NEEDS = {
         list_imports import_file get_import export_labels export_reviews list_runs retrain get_run
         get_model list_flags score_rows get_verification get_feed list_webhooks add_webhook
         change_webhook remove_webhook retry_deliveries list_deliveries retry_delivery
+        rotate_secret
     """,
 }
 ALLOWED = {

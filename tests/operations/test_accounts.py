@@ -1,6 +1,7 @@
 import pytest
 from django.test import Client
 
+from labels.actions.links import invitation_link
 from labels.actions.people import add_member, set_random_password, update_member
 from labels.web import throttle
 from tests.teams import Api
@@ -94,3 +95,21 @@ def test_changes_and_exports_are_logged_with_who_made_them(team):
         )
     ]
     assert "Removed bob." in team.browser("lea").get("/p/p/log/?topic=members").text
+
+
+def test_a_password_reset_revokes_tokens_and_a_first_password_does_not(team):
+    def use(link):
+        browser = Client()
+        assert browser.post(browser.get(link).url, NEW).status_code == 302
+
+    ann, bob, lea = (team.api(name) for name in ("ann", "bob", "lea"))
+    use(invitation_link(team.member("ann").user))
+    ann.call("GET", "/projects/")
+    use(invitation_link(team.member("ann").user))
+    ann.call("GET", "/projects/", expect=401)
+
+    link = lea.call("POST", f"members/{team.member('bob').pk}/reset/", expect=201)["link"]
+    bob.call("GET", "/projects/")
+    use(link)
+    bob.call("GET", "/projects/", expect=401)
+    lea.call("GET", "/projects/")

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,7 @@ from django.test import Client
 from labels.actions.answering import set_label, skip, submit_answer
 from labels.actions.erasing import anonymize
 from labels.actions.voiding import void_reviews
-from labels.errors import Conflict
+from labels.errors import Conflict, Invalid
 from labels.formats import pictures
 from labels.models import Flag, Member, Review, User
 from tests.samples import picture, separable
@@ -100,3 +101,17 @@ def test_an_account_that_another_project_needs_stays(new_team, team):
     Member.objects.filter(pk=team.member("ann").pk).update(is_active=False)
     anonymize(team.member("ann"), None)
     assert User.objects.get(username="ann").memberships.get().project.slug == "other"
+
+
+def test_a_report_forgets_a_cell_that_was_stored_otherwise_than_it_was_typed(team):
+    (ambiguous := team.folder / "a.csv").write_text("id;paid\ni0;7,654\n")
+    with pytest.raises(Invalid, match="could be"):
+        team.import_file(ambiguous)
+    entry = team.import_items([{"id": "i0", "paid": "7.654", "share": "0,5"}])
+    assert "7.654" in str(entry.notes)
+    with pytest.raises(Invalid, match="Zebulon"):
+        team.import_labeled([{"id": "i0", "paid": "1", "label": f"it's {SECRET}"}])
+    team.api("lea").call("DELETE", "items/i0/", expect=204)
+    reports = str([(each["message"], each["notes"]) for each in team.api("lea").all("imports/")])
+    assert not re.search(r"7[.,]?654|Zebulon", reports)
+    assert "'paid'" in reports

@@ -25,7 +25,7 @@ def fill(site, receiver):
         tokens[name] = site.run("add_user", name, "--project", "p", "--role", role, "--token")
         for slug in ("adaptive", "verify"):
             site.run("add_user", name, "--project", slug, "--role", role)
-    _set_password(site.run("reset_password", "lea").split()[-1])
+    _set_password(site.run("add_user", "lea", "--project", "p", "--role", "lead"))
     team = {name: site.client_with(token) for name, token in tokens.items()}
     lea = team["lea"]
     nightly = {"after_changes": 5000, "nightly_at": "01:30", "time_zone": "Europe/Berlin"}

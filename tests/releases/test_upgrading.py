@@ -76,6 +76,10 @@ def assert_opens_whole(site, kept):
         if "/log/" in address:
             # The release's own exports and backup came after.
             del replies[address]["results"][len(then["results"]) :]
+        if address.endswith("/webhooks/"):
+            # The first release left out the events that wait while a webhook is paused.
+            for now, before in zip(replies[address]["results"], then["results"], strict=True):
+                assert now["waiting"] > before.pop("waiting")
         assert_holds(replies[address], then, address)
 
     exports = list(kept.glob("*-*.*"))

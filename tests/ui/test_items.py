@@ -106,3 +106,14 @@ def test_a_request_for_an_expert_lets_a_colleague_finish(team):
     assert team.api("bob").review(reading.pk, label="ok").status_code == 201
     assert team.standing("new") == ("expert", None, "", 1)
     assert team.take("cat") is None
+
+
+def test_the_items_that_were_sent_to_the_experts_can_be_listed(team):
+    team.import_labeled([{"id": key, "text": f"about {key}", "label": "ok"} for key in "abc"])
+    lea = team.api("lea")
+    team.browser("lea").post("/p/p/item/?id=b", {"send": "experts"})
+    rows = team.browser("eve").get("/p/p/items/?with_experts=on").context["rows"]
+    assert [(row.id, row.state) for row in rows] == [("b", "final")]
+    assert [each["id"] for each in lea.all("labels/?with_experts=true")] == ["b"]
+    others = {each["id"] for each in lea.all("labels/?with_experts=false")}
+    assert others == team.export().keys() - {"b"}

@@ -61,6 +61,8 @@ ROWS = {
     "back": {"message": "The bicycle is RED", "amount": 1250},
     "lines": {"message": 'one\nice cream, say "hi": C:\\new МОСКВА'},
     "Ключ": {"message": "a nice message (1+1)? ΟΔΟΣ"},
+    "curly": {"message": "it\u2019s “fine” [sic] 1,250", "more": {"a,b": [1, 250]}},
+    "plain": {"message": "it's \\", "more": {"list": [1, 250]}},
 }
 FINDS = {
     "bicycle red": "bike back",
@@ -78,6 +80,20 @@ FINDS = {
     "(1+1)?": "Ключ",
     "1250 back": "back",
     "r.d": "",
+    ",": "lines curly",
+    ":": "lines",
+    "{": "",
+    "[": "curly",
+    '"': "lines curly",
+    "\\": "lines plain",
+    "a,b": "",
+    "1,250": "curly",
+    "“red bicycle”": "bike",
+    "„bicycle red“": "",
+    "it's": "curly plain",
+    "IT\u2019S": "curly plain",
+    '"hi":': "lines",
+    'fine"': "curly",
 }
 
 

@@ -28,10 +28,16 @@ def test_a_link_makes_one_member(team, link):
     assert link.split("/")[-2] not in str(list(Invitation.objects.values()))
 
 
-def test_a_link_cannot_take_over_an_account_or_change_a_members_role(team, link):
+def test_a_link_cannot_take_over_an_account_or_lower_a_members_role(team, link):
     assert "already exists" in Client().post(link, NEWCOMER | {"username": "LEA"}).text
-    assert team.browser("ann").post(link).url == "/p/p/review/"
-    assert Invitation.objects.count() == 1
+    for name, role in (("lea", "lead"), ("eve", "expert")):
+        assert f"You are {role} here already" in team.browser(name).post(link, follow=True).text
+        assert (team.member(name).role, Invitation.objects.count()) == (role, 1)
+
+
+def test_a_link_raises_a_members_role(team, link):
+    assert team.browser("ann").post(link).url == "/p/p/expert/"
+    assert (team.member("ann").role, Invitation.objects.count()) == ("expert", 0)
 
 
 def test_somebody_from_another_project_joins_with_their_account(new_team, team, link):

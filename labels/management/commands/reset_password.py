@@ -2,14 +2,16 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from labels.actions.links import invitation_link
+from labels.actions.links import reset_link
 from labels.errors import NotFound
 from labels.management import base
 from labels.models import User
 
 
 class Command(base.Command):
-    help = "Print a one-time link at which a person sets a new password."
+    help = (
+        "Print a one-time link at which a person sets a new password, which revokes their tokens."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name")
@@ -18,4 +20,4 @@ class Command(base.Command):
         user = User.objects.filter(username__iexact=name, is_active=True).first()
         if user is None:
             raise NotFound(f"There is no active account {name!r}.")
-        self.stdout.write(invitation_link(user))
+        self.stdout.write(reset_link(user))

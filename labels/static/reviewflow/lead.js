@@ -10,7 +10,7 @@ async function followJobs(status) {
     const { jobs } = await (await fetch(status.dataset.address)).json();
     if (!jobs) {
       // A page that answers a form, or that is being filled in, would lose what it shows.
-      if (isEditing || document.querySelector(".links")) status.parentElement.hidden = true;
+      if (isEditing || !("reloads" in status.dataset)) status.parentElement.hidden = true;
       else location.replace(location.pathname + location.search);
       return;
     }
@@ -48,7 +48,7 @@ function upload(form) {
 document.addEventListener("submit", (event) => {
   const form = event.target;
   if (form.dataset.confirm && !confirm(form.dataset.confirm)) event.preventDefault();
-  if (form.querySelector("[type=file]")?.files.length) {
+  else if (form.querySelector("[type=file]")?.files.length) {
     event.preventDefault();
     upload(form);
   }

@@ -1,0 +1,151 @@
+"""What followers and erasures are owed when a backup is restored."""
+
+import json
+import re
+from ipaddress import ip_network
+
+import pytest
+from django.db import connection
+
+from labels.actions import backup, rewinding
+from labels.actions.answering import set_label
+from labels.actions.jobs import run_job, silent
+from labels.actions.webhooks import add_webhook, retry
+from labels.models import Heartbeat, Item, Job, Webhook
+from tests.invariants import check_project
+from tests.receivers import local_receiver
+from tests.samples import separable
+from tests.shared import ROOT
+
+
+class Rewind:
+    def __init__(self, team):
+        self.team, self.file = team, team.folder / "backup.zip"
+
+    def back_up(self):
+        with self.file.open("wb") as stream:
+            backup.write_backup(stream, silent)
+
+    def restore(self):
+        Heartbeat.objects.all().delete()
+        backup.restore(self.file, silent, overwrite=True)
+        connection.close()
+
+
+@pytest.fixture
+def rewind(team, settings):
+    settings.HOME = team.folder
+    return Rewind(team)
+
+
+@pytest.fixture
+def database_is_lost(monkeypatch):
+    monkeypatch.setattr(backup, "note_what_will_be_undone", lambda path: None)
+
+
+@pytest.fixture
+def follow(team, settings):
+    """Delivers what waits to the receiver in docs/webhooks.md, and gives whom that has banned."""
+    settings.WEBHOOK_NETWORKS = [ip_network("127.0.0.1")]
+    code = re.search(r"```python\n(.*?)```", (ROOT / "docs/webhooks.md").read_text(), re.S)[1]
+    exec(code, handler := {})
+    handler["SCAM"] = team.project.classes[1].pk
+    with local_receiver() as receiver:
+        hook = add_webhook(team.member("lea"), f"http://127.0.0.1:{receiver.server_port}/")
+
+        def follow():
+            retry(team.member("lea"), Webhook.objects.get())
+            run_job(team.pk, Job.Kind.DELIVER, hook.pk)
+            for body, headers, _ in receiver.requests[follow.seen :]:
+                handler["receive"](hook.secret, body, headers)
+            follow.seen = len(receiver.requests)
+            return handler["banned"]
+
+        follow.seen, follow.receiver = 0, receiver
+        yield follow
+
+
+def relabel(team, item_id, *labels):
+    for label in labels:
+        set_label(team.member("eve"), team.item(item_id), label)
+
+
+def test_the_documented_receiver_ends_with_the_restored_labels(team, rewind, follow, monkeypatch):
+    team.import_labeled(separable(4))
+    team.import_items([{"id": "open", "x": 0, "y": 0}])
+    rewind.back_up()
+    relabel(team, "i0", "scam", "ok", "scam")
+    relabel(team, "i1", "ok")
+    relabel(team, "open", "scam")
+    team.import_labeled(separable(2, start=4))
+    assert follow() == {"i0", "i3", "open", "i5"}
+
+    with monkeypatch.context() as patch:
+        patch.setattr(rewinding, "_leap", None)
+        with pytest.raises(TypeError):
+            rewind.restore()
+    rewind.restore()
+    assert follow() == {"i1", "i3"}
+    relabel(team, "i0", "scam")
+    team.import_labeled(separable(2, start=4))
+    assert follow() == {"i0", "i1", "i3", "i5"}
+
+    rewind.restore()
+    assert follow() == {"i1", "i3"}
+    last = [each["data"] for each in team.api("lea").all("feed/") if each["data"]["id"] == "i0"][-1]
+    assert team.api("lea").call("GET", "items/i0/")["sequence"] == last["sequence"]
+
+
+def test_with_the_database_lost_it_is_told_of_the_restore_and_drops_no_later_change(
+    team, rewind, follow, database_is_lost
+):
+    team.import_labeled(separable(2))
+    rewind.back_up()
+    relabel(team, "i0", "scam", "ok", "scam", "ok")
+    assert follow() == {"i1"}
+    rewind.restore()
+    relabel(team, "i0", "scam")
+    assert follow() == {"i0", "i1"}
+    assert "feed.restored" in [json.loads(body)["type"] for body, *_ in follow.receiver.requests]
+    check_project(team.project)
+
+
+def test_a_cursor_from_after_the_backup_is_refused_however_the_feed_grows(
+    team, rewind, database_is_lost
+):
+    team.import_labeled(separable(2))
+    lea = team.api("lea")
+    cursors = [lea.call("GET", "feed/")["cursor"]]
+    rewind.back_up()
+    for _ in range(2):
+        relabel(team, "i0", "scam", "ok")
+        cursors.append(lea.call("GET", f"feed/?cursor={cursors[0]}")["cursor"])
+        rewind.restore()
+    team.import_labeled(separable(7, start=2))
+    assert len(lea.all(f"feed/?cursor={cursors[0]}")) == 7
+    for cursor in cursors[1:]:
+        assert "restored" in lea.call("GET", f"feed/?cursor={cursor}", expect=409)["detail"]
+    assert len(lea.all("feed/?limit=2")) == 9
+
+
+@pytest.mark.parametrize("lost", ["the database", "the home's list"])
+def test_what_was_erased_since_the_backup_is_erased_again(request, team, rewind, lost):
+    team.add_items(2)
+    team.answer("ann", "ok")
+    lea, ann = team.api("lea"), team.member("ann")
+    rewind.back_up()
+    lea.call("DELETE", "items/i0/", expect=204)
+    lea.call("DELETE", f"members/{ann.pk}/", expect=204)
+    lea.call("POST", f"members/{ann.pk}/anonymize/")
+    if lost == "the database":
+        request.getfixturevalue("database_is_lost")
+    else:
+        (team.folder / "erased.jsonl").unlink()
+    rewind.restore()
+    assert {each.external_id: "about" in each.data for each in Item.objects.all()} == {
+        "i0": False,
+        "i1": True,
+    }
+    ann.refresh_from_db()
+    assert (ann.name, ann.user) == (f"anonymous #{ann.pk}", None)
+    check_project(team.project)
