@@ -97,6 +97,12 @@ def team(new_team):
 
 
 @pytest.fixture
+def blank(new_team):
+    """A project with no classes yet."""
+    return new_team(classes=[], staff={"lea": "lead"})
+
+
+@pytest.fixture
 def blank_site(request, tmp_path):
     """An installation of its own, run by real commands, on the suite's database and broker."""
     environment = {}

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
+from datetime import datetime
 from functools import partial
 
 from django.db.models import QuerySet
@@ -16,6 +17,7 @@ from labels.actions.locks import lock_cases
 from labels.actions.resettling import CASES_PER_STEP
 from labels.actions.settling import settle
 from labels.actions.twins import NO_DETAILS, Answer, copy_to_twins, find_twins
+from labels.actions.voiding import reroute
 from labels.formats import decode_details, with_fields
 from labels.models import Import, Item, Member, Project, Review, StagedAnswer
 from labels.models.bulk import insert_all, update_all
@@ -30,6 +32,12 @@ _NOTES = {
     "uncounted": (
         "Kept but not counted, because the reviewer had already answered that item: {count:,}."
     ),
+    "elsewhen": (
+        "Answers to items that their reviewer had answered at another time: {count:,}. "
+        "If they are another person's, import the file again and name them with --reviewer."
+    ),
+    "corrected": "Corrections, which count in place of the reviewer's earlier answer: {count:,}.",
+    "rejected": "Voided, because they have been rejected since they were imported: {count:,}.",
     "settled": "Experts' answers kept but not followed, as the item was settled here: {count:,}.",
 }
 _KEPT_KINDS = {kind.value: kind for kind in (Review.Kind.EXPERT, Review.Kind.GOLD)}
@@ -99,7 +107,9 @@ def _read(
         answers[item_id].append(Answer(member_ids.get(name), label_id, more))
         if more.at:
             # A reviewer's first answer is the one that counts, and exports are not always in order.
-            answers[item_id].sort(key=lambda each: each.details.at or now)
+            answers[item_id].sort(
+                key=lambda each: each.details.first_given_at or each.details.at or now
+            )
     return answers, outputs
 
 
@@ -110,9 +120,15 @@ def _settle(
     answers: dict[int, list[Answer]],
     tally: Counter[str],
 ) -> None:
-    added = {case.item.pk: _add(case, answers[case.item.pk], tally) for case in cases}
+    withdrawn: list[Review] = []
+    added: dict[int, list[Review]] = {}
+    for case in cases:
+        withdrawn += (own := _withdraw(case, answers[case.item.pk], tally))
+        corrected = {each.member_id for each in own if not each.voided_at}
+        added[case.item.pk] = _add(case, answers[case.item.pk], corrected, tally)
+    update_all(withdrawn, ["counts", "voided_at"])
     insert_all([review for reviews in added.values() for review in reviews])
-    changed = [case for case in cases if added[case.item.pk] or case.ruling]
+    changed = [case for case in cases if added[case.item.pk] or case.ruling or case.is_reopened]
     settle(project, changed, imported_in=entry)
     if entry.options.get("gold"):
         gold = [case for case in cases if _can_be_gold(case, answers[case.item.pk][-1].label_id)]
@@ -120,13 +136,57 @@ def _settle(
         tally.update(gold=len(gold), not_gold=len(cases) - len(gold))
 
 
-def _add(case: Case, answers: list[Answer], tally: Counter[str]) -> list[Review]:
+def _withdraw(case: Case, answers: list[Answer], tally: Counter[str]) -> list[Review]:
+    """Stop counting the imported reviews that have since been corrected or rejected."""
+    withdrawn, now = [], timezone.now()
+    for review in case.reviews:
+        if not (review.counts and review.kind == Review.Kind.IMPORT):
+            continue
+        own = [each for each in answers if each.member_id == review.member_id]
+        standing = [each for each in own if not each.details.is_rejected]
+        alike = [each for each in own if each.label_id == review.label_id]
+        if alike and all(each.details.is_rejected for each in alike):
+            review.voided_at = now
+            tally["rejected"] += 1
+        elif standing and _corrects(standing[0], review, now):
+            tally["corrected"] += 1
+        else:
+            continue
+        review.counts, case.is_reopened = False, True
+        withdrawn.append(review)
+    if withdrawn:
+        reroute(case)
+    return withdrawn
+
+
+def _corrects(answer: Answer, review: Review, now: datetime) -> bool:
+    details = answer.details
+    is_an_edit = details.first_given_at is not None and details.first_given_at <= review.created_at
+    is_newer = review.created_at < (details.at or now)
+    return answer.label_id != review.label_id and is_newer and (is_an_edit or details.is_latest)
+
+
+def _may_be_anothers(answer: Answer, stored: list[Review], now: datetime) -> bool:
+    """Each installation of a tool calls its first user 1."""
+    details = answer.details
+    if not stored or details.kind or details.first_given_at or details.is_latest:
+        return False
+    times = {each.created_at for each in stored if each.member_id == answer.member_id}
+    return bool(times) and details.at is not None and details.at < now and details.at not in times
+
+
+def _add(
+    case: Case, answers: list[Answer], corrected: Collection[int], tally: Counter[str]
+) -> list[Review]:
     """Add the answers to the case, and return the reviews that are new."""
     item, now = case.item, timezone.now()
     known = Counter(map(_identity, case.reviews))
     counted = {each.member_id for each in case.reviews if each.is_counted}
     added = []
-    for member_id, label_id, details in answers:
+    for answer in answers:
+        member_id, label_id, details = answer
+        if details.is_rejected:
+            continue
         if member_id is None:
             # People may have labeled the item since it was staged, and their label stands.
             if not item.source or (item.source == Source.IMPORT and item.label_id != label_id):
@@ -147,7 +207,10 @@ def _add(case: Case, answers: list[Answer], tally: Counter[str]) -> list[Review]
             created_at=min(details.at or now, now),
             voided_at=details.voided_at,
         )
-        if known[_identity(review)]:
+        tally["elsewhen"] += _may_be_anothers(answer, case.reviews, now)
+        # A correction may go back to an answer that the reviewer gave before.
+        is_correction = member_id in corrected and member_id not in counted
+        if known[_identity(review)] and not is_correction:
             known[_identity(review)] -= 1
             tally["known"] += 1
             continue

@@ -44,13 +44,14 @@ class Matcher:
         project: Project,
         class_ids: dict[str, int],
         output_fields: list[str],
+        ignored_fields: list[str],
         *,
         restates_labels: bool,
     ) -> None:
         """`restates_labels` gives each label of an existing item, also one that changes nothing."""
         self._restates_labels = restates_labels
         self.other_content: set[str] = set()
-        self._output_fields = output_fields
+        self._output_fields, self._ignored_fields = output_fields, ignored_fields
         self._project = project
         self._class_ids = class_ids
         self._examples: defaultdict[str, list[str]] = defaultdict(list)
@@ -82,6 +83,8 @@ class Matcher:
                 if self._output_fields
                 else ("{}", record.data)
             )
+            if self._ignored_fields:
+                content = split_fields(content, self._ignored_fields)[1]
             if not agrees_with(set_aside(content)[0], set_aside(item.data)[0]):
                 self._count("other_content", record)
                 self.other_content.add(record.id)

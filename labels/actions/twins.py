@@ -40,7 +40,7 @@ def find_twins(project: Project, answers: Mapping[int, Sequence[Answer]]) -> dic
     for item_id in locked.values_list("id", flat=True):
         members, labels, details = zip(*answers[item_id], strict=True)
         is_plain = None not in members and len(set(members)) == len(members)
-        is_plain &= all(each is NO_DETAILS or each[1:] == NO_DETAILS[1:] for each in details)
+        is_plain &= all(each is NO_DETAILS or each.is_plain for each in details)
         if is_plain and not depends_on_the_item(flow, len(labels), has_run):
             first = firsts.setdefault((labels, team.issubset(members)), item_id)
             if first != item_id:

@@ -18,6 +18,7 @@ from labels.models import Assignment, Job, Member, Project, Review, Role
 from labels.models.bulk import update_all
 from labels.models.reviews import COUNTED
 from labels.queries.access import require_role
+from labels.queries.cases import Case
 from labels.queries.tallies import Of, tallies_of
 from labels.rules.flows import AUDIT_ROUTES, Reason
 
@@ -70,6 +71,15 @@ def finish_voiding(lease: Lease) -> None:
             request_a_newer_run(lease.project_id, "reviews voided")
 
 
+def reroute(case: Case) -> None:
+    """For a case that has lost an answer. A new first answer meets the gate anew, and no audit is
+    counted twice."""
+    if not case.answers and case.item.route != Reason.WITH_PANEL:
+        case.item.route = ""
+    elif case.item.route in AUDIT_ROUTES:
+        case.item.route = Reason.AUDIT
+
+
 def _close_gate(project_id: int) -> None:
     Project.objects.filter(pk=project_id).update(voided_at=timezone.now())
 
@@ -89,11 +99,7 @@ def _void(member: Member, item_ids: list[int]) -> None:
     for assignment in assignments:
         assignment.state = Assignment.State.VOIDED
     for case in affected:
-        # A new first answer meets the gate anew, and no audit is counted twice.
-        if not case.answers and case.item.route != Reason.WITH_PANEL:
-            case.item.route = ""
-        elif case.item.route in AUDIT_ROUTES:
-            case.item.route = Reason.AUDIT
+        reroute(case)
     update_all(reviews, ["counts", "voided_at"])
     update_all(assignments, ["state"])
     note([case.item for case in affected], Reason.VOIDED, member.voiding_by)

@@ -52,6 +52,7 @@ class ItemOptions(_RowOptions):
 
 class ReviewOptions(_RowOptions):
     reviewer_column = _option("The key of the reviewers' names.")
+    reviewer = _option("The one person who gave all the answers, whatever the rows call them.")
     reviewers = serializers.CharField(
         required=False, help_text="People's columns, where the rows also have the items: ann,bo."
     )
@@ -138,7 +139,10 @@ def add_items(call: Call) -> Response:
 
 @operation("Add reviews in bulk", _IMPORTED, query=ReviewOptions, described_body=ROWS)
 def add_reviews(call: Call) -> Response:
-    """Rows with `item_id`, `reviewer` and `label`. The replies are those of adding items."""
+    """Rows with `item_id`, `reviewer` and `label`, or another tool's export.
+
+    The replies are those of adding items.
+    """
     return _import_rows(call, Import.Kind.REVIEWS)
 
 

@@ -9,16 +9,17 @@ from labels.rules.words import MAX_CLASSES, name_key
 
 
 class ClassMatcher:
-    """With no classes to begin with, the labels name them."""
+    """Until the project has two classes to choose from, the labels name them."""
 
     def __init__(self, table: Table, classes: Sequence[str], *, takes_new: bool = False) -> None:
         self._table = table
-        self._is_open = takes_new or not classes
+        self._is_open = takes_new or len(classes) < 2
         self.by_key = {name_key(name): name for name in classes}
+        self._known = set(self.by_key)
 
     @property
     def new_classes(self) -> list[str]:
-        return [self.by_key[key] for key in sorted(self.by_key)] if self._is_open else []
+        return [self.by_key[key] for key in sorted(self.by_key.keys() - self._known)]
 
     def labels(self, block: Block, key: str) -> list[str]:
         """The column in the classes' spelling, with "" where there is no label."""

@@ -19,6 +19,7 @@ from labels.formats.options import FileOptions
 from labels.formats.source import Source
 from labels.formats.table import Block
 from labels.formats.text_table import ROW_TOO_LONG, TextTable
+from labels.formats.tool_headers import optional_at_the_end
 from labels.formats.values import NUMBER_OR_GAP_TYPES, to_texts
 
 _QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
@@ -38,6 +39,7 @@ class CsvTable(GridTable, TextTable):
         if not cells:
             raise BadFile("The file is empty.")
         self.take_header(layout.header, cells)
+        self._optional_cells = optional_at_the_end(self.header)
 
     def blocks(self) -> Iterator[Block]:
         header, width = self.header, len(self.header)
@@ -126,6 +128,9 @@ class CsvTable(GridTable, TextTable):
     def _trim(self, row: int, cells: list[str]) -> bool:
         """Drop empty cells past the last column. Any other misfit may have shifted the values."""
         width, separator = len(self.header), self._layout.separator
+        if 0 < width - len(cells) <= self._optional_cells:
+            cells += [""] * (width - len(cells))
+            return True
         if len(cells) > width and not any(map(str.strip, cells[width:])):
             del cells[width:]
             return True

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from labels.formats.csv_layout import Header
 from labels.formats.export import looks_exported
 from labels.formats.table import Block, Table
+from labels.formats.tool_headers import told_apart
 from labels.formats.values import display
 from labels.rules.words import name_key
 
@@ -28,7 +29,7 @@ class GridTable(Table):
         while not self.header[-1].strip():
             self.header.pop()
         self.is_export = looks_exported(self.header)
-        for place, name in enumerate(self.as_typed(self.header), 1):
+        for place, name in enumerate(told_apart(self.as_typed(self.header)), 1):
             if self.find(name if name.strip() else f"column {place}"):
                 self.faults.stop(row, "two columns have this name. Rename one.", name)
             if name.strip():

@@ -1,6 +1,7 @@
 """Images as items, labeled by their subfolders or by a table that names them."""
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import batched
@@ -14,6 +15,9 @@ from labels.formats.source import Source
 from labels.formats.table import Block, Table
 from labels.rules.words import FieldKind, name_key
 
+# Label Studio puts eight hex digits before an upload's name, and drops its odd characters.
+_UPLOAD = re.compile(r"(?:.*/)?upload/(?:\d+/)?((?:[0-9a-f]{8}-)?([^/]+))")
+_ODD_CHARACTERS = re.compile(r"[^-\w.]")
 _UNLABELED = ("unlabeled", "unlabelled")
 _SPLITS = ("train", "training", "test", "testing", "val", "valid", "validation", "dev", "images")
 
@@ -24,8 +28,11 @@ class Images:
     def __init__(self, files: Mapping[str, Source]) -> None:
         self.files = files
         self._paths: dict[str, str | None] = {}
+        self._uploads: dict[str, str | None] = {}
         for path in files:
             parts = name_key(path).split("/")
+            upload = _ODD_CHARACTERS.sub("", parts[-1].replace(" ", "_"))
+            self._uploads[upload] = None if upload in self._uploads else path
             tails = ["/".join(parts[start:]) for start in range(len(parts))]
             for name in {*tails, *(posixpath.splitext(tail)[0] for tail in tails)}:
                 # A name that fits two images names neither.
@@ -35,6 +42,10 @@ class Images:
         text = text.strip().replace("\\", "/").removeprefix("./")
         if text in self.files:
             return text
+        if upload := _UPLOAD.fullmatch(name_key(unquote(text))):
+            path = self._uploads.get(upload[1]) or self._uploads.get(upload[2])
+            if path:
+                return path
         for spelling in (text, unquote(text)):
             parts = name_key(spelling).split("/")
             for start in range(len(parts)):
@@ -73,7 +84,8 @@ class ImageTable(Table):
             self.borrow_from(table)
             self.names, self.withheld = dict(table.names), table.withheld
             self.unnamed = table.unnamed
-        self._id_key = name_key(options.id_column or self.default_id)
+        id_column = None if self.has_reviews else options.id_column
+        self._id_key = name_key(id_column or self.default_id)
         self._makes_ids = self._id_key == "id" and not self.find("id")
         if self._makes_ids:
             self.add_column("id", 0)

@@ -52,8 +52,8 @@ class ItemFile:
         progress: Callable[[str], None] | None = None,
     ) -> None:
         if table.has_reviews:
-            # There, the option says where the reviewers' answers are.
-            options = replace(options, label_column=None)
+            # The export has already taken its answers and its ids from those columns.
+            options = replace(options, id_column=None, label_column=None)
         elif options.label_column is None:
             options = replace(options, label_column=table.default_label)
         self._options, self._table, self._progress = options, table, progress

@@ -9,31 +9,72 @@ from labels.formats import pictures
 from labels.formats.bundles import files_in, is_folder
 from labels.formats.faults import BadFile, listing, naming, quote
 from labels.formats.image_folder import Images, ImageTable
+from labels.formats.json_table import JsonTable
 from labels.formats.options import FileOptions
-from labels.formats.peers import doccano, label_studio, sheet
-from labels.formats.registry import TABLE_ENDINGS, read_table
+from labels.formats.peers import argilla, crowds, doccano, judgments, label_studio, prodigy, sheet
+from labels.formats.record_table import Record
+from labels.formats.registry import PARQUET_ENDINGS, TABLE_ENDINGS, WORKBOOK_ENDINGS, read_table
 from labels.formats.source import Source
 from labels.formats.table import Table
 lazy from labels.formats.array_table import ArrayTable
 
 # More tables than this beside the images are notes on single images, not a list of them.
 _MOST_LISTS = 10
+_TOOLS = (label_studio.export_in, crowds.export_in, argilla.export_in, prodigy.export_in)
+_TABLE_ALONE = "--table goes with a folder or zip of images, or with a NumPy array."
 
 
 def open_table(source: Source | Path, options: FileOptions, classes: Sequence[str] = ()) -> Table:
     source = Source.at(source) if isinstance(source, Path) else source
+    files = _inside(source, options, classes)
+    _refuse_unused_options(options, source, list((files or {}).values()))
+    return _open(source, files, options, classes)
+
+
+def _inside(
+    source: Source, options: FileOptions, classes: Sequence[str]
+) -> dict[str, Source] | None:
     if source.ends_with(".npy"):
-        return _open_bundle(source, {source.name: source}, options, classes)
-    if is_folder(source) or source.ends_with(".zip", ".npz"):
-        files = files_in(source.unpacked(), options.encoding, classes)
+        return {source.name: source}
+    is_bundle = is_folder(source) or source.ends_with(".zip", ".npz")
+    return files_in(source.unpacked(), options.encoding, classes) if is_bundle else None
+
+
+def _refuse_unused_options(options: FileOptions, source: Source, inner: list[Source]) -> None:
+    files = [source, *inner, *([source.table] if source.table else ())]
+    if not any(file.ends_with(*WORKBOOK_ENDINGS) for file in files):
+        options.refuse(["sheet"], "a file that is no workbook")
+    if not (options.probabilities is not None and any(file.ends_with(".npy") for file in files)):
+        options.refuse(["class_order"], "anything but an array with --probabilities")
+    if all(file.ends_with(*WORKBOOK_ENDINGS, *PARQUET_ENDINGS, ".npy") for file in files):
+        options.refuse(["encoding"], "a file that is not plain text")
+
+
+def _open(
+    source: Source, files: Mapping[str, Source] | None, options: FileOptions, classes: Sequence[str]
+) -> Table:
+    if files is not None:
         return _open_bundle(source, files, options, classes)
     if source.table:
-        raise BadFile("--table goes with a folder or zip of images, or with a NumPy array.")
+        raise BadFile(_TABLE_ALONE)
     return _recognised(read_table(source, options), classes)
 
 
 def _recognised(table: Table, classes: Sequence[str]) -> Table:
-    return sheet.export_in(table, classes) or label_studio.export_in(table, classes) or table
+    if export := sheet.export_in(table, classes):
+        return export
+    first: Record = dict.fromkeys(table.names.values())
+    if isinstance(table, JsonTable):
+        first = next((record for _, record, _ in table.objects()), {})
+    elif "fields" in first:
+        first |= next((cells for _, cells, _ in table.rows()), {})
+    for export_in in _TOOLS:
+        if export := export_in(table, first, classes):
+            return export
+    # With --label-column, one file of doccano's is a list of labeled items like any other.
+    is_labeled = table.options.label_column and not table.options.reviewer
+    is_doccanos = isinstance(first.get("Comments"), list) and not is_labeled
+    return (doccano.export_in([table], classes) if is_doccanos else None) or table
 
 
 def _open_bundle(
@@ -72,8 +113,11 @@ def _tables_only(
     if not files:
         kinds = ", ".join(pictures.ENDINGS)
         raise BadFile(f"{quote(source.name)} holds no table, and no image ({kinds}).")
+    if source.table:
+        raise BadFile(_TABLE_ALONE)
     tables = []
-    for file in files:
+    # doccano writes a blank file for a member who has answered nothing.
+    for file in [file for file in files if not _is_blank(file)] or files:
         with naming(file.name):
             tables.append(read_table(file, options))
     if export := doccano.export_in(tables, classes):
@@ -82,6 +126,13 @@ def _tables_only(
         names = listing([posixpath.basename(each.name) for each in files])
         raise BadFile(f"{quote(source.name)} holds several tables: {names}. Import one at a time.")
     return _recognised(tables[0], classes)
+
+
+def _is_blank(file: Source) -> bool:
+    if file.size > 16:
+        return False
+    with file.open() as stream:
+        return not stream.read().strip(b' \t\r\n"[]\xef\xbb\xbf')
 
 
 def _list_of(
@@ -97,7 +148,9 @@ def _list_of(
         is_optional = file is not source.table and file.ends_with(".json")
         # A JSON file may be anything, such as a description of the set.
         with suppress(*[BadFile] * is_optional), naming(file.name):
-            table = open_table(file, options, classes)
+            table = _open(file, _inside(file, options, classes), options, classes)
+            if (options.reviewer_column or options.reviewer) and not table.has_reviews:
+                table = judgments.export_in(table, classes, None, lists_images=True) or table
             if images.column_in(table):
                 lists.append(table)
             elif not is_optional:
@@ -112,4 +165,4 @@ def _list_of(
 
 def _open_part(file: Source, options: FileOptions, classes: Sequence[str]) -> Table:
     with naming(file.name):
-        return open_table(file, options, classes)
+        return _open(file, _inside(file, options, classes), options, classes)

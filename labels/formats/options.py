@@ -1,6 +1,9 @@
 """What the user says about a file. Columns match whatever their letter case."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+from labels.formats.faults import BadFile
 
 
 @dataclass(frozen=True)
@@ -11,6 +14,8 @@ class FileOptions:
     reviewer_column: str | None = None
     # The reviewers' columns, with commas between, in a file that also has the items.
     reviewers: str | None = None
+    # The one person who gave all of a file's answers, whatever it calls them.
+    reviewer: str | None = None
     priority_column: str | None = None
     # A prefix: the columns named prefix + class hold a model's probabilities.
     probabilities: str | None = None
@@ -22,3 +27,9 @@ class FileOptions:
     encoding: str | None = None
     # The labels are known to be right, and test the reviewers.
     gold: bool = False
+
+    def refuse(self, names: Iterable[str], what: str) -> None:
+        """An option that cannot apply shows a misunderstanding, so it is never passed over."""
+        for name in names:
+            if getattr(self, name):
+                raise BadFile(f"--{name.replace('_', '-')} does not apply to {what}. Leave it out.")

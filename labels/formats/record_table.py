@@ -9,6 +9,7 @@ from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS
 from labels.formats.options import FileOptions
 from labels.formats.source import Source
 from labels.formats.table import Block, Table
+from labels.formats.tool_headers import told_apart
 
 Record = dict[str, Any]
 # A row's number, object and size. A named tuple would take a tenth of the time to read a file.
@@ -43,11 +44,11 @@ class RecordTable(Table):
             yield self._block(rows, records)
 
     def _add_columns(self, row: int, record: Record) -> None:
-        for place, name in enumerate(record, 1):
+        for place, (name, column) in enumerate(zip(record, told_apart(record), strict=True), 1):
             if not name.strip() and name not in self._keys:
                 self._keys[name] = self.add_unnamed_column(place, row)
             elif name not in self._keys:
-                self._keys[name] = self.add_column(name, row)
+                self._keys[name] = self.add_column(column, row)
 
     def _block(self, rows: list[int], records: list[Record]) -> Block:
         names = list(dict.fromkeys(chain.from_iterable(records)))

@@ -36,13 +36,15 @@ class Writer(NamedTuple):
     media_type: str
 
 
+PARQUET_ENDINGS = (".parquet", ".pq", ".parquet.gzip")
+WORKBOOK_ENDINGS = (".xlsx", ".xlsm")
 # Each is in a lambda, so that a format's library loads only when a file needs it.
 READERS: dict[tuple[str, ...], Callable[[], Callable[[Source, FileOptions], Table]]] = {
     (".csv", ".tsv", ".txt"): lambda: csv_format.CsvTable,
     (".json",): lambda: json_format.JsonListTable,
     (".jsonl", ".ndjson"): lambda: jsonl_format.read,
-    (".parquet", ".pq", ".parquet.gzip"): lambda: parquet_format.ParquetTable,
-    (".xlsx", ".xlsm"): lambda: xlsx_format.XlsxTable,
+    PARQUET_ENDINGS: lambda: parquet_format.ParquetTable,
+    WORKBOOK_ENDINGS: lambda: xlsx_format.XlsxTable,
 }
 WRITERS = {
     "csv": Writer(lambda: csv_format, (".csv",), "text/csv"),

@@ -8,6 +8,11 @@ from hashlib import blake2b
 from labels.formats.values import encode_json
 
 
+def digest_of(content: str) -> str:
+    # Without its quotes, an item keeps its id when the lead makes a number field a category.
+    return blake2b(content.replace('"', "").encode(), digest_size=10).hexdigest()
+
+
 class Seen:
     def __init__(self) -> None:
         # With no name, it is a temporary file that nothing else can open.
@@ -37,10 +42,7 @@ class Seen:
 
     def content_ids(self, contents: Sequence[str], rows: Sequence[int]) -> list[str]:
         """For rows that have no id. The second copy of a content ends in -2, and so on."""
-        # Without its quotes, an item keeps its id when the lead makes a number field a category.
-        digests = [
-            blake2b(each.replace('"', "").encode(), digest_size=10).hexdigest() for each in contents
-        ]
+        digests = list(map(digest_of, contents))
         repeats = self.repeats(digests, rows)
         pairs = zip(digests, rows, strict=True)
         return [f"{each}-{repeats[row][1]}" if row in repeats else each for each, row in pairs]

@@ -40,6 +40,8 @@ class Table(ABC):
     typed = False
     # Whether it holds reviews whose column `at` is known to be their time.
     has_times = False
+    # Whether its reviews replace those that the same people gave in an earlier file.
+    has_latest_answers = False
 
     def __init__(self, source: Source, options: FileOptions) -> None:
         self.source = source
@@ -55,6 +57,8 @@ class Table(ABC):
 
         # What the format knows, where a plain table leaves it to the user or to inference.
         self.default_id = "id"
+        self.has_own_ids = True
+        """False where the ids are only another tool's numbers, or were made up for it."""
         self.default_label: str | None = None
         self.kinds: dict[str, FieldKind] = {}
         self.withheld: dict[str, str] = {}
@@ -87,6 +91,7 @@ class Table(ABC):
     def borrow_from(self, inner: Table) -> None:
         """For a table that is made of another's cells, and reports their faults as its own."""
         self.faults, self._notes = inner.faults, inner._notes
+        self.has_own_ids = inner.has_own_ids
         self.typed, self.decimal_marks = inner.typed, inner.decimal_marks
         self.default_id, self.questions = inner.default_id, inner.questions
 

@@ -111,7 +111,7 @@ class Review(models.Model):
     assignment = models.ForeignKey(
         Assignment, models.PROTECT, null=True, related_name="+", db_index=False
     )
-    # False for a voided answer, and for a reviewer's further imported ones on the same item.
+    # False for a voided answer, and for an imported one that was repeated or corrected.
     counts = models.BooleanField(default=True)
     created_at = models.DateTimeField("at")
     voided_at = models.DateTimeField(null=True)

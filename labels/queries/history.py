@@ -140,7 +140,11 @@ def _review_event(review: Review) -> Event:
         text += " on a panel (imported, and not counted)"
     elif review.kind == Review.Kind.IMPORT:
         is_repeat = not (review.counts or review.voided_at)
-        text += " (imported; only their first answer counts)" if is_repeat else " (imported)"
+        text += (
+            " (imported, and not counted: they have answered more than once)"
+            if is_repeat
+            else " (imported)"
+        )
     if review.voided_at:
         text += f". This was voided on {review.voided_at:%Y-%m-%d}"
     event = "expert_answer" if review.kind == Review.Kind.EXPERT else "review"

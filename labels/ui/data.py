@@ -74,7 +74,10 @@ def columns(request: HttpRequest, member: Member, import_id: int) -> HttpRespons
     preview, fault = None, None
     try:
         preview = uploads.preview_upload(
-            entry, replace(reading, id_column=None, label_column=None, reviewers=None)
+            entry,
+            replace(
+                reading, id_column=None, label_column=None, reviewer_column=None, reviewers=None
+            ),
         )
     except Invalid as refusal:
         fault = str(refusal)

@@ -6,12 +6,13 @@ from typing import Any
 from django import forms
 
 from labels.formats import FileOptions, Preview
+from labels.formats.limits import MAX_NAME_LENGTH
 from labels.models import Import
 from labels.rules.words import name_key
 
 # The options that can decide whether a file is read at all.
 READING_OPTIONS = ("encoding", "sheet", "probabilities", "class_order")
-_FILES = "CSV, Excel, JSON or Parquet, a zip of images, or an export of Label Studio or doccano."
+_FILES = "CSV, Excel, JSON or Parquet, a zip of images, or another labeling tool's export."
 
 
 class UploadForm(forms.Form):
@@ -42,6 +43,12 @@ class ColumnsForm(forms.Form):
         required=False,
         help_text="If people's answers have a column each, such as ann, bo.",
     )
+    reviewer_column = forms.ChoiceField(required=False, help_text="Who gave each row's answer.")
+    reviewer = forms.CharField(
+        required=False,
+        max_length=MAX_NAME_LENGTH,
+        help_text="Their name, if one person gave all the answers in this file.",
+    )
     priority_column = forms.ChoiceField(required=False, help_text="Higher is handed out first.")
     probabilities = forms.CharField(
         label="Probabilities prefix",
@@ -70,6 +77,7 @@ class ColumnsForm(forms.Form):
         by_key = {name_key(name): name for name in columns}
         ids = by_key.get(name_key(preview.id_column if preview else "id"))
         has_items = entry.kind == Import.Kind.ITEMS or questions is not None
+        has_reviews = entry.kind == Import.Kind.REVIEWS or questions is not None
         initial = {
             "id_column": ids if has_items else by_key.get("item_id", ids),
             "label_column": by_key.get("label") if questions is None else None,
@@ -79,17 +87,18 @@ class ColumnsForm(forms.Form):
         self._labels_name_classes = questions is not None
         for name, field in self.fields.items():
             if isinstance(field, forms.ChoiceField):
-                is_question = questions is not None and name == "label_column"
-                names = questions or [] if is_question else columns
-                field.choices = [
-                    ("", "Find it" if is_question else "None"),
-                    *zip(names, names, strict=True),
-                ]
+                is_question = has_reviews and name == "label_column"
+                names = questions if is_question and questions is not None else columns
+                blank = "Find it" if is_question or name == "reviewer_column" else "None"
+                field.choices = [("", blank), *zip(names, names, strict=True)]
                 field.help_text = "Where people's answers are." if is_question else field.help_text
         file_name = entry.file_name.lower()
         is_array = file_name.endswith((".npy", ".npz", ".zip"))
         wanted = {
-            **dict.fromkeys(("label_column", "priority_column", "probabilities"), has_items),
+            **dict.fromkeys(("priority_column", "probabilities"), has_items),
+            "label_column": has_items or has_reviews,
+            "reviewer_column": has_reviews and questions is None,
+            "reviewer": has_reviews,
             "classes": has_items and not entry.project.classes,
             "reviewers": has_items and questions is None,
             "gold": has_items and questions is None,

@@ -120,7 +120,9 @@ def test_a_label_studio_csv_with_an_old_label_among_its_data(team):
 
 def test_reviews_of_other_content_are_not_put_on_the_item_with_that_id(team):
     team.import_items([{"id": "1", "text": "mine"}])
-    entry = team.import_file(save(team, [task(1, {"text": "theirs"}, (2, {"y": ["scam"]}))]))
+    entry = team.import_file(
+        save(team, [task(7, {"id": "1", "text": "theirs"}, (2, {"y": ["scam"]}))])
+    )
     assert (reviews(), entry.counts["other_content"]) == ([], 1)
 
 

@@ -1,47 +1,66 @@
-"""doccano's export: a zip with one file for each person, each of which lists every example."""
+"""doccano's export: one file for each person, each of which lists every example."""
 
 import posixpath
 from collections.abc import Iterator, Sequence
 
 from labels.formats.faults import naming
-from labels.formats.peers.export import Answer, PeerExport, Task
+from labels.formats.peers.export import Answer, PeerExport, Task, Tool, chosen_in
+from labels.formats.reviews import REVIEWER_COLUMNS
 from labels.formats.table import Table
 from labels.formats.values import display
 from labels.rules.words import name_key
 
+TOOL = Tool("doccano", allows_corrections=True)
 _OWN_COLUMNS = ("id", "label", "comments")
 
 
 def export_in(tables: Sequence[Table], classes: Sequence[str]) -> PeerExport | None:
-    if not all(map(_is_one_persons, tables)):
+    tables = list(filter(_has_rows, tables))
+    if not (all(map(_lists_examples, tables)) and any(map(_has_its_marks, tables))):
         return None
-    return PeerExport("doccano", tables[0], _tasks(tables, set(map(name_key, classes))), classes)
+    tables[0].options.refuse(["reviewers"], "doccano's export")
+    export = PeerExport(TOOL, tables[0], _tasks(tables, set(map(name_key, classes))), classes)
+    if len(tables) == 1:
+        export.note_stand_in(_person(tables[0]))
+    return export
 
 
-def _is_one_persons(table: Table) -> bool:
+def _person(table: Table) -> str:
+    return posixpath.splitext(posixpath.basename(table.source.name))[0]
+
+
+def _has_rows(table: Table) -> bool:
     with naming(table.source.name):
-        block = next(table.blocks(), None)
-    has_examples = (
-        table.find("id") and table.find("label") and table.find("text", "data", "filename")
-    )
-    if block is None or not has_examples:
-        return False
+        if next(table.blocks(), None):
+            return True
+        table.faults.check()
+    return False
+
+
+def _lists_examples(table: Table) -> bool:
+    names_people = table.options.reviewer_column or table.find(*REVIEWER_COLUMNS)
+    return bool(table.find("id") and table.find("text", "data", "filename") and not names_people)
+
+
+def _has_its_marks(table: Table) -> bool:
+    labels = next(table.blocks()).columns.get("label")
     # Older versions wrote no comments, and a list of labels.
-    return "Comments" in table.names.values() or isinstance(
-        block.columns.get("label", [0])[0], list
+    return labels is not None and (
+        "Comments" in table.names.values() or isinstance(labels[0], list)
     )
 
 
 def _tasks(tables: Sequence[Table], class_keys: set[str]) -> Iterator[Task]:
     for table in tables:
-        person = posixpath.splitext(posixpath.basename(table.source.name))[0]
+        person = _person(table)
         with naming(table.source.name):
             for row, cells, size in table.rows():
                 data = {table.names[key]: cells[key] for key in cells if key not in _OWN_COLUMNS}
                 label = cells.get("label")
-                if not table.typed and name_key(text := display(label)) not in class_keys:
-                    # Its CSV joins several labels with this mark.
-                    label = text.split("#") if text.strip("#").count("#") else label
+                label = label if table.typed else chosen_in(label, "#", class_keys)
+                if isinstance(label, list):
+                    # Where members share their answers, a label comes once for each who gave it.
+                    label = list({display(each): each for each in label}.values())
                 answers = [] if label in (None, "", []) else [Answer(person, "", {"label": label})]
                 yield Task(row, display(cells.get("id", row)), data, answers, size)
             table.faults.check()

@@ -4,123 +4,149 @@ answer to a row."""
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from typing import Any
 
-from labels.formats.faults import BadFile
+from labels.formats.faults import BadFile, quote
 from labels.formats.json_table import JsonTable
-from labels.formats.limits import MAX_NAME_LENGTH
-from labels.formats.peers.export import Answer, PeerExport, Task
+from labels.formats.numbers import is_gap_word
+from labels.formats.peers import judgments
+from labels.formats.peers.export import Answer, PeerExport, Task, Tool
+from labels.formats.peers.survey import Survey
 from labels.formats.record_table import Record
 from labels.formats.table import Table
+from labels.formats.tool_headers import LABEL_STUDIO_COLUMNS, TASK_NUMBER
 from labels.formats.values import display
-from labels.rules.words import MAX_CLASSES, name_key
+from labels.rules.words import name_key
 
-TOOL = "Label Studio"
-_MARKS = frozenset({"id", "annotator", "annotation_id", "created_at"})
-_OWN_COLUMNS = _MARKS | {"updated_at", "lead_time", "was_cancelled", "agreement"}
-_USUAL_ANSWERS = ("label", "choice", "sentiment")
-_NO_CHOICES = f"No answer in this export is a choice of a class. Only {TOOL}'s Choices are read."
-
-
-def export_in(table: Table, classes: Sequence[str]) -> PeerExport | None:
-    keys = set(table.names)
-    if isinstance(table, JsonTable) and (first := next(table.objects(), None)):
-        keys = set(task := first[1])
-        if isinstance(task.get("data"), dict) and isinstance(task.get("annotations"), list):
-            return PeerExport(TOOL, table, _nested_tasks(table), classes)
-    return PeerExport(TOOL, table, _flat_tasks(table, classes), classes) if keys >= _MARKS else None
+_NAME = "Label Studio"
+TOOL = Tool(_NAME, allows_corrections=True)
+_OWN_COLUMNS = LABEL_STUDIO_COLUMNS | {"updated_at", "lead_time", "was_cancelled", "agreement"}
+_CONTROLS = ("choices", "taxonomy")
+_OTHER_CONTROLS = ("rating", "number", "datetime", "selected", "labels")
+_NO_CHOICES = f"No answer in this export is a class. Only {_NAME}'s Choices and Taxonomy are read."
 
 
-def _nested_tasks(table: JsonTable) -> Iterator[Task]:
+def export_in(table: Table, first: Record, classes: Sequence[str]) -> PeerExport | None:
+    is_nested = isinstance(first.get("data"), dict) and isinstance(_annotations(first), list)
+    if is_nested and isinstance(table, JsonTable):
+        table.options.refuse(["reviewer_column"], f"{_NAME}'s JSON")
+        return PeerExport(TOOL, table, _nested_tasks(table, _Choices(classes)), classes)
+    if set(map(name_key, first)) >= LABEL_STUDIO_COLUMNS:
+        return judgments.export_of(table, _flat_layout(table, classes), classes)
+    return None
+
+
+def _annotations(task: Record) -> Any:
+    # Before version 1 they were called completions.
+    return task.get("annotations", task.get("completions"))
+
+
+class _Choices:
+    """Reads a control's value. Of a path in a taxonomy, that is its last step."""
+
+    def __init__(self, classes: Sequence[str]) -> None:
+        self._class_keys = set(map(name_key, classes))
+        self._paths: dict[str, str] = {}
+
+    def in_results(self, results: Iterable[Record]) -> Record:
+        chosen: Record = {}
+        for each in results:
+            if each.get("type") in _CONTROLS:
+                # A control that is asked of each region comes once for each.
+                own = chosen.setdefault(str(each.get("from_name", "label")), [])
+                leaves = self._leaves(each["value"][each["type"]])
+                leaves = leaves if isinstance(leaves, list) else [leaves]
+                own += [leaf for leaf in leaves if leaf not in own]
+        return chosen
+
+    def in_cell(self, cell: object) -> object:
+        """Several choices come as {"choices": […]}, and a taxonomy as [{"taxonomy": […]}].
+
+        None for the results of other controls.
+        """
+        value = cell
+        if isinstance(cell, str) and cell.startswith(('{"choices"', '[{"')):
+            with suppress(ValueError, RecursionError):
+                value = json.loads(cell)
+        match value:
+            case {"choices": chosen} | {"taxonomy": chosen} | [{"taxonomy": chosen}]:
+                return self._leaves(chosen)
+            case [dict(result), *_] if any(name.endswith(_OTHER_CONTROLS) for name in result):
+                return None
+        return cell
+
+    def _leaves(self, chosen: object) -> object:
+        if not isinstance(chosen, list) or not all(
+            isinstance(each, list) and each for each in chosen
+        ):
+            return chosen
+        return [
+            self._leaf(path)
+            for path in chosen
+            if not any(other != path == other[: len(path)] for other in chosen)
+        ]
+
+    def _leaf(self, steps: list[object]) -> str:
+        path, leaf = " > ".join(map(display, steps)), display(steps[-1])
+        if name_key(path) in self._class_keys:
+            return path
+        first = self._paths.setdefault(name_key(leaf), path)
+        if first != path and name_key(leaf) not in self._class_keys:
+            raise BadFile(
+                f"The taxonomy has both {quote(first)} and {quote(path)}. Give the project classes "
+                f"with those names or, to count them as one, the class {quote(leaf)}."
+            )
+        return leaf
+
+
+def _nested_tasks(table: JsonTable, choices: _Choices) -> Iterator[Task]:
     has_results = has_choices = False
     for row, task, size in table.objects():
         answers = []
         try:
-            for each in task.get("annotations") or ():
+            for each in _annotations(task) or ():
                 if not each.get("was_cancelled"):
-                    choices = _choices(results := each.get("result") or ())
-                    name, at = _name(each.get("completed_by")), display(each.get("created_at"))
-                    answers.append(Answer(name, at, choices))
+                    chosen = choices.in_results(results := each.get("result") or ())
+                    answers.append(_answer(each, "completed_by", chosen))
                     has_results |= bool(results)
-                    has_choices |= bool(choices)
+                    has_choices |= bool(chosen)
             data = dict(task["data"])
         except AttributeError, KeyError, TypeError, ValueError:
-            table.faults.add(row, f"not a task as {TOOL} exports it, with data and annotations.")
+            table.faults.add(row, f"not a task as {_NAME} exports it, with data and annotations.")
             continue
         yield Task(row, display(task.get("id", row)), data, answers, size)
     if has_results and not has_choices:
         raise BadFile(_NO_CHOICES)
 
 
-def _choices(results: Iterable[Record]) -> Record:
-    return {
-        str(each.get("from_name", "label")): each["value"]["choices"]
-        for each in results
-        if each.get("type") == "choices"
-    }
-
-
-def _name(person: object) -> str:
-    """A number, an e-mail address, or an object with both."""
+def _answer(annotation: Record, person_key: str, chosen: Record) -> Answer:
+    # A person is a number, an e-mail address, or an object with both.
+    person = annotation.get(person_key)
     if isinstance(person, dict):
         person = person.get("email") or person.get("id")
     # pandas makes the numbers floats, since a task with no answer has none.
-    return display(person).removesuffix(".0") or TOOL
+    name = display(person).removesuffix(".0") or None
+    at, edited_at = display(annotation.get("created_at")), display(annotation.get("updated_at"))
+    return Answer(name, at, chosen, edited_at, annotation.get("last_action") == "rejected")
 
 
-def _flat_tasks(table: Table, classes: Sequence[str]) -> Iterator[Task]:
-    answer_keys = _answer_keys(table, classes)
-    names = table.names
-    for row, cells, size in table.rows():
-        chosen = {
-            names[key]: _listed(cells[key]) for key in answer_keys if cells.get(key, "") != ""
-        }
-        answer = Answer(_name(cells.get("annotator")), display(cells.get("created_at")), chosen)
+def _flat_layout(table: Table, classes: Sequence[str]) -> judgments.Layout:
+    # JSON names its columns as it is read.
+    next(table.blocks(), None)
+    choices, task_key = _Choices(classes), table.find(TASK_NUMBER) or "id"
+    person_key = judgments.reviewer_key(table, "annotator")
+    own = _OWN_COLUMNS - {"id"} | {person_key}
+    survey = Survey(table, task_key, "annotation_id", own.__contains__, choices.in_cell)
+
+    if survey.wrapped and not (table.options.label_column or survey.shaped(survey.wrapped)):
+        raise BadFile(_NO_CHOICES)
+
+    def answer_with(cells: Record, given: Record) -> Answer | None:
         is_cancelled = display(cells.get("was_cancelled")).lower() == "true"
-        data = {
-            names[key]: cells[key]
-            for key in cells
-            if key not in _OWN_COLUMNS and key not in answer_keys
-        }
-        yield Task(row, display(cells.get("id", row)), data, [answer] * (not is_cancelled), size)
+        if is_cancelled or is_gap_word(display(cells.get("annotation_id"))):
+            return None
+        return _answer(cells, person_key, {name: choices.in_cell(given[name]) for name in given})
 
-
-def _listed(cell: object) -> object:
-    """Several choices come as {"choices": […]}."""
-    if isinstance(cell, str) and cell.startswith('{"choices"'):
-        with suppress(ValueError, RecursionError):
-            cell = json.loads(cell)
-    return cell.get("choices", cell) if isinstance(cell, dict) else cell
-
-
-def _answer_keys(table: Table, classes: Sequence[str]) -> list[str]:
-    """The file does not say which columns are answers and which are the task's data.
-
-    Data is the same in all of a task's rows, and is there also where nobody has answered.
-    """
-    class_keys = set(map(name_key, classes))
-    varying: set[str] = set()
-    data_keys: set[str] = set()
-    values: dict[str, set[str]] = {}
-    has_answers = False
-    for block in table.blocks():
-        tasks, answered = block.texts("id"), block.texts("annotation_id")
-        has_answers |= any(answered)
-        for key in block.columns.keys() - _OWN_COLUMNS:
-            texts = block.texts(key)
-            if len(set(zip(tasks, texts, strict=True))) > len(set(tasks)):
-                varying.add(key)
-            if any(text and not answer for text, answer in zip(texts, answered, strict=True)):
-                data_keys.add(key)
-            if len(own := values.setdefault(key, set())) <= MAX_CLASSES:
-                own.update(name_key(text[: MAX_NAME_LENGTH + 1]) for text in set(texts) if text)
-    table.faults.check()
-    possible = [key for key in table.names if values.get(key) and key not in data_keys]
-    wanted = table.find(table.options.label_column or "")
-    keys = [key for key in possible if key in varying or key == wanted]
-    # Where people always agree, or each task has one answer, only names and values can tell.
-    if not wanted and not any(values[key] & class_keys for key in keys):
-        keys += [key for key in possible if values[key] <= class_keys]
-    keys = keys or [key for key in possible if key in _USUAL_ANSWERS]
-    if has_answers and not keys:
-        raise BadFile(f"Name the column of the answers in {TOOL}'s export with --label-column.")
-    return keys
+    return judgments.unmarked_layout(
+        table, TOOL, task_key, survey, classes, survey.wrapped, answer_with
+    )

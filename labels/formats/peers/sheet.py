@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from labels.formats.faults import BadFile
-from labels.formats.peers.export import Answer, PeerExport, Task
+from labels.formats.peers.export import Answer, PeerExport, Task, Tool
 from labels.formats.table import Table
 from labels.formats.values import display
 from labels.rules.words import name_key
@@ -17,7 +17,8 @@ def export_in(table: Table, classes: Sequence[str]) -> PeerExport | None:
         raise BadFile(
             "With --reviewers, each person's column has answers. Leave out --label-column."
         )
-    return PeerExport(None, table, _tasks(table, names), classes)
+    table.options.refuse(["reviewer_column"], "a file whose columns are the reviewers")
+    return PeerExport(Tool(None, is_sheet=True), table, _tasks(table, names), classes)
 
 
 def _tasks(table: Table, names: Sequence[str]) -> Iterator[Task]:

@@ -13,6 +13,7 @@ class Command(base.ImportCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
         self.add_file_option(parser, "--label-column", "COLUMN", "the column of existing labels")
+        self.add_file_option(parser, "--reviewer", "NAME", "who gave an export's answers")
         self.add_file_option(parser, "--priority-column", "COLUMN", "higher is handed out first")
         self.add_file_option(
             parser, "--probabilities", "PREFIX", "take the columns named PREFIX plus a class"

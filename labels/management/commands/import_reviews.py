@@ -6,8 +6,8 @@ from labels.models import Import
 
 class Command(base.ImportCommand):
     help = (
-        "Add reviews (item_id, reviewer, label) of existing items, or an export of Label Studio or "
-        "doccano with its items. They count in the flow."
+        "Add reviews (item_id, reviewer, label), or another tool's export with its items. "
+        "They count in the flow."
     )
     kind = Import.Kind.REVIEWS
 
@@ -18,3 +18,4 @@ class Command(base.ImportCommand):
             parser, "--reviewers", "ann,bo", "people's columns, in a file that also has the items"
         )
         self.add_file_option(parser, "--reviewer-column", "COLUMN", "the column of the reviewers")
+        self.add_file_option(parser, "--reviewer", "NAME", "who gave all of the file's answers")

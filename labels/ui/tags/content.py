@@ -23,6 +23,9 @@ _BOXES = {
     "--probabilities": "“Probabilities prefix”",
     "--encoding": "“Encoding”",
     "--reviewers": "“Reviewers' columns”",
+    "--reviewer-column": "“Reviewer column”",
+    "--reviewer": "“Reviewer”",
+    "--gold": "“The labels are gold”",
     "--sheet": "“Sheet”",
     "--class-order": "“Class order”",
 }

@@ -1,0 +1,145 @@
+"""The reports of crowd platforms, with one judgment to a row: MTurk, Toloka and Appen."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+from labels.formats.faults import listing
+from labels.formats.numbers import is_gap_word
+from labels.formats.peers import judgments
+from labels.formats.peers.export import Answer, PeerExport, Tool, chosen_in
+from labels.formats.peers.judgments import Layout
+from labels.formats.peers.survey import Survey
+from labels.formats.record_table import Record
+from labels.formats.table import Table
+from labels.formats.values import display
+from labels.rules.words import name_key
+
+_TICKS = ("true", "false")
+_NOT_ACCEPTED = ("rejected", "expired", "skipped")
+
+
+def export_in(table: Table, first: Record, classes: Sequence[str]) -> PeerExport | None:
+    keys = set(map(name_key, first))
+
+    def has(prefix: str) -> bool:
+        return any(key.startswith(prefix) for key in keys)
+
+    if {"hitid", "workerid"} <= keys and has("answer."):
+        layout_of = _mturk
+    elif "assignment:worker_id" in keys and has("output:"):
+        layout_of = _toloka
+    elif {"_unit_id", "_worker_id"} <= keys:
+        layout_of = _appen
+    else:
+        return None
+    # JSON names its columns as it is read.
+    next(table.blocks(), None)
+    return judgments.export_of(table, layout_of(table, classes), classes)
+
+
+def _mturk(table: Table, classes: Sequence[str]) -> Layout:
+    person_key, answers = judgments.reviewer_key(table, "workerid"), _starting(table, "answer.")
+    class_keys = set(map(name_key, classes))
+
+    def answer_in(cells: Record) -> Answer:
+        given = {table.names[key]: cells[key] for key in answers if cells.get(key, "") != ""}
+        at, status = _text(cells, "submittime"), _text(cells, "assignmentstatus")
+        with suppress(ValueError):
+            at = parsedate_to_datetime(at).isoformat()
+        # A requester rejects by writing the reason into the file.
+        is_rejected = status.lower() == "rejected" or not is_gap_word(_text(cells, "reject"))
+        values = {
+            name: chosen_in(each, "|", class_keys) for name, each in _form_values(given).items()
+        }
+        return Answer(_text(cells, person_key), at, values, is_rejected=is_rejected)
+
+    fields = _starting(table, "input.")
+    return Layout(Tool("MTurk"), "hitid", fields, answer_in, table.options.label_column)
+
+
+def _form_values(given: Record) -> Record:
+    """A form comes whole as JSON or field by field, and each radio button as true or false."""
+    if form := given.pop("Answer.taskAnswers", None):
+        with suppress(ValueError, RecursionError):
+            form = json.loads(form)
+        given |= dict(_flattened("Answer", form))
+    values: Record = {}
+    for name, value in given.items():
+        group, _, option = name.rpartition(".")
+        buttons = [given[each] for each in given if each.rpartition(".")[0] == group]
+        if (
+            "." in group
+            and len(buttons) > 1
+            and all(display(each).lower() in _TICKS for each in buttons)
+        ):
+            values.setdefault(group, []).extend([option] * (display(value).lower() == "true"))
+        else:
+            values[name] = value
+    return values
+
+
+def _flattened(name: str, value: object) -> Iterator[tuple[str, object]]:
+    match value:
+        case [dict(parts)] | dict(parts):
+            for key, part in parts.items():
+                yield from _flattened(f"{name}.{key}", part)
+        case _:
+            yield name, value
+
+
+def _toloka(table: Table, classes: Sequence[str]) -> Layout:
+    person_key = judgments.reviewer_key(table, "assignment:worker_id")
+    answers = _starting(table, "output:")
+    _note_known_answers(table, [*_starting(table, "golden:"), *_starting(table, "hint:")])
+
+    def answer_in(cells: Record) -> Answer:
+        given = {table.names[key]: cells[key] for key in answers if cells.get(key, "") != ""}
+        at = _text(cells, "assignment:submitted") or _text(cells, "assignment:started")
+        is_refused = _text(cells, "assignment:status").lower() in _NOT_ACCEPTED
+        # A requester rejects by writing a minus into the file.
+        is_rejected = is_refused or _text(cells, "accept:verdict") == "-"
+        return Answer(_text(cells, person_key), at, given, is_rejected=is_rejected)
+
+    task_key, fields = table.find("assignment:task_id"), _starting(table, "input:")
+    return Layout(Tool("Toloka"), task_key, fields, answer_in, table.options.label_column)
+
+
+def _appen(table: Table, classes: Sequence[str]) -> Layout:
+    person_key = judgments.reviewer_key(table, "_worker_id")
+    gold = [key for key in table.names if key.endswith(("_gold", "_gold_reason"))]
+    _note_known_answers(table, gold)
+    survey = Survey(
+        table, "_unit_id", person_key, lambda key: key.startswith(("_", "orig__")) or key in gold
+    )
+    questions = [key for key in survey.keys if f"{key}_gold" in gold]
+    class_keys = set(map(name_key, classes))
+
+    def answer_with(cells: Record, given: Record) -> Answer:
+        at = _text(cells, "_created_at")
+        with suppress(ValueError):
+            at = datetime.strptime(at, "%m/%d/%Y %H:%M:%S").replace(tzinfo=UTC).isoformat()
+        is_rejected = _text(cells, "_tainted").lower() == "true"
+        values = {name: chosen_in(each, "\n", class_keys) for name, each in given.items()}
+        return Answer(_text(cells, person_key), at, values, is_rejected=is_rejected)
+
+    return judgments.unmarked_layout(
+        table, Tool("Appen"), "_unit_id", survey, classes, questions, answer_with
+    )
+
+
+def _starting(table: Table, prefix: str) -> dict[str, str]:
+    """The columns with this prefix, each with the rest of its name."""
+    return {key: name[len(prefix) :] for key, name in table.names.items() if key.startswith(prefix)}
+
+
+def _text(cells: Record, key: str) -> str:
+    return display(cells.get(key)).strip()
+
+
+def _note_known_answers(table: Table, keys: Sequence[str]) -> None:
+    if keys:
+        names = listing([table.names[key] for key in keys])
+        table.note_once("gold", f"Left out, as the answers to test questions: {names}.")

@@ -1,0 +1,143 @@
+"""In a table with one answer to a row, telling the answers' columns from the items' data.
+
+Data is the same in all of a task's rows, and is there also where nobody has answered. Where
+people always agree, or each task has one answer, only names and values are left to go by.
+"""
+
+import re
+from array import array
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from itertools import compress
+
+from labels.formats.numbers import is_gap_word
+from labels.formats.peers.export import USUAL_QUESTIONS
+from labels.formats.profile import Profile
+from labels.formats.seen import Seen
+from labels.formats.table import Block, Table
+from labels.formats.values import display, only_value
+from labels.rules.words import FieldKind, name_key
+
+_REMARK_NAME = re.compile(r"(.*[ _.-])?(notes?|comments?|reason|why|explanation|feedback)")
+
+
+class Survey:
+    def __init__(
+        self,
+        table: Table,
+        task_key: str,
+        reviewer_key: str | None,
+        is_own: Callable[[str], bool],
+        read: Callable[[object], object] = lambda cell: cell,
+    ) -> None:
+        """`is_own` is true of the tool's own columns, and `read` unwraps the tool's answers."""
+        self._read = read
+        self.repeats = 0
+        """How many rows are a task's second or later."""
+        self.wrapped: set[str] = set()
+        self._samples: dict[str, Profile] = {}
+        self._in_unanswered_rows: set[str] = set()
+        self._differing: Counter[str] = Counter()
+        hashes: dict[str, array[int]] = {}
+        seen, count = Seen(), 0
+        for block in table.blocks():
+            tasks, people = block.texts(task_key), block.texts(reviewer_key or task_key)
+            idle = [is_gap_word(name) for name in people]
+            places = range(count, count := count + len(tasks))
+            firsts = [(at, first) for at, (first, _) in seen.repeats(tasks, places).items()]
+            self.repeats += len(firsts)
+            for key in block.columns.keys() - hashes.keys() - {task_key, reviewer_key}:
+                if not is_own(key):
+                    hashes[key] = array("q", [hash("")]) * places.start
+            for key, own in hashes.items():
+                own.extend(map(hash, texts := block.texts(key)))
+                self._differing[key] += sum(own[at] != own[first] for at, first in firsts)
+                if not all(map(is_gap_word, compress(texts, idle))):
+                    self._in_unanswered_rows.add(key)
+                if key not in self._samples and any(map(str.strip, texts)):
+                    self._take_sample(block, key, tasks)
+        table.faults.check()
+        self.keys = [key for key in table.names if key in self._samples]
+        self.varying = list(filter(self._varies, self.keys))
+
+    def is_prose(self, key: str) -> bool:
+        return key in self._samples and self._samples[key].kind == FieldKind.TEXT
+
+    def remarks(self) -> list[str]:
+        """Columns for what people may add to an answer. Unlike a task's text, they have gaps."""
+        return [
+            key
+            for key in self._answerable()
+            if _REMARK_NAME.fullmatch(key) and self._samples[key].filled < self._samples[key].rows
+        ]
+
+    def shaped(self, marked: Collection[str]) -> list[str]:
+        """The columns whose values may be choices. The tool has `marked` some as its questions."""
+        remarks = self.remarks()
+        return [
+            key
+            for key in self._answerable()
+            if key not in remarks and (key in marked or self._looks_chosen(key))
+        ]
+
+    def find_answers(
+        self, classes: Sequence[str], marked: Collection[str]
+    ) -> tuple[list[str], bool]:
+        """The columns that may hold the classes, and whether the first of them surely does."""
+        class_keys, shaped = set(map(name_key, classes)), self.shaped(marked)
+        fitting = [
+            key
+            for key in self._answerable()
+            if (values := self._values(key)) & class_keys
+            and (key in shaped or values <= class_keys)
+        ]
+        pool = fitting or shaped
+        # A number that varies may only say how sure each person was.
+        proven = [
+            key
+            for key in pool
+            if key in marked
+            or (key in self.varying and (fitting or self._samples[key].kind != FieldKind.NUMBER))
+        ]
+        if proven:
+            found = [key for key in proven if key in USUAL_QUESTIONS] or proven
+            return found, len(found) == 1
+        usual = [key for key in pool if key in USUAL_QUESTIONS]
+        if usual and not fitting:
+            # A column that is the same for every task is a rival only if it may be an answer.
+            named = set().union(*map(self._values, usual))
+            pool = [
+                key
+                for key in pool
+                if len(own := self._values(key)) > 1 or own & named or key in usual
+            ]
+        return pool or self._answerable(), len(pool) == 1 and bool(fitting or usual or self.repeats)
+
+    def _answerable(self) -> list[str]:
+        filled = (key for key in self.keys if self._samples[key].filled)
+        return [key for key in filled if key not in self._in_unanswered_rows]
+
+    def _take_sample(self, block: Block, key: str, tasks: Sequence[str]) -> None:
+        cells = [self._read(cell) for cell in block.columns[key]]
+        if cells != list(block.columns[key]):
+            self.wrapped.add(key)
+        pairs = dict.fromkeys(zip(tasks, map(display, map(only_value, cells)), strict=True))
+        profile = self._samples[key] = Profile(key, None, typed=False)
+        profile.add(Block(range(len(pairs)), {key: [text for _, text in pairs]}), None, ())
+
+    def _varies(self, key: str) -> bool:
+        """A text that every task has, and that only a few rows spell otherwise, is still data."""
+        sample, count = self._samples[key], self._differing[key]
+        is_content = self.is_prose(key) and sample.filled == sample.rows
+        return count > (self.repeats / 2 if is_content else 0)
+
+    def _values(self, key: str) -> set[str]:
+        return {name_key(text) for text in self._samples[key].values or () if not is_gap_word(text)}
+
+    def _looks_chosen(self, key: str) -> bool:
+        sample = self._samples[key]
+        if key in USUAL_QUESTIONS:
+            return True
+        if sample.values is None or key.endswith(("_id", " id", ".id")) or key == "id":
+            return False
+        return sample.kind == FieldKind.CATEGORY or len(sample.values) < sample.filled
