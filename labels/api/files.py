@@ -63,7 +63,7 @@ class Upload(ItemOptions, ReviewOptions):
     kind = serializers.ChoiceField(Import.Kind.values, default=Import.Kind.ITEMS.value)
     class_order = serializers.CharField(required=False, help_text="Of an array's columns: ok,scam.")
     sheet = _option("The sheet of a workbook.")
-    encoding = _option("If not UTF-8, UTF-16 or Windows-1252.")
+    encoding = _option("Such as cp1250, if the text does not make it clear.")
 
 
 class ImportStatus(ModelShape):

@@ -1,22 +1,26 @@
 """The lines of a text file, whatever its encoding."""
 
 import io
-import math
 from collections.abc import Generator
 from functools import cached_property, partial
-from typing import IO
+from itertools import filterfalse
 
-from charset_normalizer import from_bytes
+lazy import chardet
 
 from labels.formats.faults import BadFile, quote
 from labels.formats.limits import BLOCK_CHARACTERS, MAX_ROW_CHARACTERS
 from labels.formats.table import Table
 
-# Left to choose among all encodings, the library garbles short Western files. Its ranking also
-# puts Windows-1252 above sound UTF-8 of mixed scripts, so it only says which of these fit: in
-# order of preference, each with the most mess that it may show.
-MOST_MESS = {"utf_8": math.inf, "ascii": math.inf, "utf_16": 0.2, "cp1252": 0.2}
-SAMPLE_BYTES = 1 << 18
+# Given every encoding that it knows, chardet takes some Western files for those of DOS.
+ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-32", "mac-roman", "iso8859-2", "koi8-r"),
+    *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))),
+    *("gb18030", "big5hkscs", "euc_jis_2004"),
+)
+# By how much chardet must prefer an encoding to Windows-1252, which is by far the commonest.
+TIE, CLEAR_LEAD = 0.02, 0.05
+# As much as chardet reads.
+SAMPLE_BYTES = 200_000
 ENCODING_ADVICE = "Save it as UTF-8, or name its encoding with --encoding (such as cp1252 or gbk)."
 ROW_TOO_LONG = f"a row may have {MAX_ROW_CHARACTERS:,} characters, and this has more."
 
@@ -26,20 +30,26 @@ class TextTable(Table):
     def encoding(self) -> str:
         if self.options.encoding:
             return self.options.encoding
-        with self.source.open() as stream:
-            sample = _telling_sample(stream)
-        matches = from_bytes(
-            sample, cp_isolation=list(MOST_MESS), threshold=100, preemptive_behaviour=False
-        )
-        fitting = {each.encoding for each in matches if each.chaos <= MOST_MESS[each.encoding]}
-        encoding = next((name for name in MOST_MESS if name in fitting), None)
+        sample = self._sample()
+        encoding = "utf-8" if sample.isascii() else _detect(sample)
         if encoding is None:
-            raise BadFile(f"The file is not text in an encoding that is known. {ENCODING_ADVICE}")
-        if encoding == "cp1252":
-            # Other one-byte encodings can pass for it.
-            advice = "If accents look wrong, name its encoding with --encoding."
-            self.note_once("encoding", f"The file was read as Windows-1252. {advice}")
+            raise BadFile(f"The file's encoding is not clear from its text. {ENCODING_ADVICE}")
+        if not encoding.startswith("utf"):
+            name = encoding.replace("cp12", "Windows-12")
+            advice = "If letters look wrong, name its encoding with --encoding."
+            self.note_once("encoding", f"The file was read as {name}. {advice}")
         return encoding
+
+    def _sample(self) -> bytes:
+        """The first line, and then those that are not plain ASCII, however far into the file."""
+        with self.source.open() as stream:
+            lines = iter(partial(stream.readline, SAMPLE_BYTES // 20), b"")
+            sample = bytearray(next(lines, b""))
+            for line in filterfalse(bytes.isascii, lines):
+                sample += line
+                if len(sample) > SAMPLE_BYTES:
+                    break
+        return bytes(sample)
 
     def lines(self) -> Generator[str]:
         for row, line in enumerate(self._pieces(by_line=True), 1):
@@ -80,13 +90,23 @@ class TextTable(Table):
             raise BadFile(f"There is no encoding called {quote(self.encoding)}.") from None
 
 
-def _telling_sample(stream: IO[bytes]) -> bytes:
-    """The first stretch that is not plain ASCII, which may lie far into the file."""
-    stretches = iter(partial(stream.read, SAMPLE_BYTES), b"")
-    sample = next((stretch for stretch in stretches if not stretch.isascii()), b"")
-    sample += stream.read(SAMPLE_BYTES)
-    if not stream.read(1):
-        return sample
-    # No character of these encodings straddles an even offset after two ASCII bytes.
-    ends = range(len(sample), 0, -2)
-    return sample[: next((end for end in ends if sample[end - 2 : end].isascii()), None)]
+def _detect(sample: bytes) -> str | None:
+    """chardet's answer, unless it is unsure."""
+    ranking = chardet.detect_all(
+        sample,
+        ignore_threshold=True,
+        include_encodings=ENCODINGS,
+        compat_names=False,
+        no_match_encoding=None,
+    )
+    scores = {each["encoding"]: each["confidence"] for each in ranking}
+    best, read = ranking[0]["encoding"], partial(sample.decode, errors="replace")
+    if best is None or best.startswith("utf"):
+        return best
+    # One damaged byte makes chardet rule out UTF-8, and any other answer garbles the rest.
+    if sum(each > "\x7f" for each in read("utf-8")) >= 3 * read("utf-8").count("\ufffd"):
+        return None
+    lead = scores[best] - scores.get("cp1252", 0)
+    if "cp1252" in scores and (lead < TIE or read(best) == read("cp1252")):
+        return "cp1252"
+    return best if lead >= CLEAR_LEAD else None

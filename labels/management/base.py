@@ -34,7 +34,7 @@ class Command(BaseCommand):
 
     @staticmethod
     def add_encoding_option(parser: ArgumentParser) -> None:
-        help = "if not UTF-8, UTF-16 or Windows-1252"
+        help = "such as cp1250, if the text does not make it clear"
         parser.add_argument("--encoding", metavar="NAME", help=help)
 
     @staticmethod

@@ -75,10 +75,34 @@ def test_a_long_file_is_not_judged_on_half_a_character(items, encoding):
     assert items(f"id,text\n{rows}".encode(encoding)).count == 1000
 
 
-def test_another_encoding_must_be_named(items, refusal):
-    content = "id,text\n1,恭喜你中奖了，请点击链接\n2,下周一开会\n".encode("gbk")
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1250", "Proszę zapłacić zaliczkę jeszcze dziś"),
+        ("cp1250", "Přijdu si pro kolo ve čtvrtek večer"),
+        ("iso8859-2", "Proszę zapłacić zaliczkę jeszcze dziś"),
+        ("cp1251", "Переведите деньги до просмотра"),
+        ("cp1253", "Στείλτε πρώτα την προκαταβολή"),
+        ("cp1254", "Önce parayı gönder, sonra ışığı aç"),
+        ("gbk", "恭喜你中奖了，请点击链接领取奖品"),
+        ("cp932", "自転車はまだ売っていますか"),
+        ("utf-16", "上上 😊"),
+        *(("cp1252", text) for text in ("Zoë", "Müller", "£5", "it’s “new”", "São João", "Søren")),
+    ],
+)
+@pytest.mark.parametrize("english_rows", [0, 300])
+def test_the_text_shows_its_encoding(items, encoding, text, english_rows):
+    rows = "".join(f"r{index},Is the kayak still for sale\n" for index in range(english_rows))
+    *_, last = items(f'id,text\n{rows}z,"{text}"\n'.encode(encoding))
+    assert decode_data(last.data) == {"text": text}
+
+
+def test_an_encoding_that_is_not_clear_must_be_named(items, refusal):
+    content = "id,text\n1,Łukasz\n2,Gdańsk\n".encode("cp1250")
     assert "--encoding" in refusal(content)
-    assert "下周一开会" in list(items(content, encoding="gbk"))[1].data
+    assert "--encoding" in refusal(bytes(range(256)))
+    assert "--encoding" in refusal(CLEAN.encode() + "k3,café,1,ok\n".encode("cp1252"))
+    assert "Gdańsk" in list(items(content, encoding="cp1250"))[1].data
     assert "Row 2: the file's encoding is not utf-8" in refusal(content, encoding="utf-8")
     assert "no encoding called 'klingon'" in refusal(content, encoding="klingon")
 

@@ -83,10 +83,10 @@ def upload(team, name, content):
 
 
 def test_an_unreadable_upload_names_the_box_that_mends_it(team):
-    page = upload(team, "a.csv", ("id,text\n1,这是一个很长的中文句子，用来测试\n").encode("gbk"))
+    page = upload(team, "a.csv", "id,text\n1,Łukasz\n2,Gdańsk\n".encode("cp1250"))
     assert "with “Encoding”" in page.text
-    again = team.browser("lea").post(page.wsgi_request.path, {"encoding": "gbk", "reread": ""})
-    assert "中文句子" in again.text
+    again = team.browser("lea").post(page.wsgi_request.path, {"encoding": "cp1250", "reread": ""})
+    assert "Gdańsk" in again.text
 
 
 def test_an_upload_that_nobody_confirms_is_never_imported_and_then_deleted(team):
