@@ -1,11 +1,12 @@
 """Small made-up files."""
 
+import base64
 import csv
 import io
 import random
 import zipfile
 
-from PIL import Image
+from PIL import ExifTags, Image, PngImagePlugin
 
 
 def write_csv(path, rows):
@@ -47,3 +48,30 @@ def write_zip(path, files):
         for name, content in files.items():
             archive.writestr(name, content)
     return path
+
+
+def gradient(mode, top, kind, side=32):
+    """From 0 on the left to `top` on the right."""
+    image = Image.new("F", (side, side))
+    image.putdata([top * (at % side) / (side - 1) for at in range(side * side)])
+    deep = image if mode == "F" else image.convert("I").convert(mode)
+    deep.save(file := io.BytesIO(), kind)
+    return file.getvalue()
+
+
+def tagged_photo(kind="JPEG", orientation=1, side=16, **options):
+    """Twice as wide as high, and light on the left. Each of its tags says "secret"."""
+    image = Image.frombytes("RGB", (2 * side, side), random.Random(0).randbytes(6 * side * side))
+    image.paste("white", (0, 0, side, side))
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation], exif[ExifTags.Base.Artist] = orientation, "secret"
+    exif.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSMapDatum] = "secret"
+    texts = PngImagePlugin.PngInfo()
+    texts.add_text("Comment", "secret")
+    tags = {"exif": exif, "xmp": b"<x>secret</x>", "comment": b"secret", "pnginfo": texts}
+    image.save(file := io.BytesIO(), kind, **tags, **options)
+    return file.getvalue()
+
+
+def opened(uri):
+    return Image.open(io.BytesIO(base64.b64decode(uri.partition(",")[2])))

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from labels.formats import ItemRecord, LabelEchoes, agrees_with, decode_floats, split_fields
-from labels.formats.pictures import set_aside
 from labels.models import Project
 from labels.queries.access import items_of
-from labels.rules.words import FieldKind, Source
+from labels.queries.images import has_content
+from labels.rules.words import NEVER_SHOWN, FieldKind, Source
 
 EXAMPLES = 5
 _NOTES = {
@@ -57,11 +57,11 @@ class Matcher:
         self._examples: defaultdict[str, list[str]] = defaultdict(list)
         self.counts: Counter[str] = Counter()
         self.echoes = LabelEchoes(
-            [
-                each.name
+            {
+                each.name: FieldKind(each.kind)
                 for each in project.fields
-                if each.kind in (FieldKind.CATEGORY, FieldKind.NUMBER) and (each.shown or each.used)
-            ]
+                if each.kind not in NEVER_SHOWN and (each.shown or each.used)
+            }
         )
 
     def sort_out(self, records: list[ItemRecord]) -> Sorted:
@@ -85,7 +85,7 @@ class Matcher:
             )
             if self._ignored_fields:
                 content = split_fields(content, self._ignored_fields)[1]
-            if not agrees_with(set_aside(content)[0], set_aside(item.data)[0]):
+            if not has_content(item.pk, item.data, content):
                 self._count("other_content", record)
                 self.other_content.add(record.id)
                 continue
@@ -101,7 +101,7 @@ class Matcher:
                     self._count("same", record)
             elif item.source in ("", Source.IMPORT):
                 self._count("relabeled", record)
-                self.echoes.add(item.data, str(label_id))
+                self.echoes.add(item.data, record.label or "")
                 labels += [(item.pk, label_id)] * (not self._restates_labels)
             else:
                 self._count("outranked", record)

@@ -101,7 +101,7 @@ class StagingArea(DryArea):
         constant = (self.project.pk, self._batch, "", 0, 0, 0)
         rows, images = [], {}
         for each in records:
-            data, own_images = pictures.set_aside(each.data)
+            data, own_images = pictures.set_aside(pictures.without_tags(each.data))
             if own_images:
                 images[each.id] = own_images
             label_id = None if each.label is None else self.class_ids[each.label]

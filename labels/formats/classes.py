@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from labels.formats.export import looks_like_reviews
 from labels.formats.faults import listing, quote
 from labels.formats.limits import MAX_NAME_LENGTH
+from labels.formats.numbers import MISSING_VALUES
 from labels.formats.table import Block, Table
 from labels.rules.words import MAX_CLASSES, name_key
 
@@ -24,12 +26,36 @@ class ClassMatcher:
     def labels(self, block: Block, key: str) -> list[str]:
         """The column in the classes' spelling, with "" where there is no label."""
         texts = self._table.single_values(block, key)
-        matched = {text: self._match(text) for text in dict.fromkeys(texts)}
+        declared = self._declared(key)
+        matched = {
+            text: declared.get(text) or ("" if self._is_missing(text) else self._match(text))
+            for text in dict.fromkeys(texts)
+        }
         if None in matched.values():
             for row, text in zip(block.rows, texts, strict=True):
                 if matched[text] is None:
                     self._report(row, text, self._table.names[key])
         return [matched[text] or "" for text in texts]
+
+    def _declared(self, key: str) -> dict[str, str | None]:
+        """The class for each name that the file lists, whether or not a row has it."""
+        names = self._table.declared_classes.get(key, ())
+        classes = {name: self._match(name) for name in names}
+        if any(classes.values()):
+            return classes
+        # The project's classes may be the codes.
+        return {name: self.by_key.get(str(code)) for code, name in enumerate(names)}
+
+    def _is_missing(self, text: str) -> bool:
+        table, key = self._table, name_key(text)
+        if key not in MISSING_VALUES or key in self.by_key:
+            return False
+        # Our own exports leave a gap empty.
+        if table.is_export or looks_like_reviews(table.names):
+            return False
+        advice = "If it is a class, add it to the project and import the file again."
+        table.note_once(f"missing {key}", f"{quote(text.strip())} was read as empty. {advice}")
+        return True
 
     def _match(self, text: str) -> str | None:
         key, name = name_key(text), text.strip()

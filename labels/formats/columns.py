@@ -4,10 +4,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from labels.formats.faults import quote
-from labels.formats.numbers import is_gap_word, plain_literals, read_number
+from labels.formats.numbers import is_gap_word, plain_literals
 from labels.formats.profile import NUMBER_KINDS, Profile
 from labels.formats.table import Block, Table
 from labels.formats.values import NUMBER_TYPES, encode_json, to_literals
+from labels.rules.numerals import likeliest, read_amount, read_number
 from labels.rules.words import FieldKind
 
 
@@ -19,6 +20,8 @@ class Column:
     typed: bool
     # Settles a cell such as "1.250", which reads two ways.
     decimal_mark: str
+    # The same for a price, if the column's own cells show it.
+    own_mark: str
 
     def literals(self, block: Block) -> Sequence[str]:
         """Each cell as JSON, or "" for a gap."""
@@ -43,6 +46,10 @@ class Column:
     def _number(self, text: str) -> str:
         if readings := read_number(text):
             return readings.get(self.decimal_mark) or readings.popitem()[1]
+        amounts = read_amount(text)
+        if self.own_mark in amounts and amounts[self.own_mark] != likeliest(amounts):
+            # A price stays as it was typed, unless the model would misread it on its own.
+            return amounts[self.own_mark]
         return "" if is_gap_word(text) else encode_json(text).decode()
 
 
@@ -69,7 +76,7 @@ def plan_column(
         sentence = f"Column {quote(name)} is not read as numbers: row {row} has {quote(text)}."
         table.note_once(f"misfit {profile.key}", sentence)
     mark = _decimal_mark(table, profile, file_marks) if kind in NUMBER_KINDS else "."
-    return Column(profile.key, field, kind, table.typed, mark)
+    return Column(profile.key, field, kind, table.typed, mark, "".join(tally.marks))
 
 
 def _decimal_mark(table: Table, profile: Profile, file_marks: Collection[str]) -> str:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from labels.formats.numbers import read_number
+from labels.rules.numerals import read_number
 from labels.rules.words import name_key
 
 SEPARATORS = ",;\t|"

@@ -38,6 +38,10 @@ class Images:
                 # A name that fits two images names neither.
                 self._paths[name] = None if name in self._paths else path
 
+    def below(self, folder: str) -> Images:
+        start = posixpath.join(folder, "")
+        return Images({path: file for path, file in self.files.items() if path.startswith(start)})
+
     def named(self, text: str) -> str | None:
         text = text.strip().replace("\\", "/").removeprefix("./")
         if text in self.files:
@@ -98,6 +102,7 @@ class ImageTable(Table):
         self._folder_labels = {} if has_labels else self._labels_by_folder(classes)
         if self._folder_labels:
             self.add_column("label", 0)
+            self.declared_classes["label"] = sorted(set(self._folder_labels.values()))
         self.default_label = None if self.has_reviews else self.find("label")
 
     @property
@@ -155,7 +160,10 @@ class ImageTable(Table):
             if file.size > MAX_IMAGE_BYTES:
                 raise NotAPicture(TOO_LARGE)
             with file.open() as stream:
-                return as_data_uri(stream.read())
+                return as_data_uri(
+                    stream.read(),
+                    lambda said: self.note_once(said, f"{said}, first {quote(path)}."),
+                )
         except NotAPicture as error:
             self.faults.add(row, f"{quote(path)}: {error}")
             return ""

@@ -1,6 +1,7 @@
 """A file of items. It is read once to check it and learn its columns, and again to stream it."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from labels.formats.classes import ClassMatcher
 from labels.formats.columns import Column, join_data, plan_column
 from labels.formats.export import PROVENANCE, field_for
 from labels.formats.faults import BadFile, listing, quote
-from labels.formats.leaks import why_hide
+from labels.formats.leaks import REPEATS_LABEL, Clues, main_text, why_hide
 from labels.formats.numbers import is_gap_word
 from labels.formats.options import FileOptions
 from labels.formats.profile import Profile
@@ -63,6 +64,7 @@ class ItemFile:
         self._label_key = name_key(options.label_column) if options.label_column else None
         self._priority_key = name_key(options.priority_column) if options.priority_column else None
         self._columns: list[Column] = []
+        self._class_sizes: Counter[str] = Counter()
         # The label column may have come in as a field before, when --label-column was forgotten.
         self.label_field = self._fields.get(self._label_key or "", (None,))[0]
         self.has_labels = self._label_key is not None
@@ -96,9 +98,9 @@ class ItemFile:
                 ItemRecord, block.rows, ids, data, labels, self._priorities(block), strict=True
             )
 
-    def _survey(self) -> list[Profile]:
+    def _survey(self) -> list[Clues]:
         table = self._table
-        profiles: dict[str, Profile] = {}
+        columns: dict[str, Clues] = {}
         seen = Seen()
         first_row = 0
         for block in table.blocks():
@@ -114,26 +116,27 @@ class ItemFile:
             labels = self._labels(block)
             self._priorities(block)
             for key in block.columns:
-                if key not in profiles and self._is_field(key):
+                if key not in columns and self._is_field(key):
                     known = self._fields.get(name_key(self._field_name(key)))
                     kind = known[1] if known else table.kinds.get(key)
-                    profiles[key] = Profile(key, kind, table.typed)
-                if key in profiles:
-                    profiles[key].add(block, ids, labels)
-                    if profiles[key].may_be_images and key not in table.kinds:
-                        self._check_images(block, key)
-        if not self._id_key and "id" in profiles:
+                    columns[key] = Clues(Profile(key, kind, table.typed))
+            self._class_sizes.update(filter(None, labels))
+            for key in filter(columns.__contains__, block.columns):
+                columns[key].add(block, ids, labels)
+                if columns[key].profile.may_be_images and key not in table.kinds:
+                    self._check_images(block, key)
+        if not self._id_key and "id" in columns:
             table.faults.add(first_row, "the id is empty.", table.names["id"])
         table.faults.check()
         if not self.count:
             raise BadFile("The file has no items.")
         self._require_named_columns()
-        return list(profiles.values())
+        return list(columns.values())
 
     def _check_images(self, block: Block, key: str) -> None:
         for row, text in zip(block.rows, block.texts(key), strict=True):
-            if text.startswith("data:") and pictures.is_too_large(text):
-                self._table.faults.add(row, pictures.TOO_LARGE, self._table.names[key])
+            if text.startswith("data:") and (fault := pictures.fault_in(text)):
+                self._table.faults.add(row, fault, self._table.names[key])
 
     def _find_id_column(self) -> None:
         if self._options.id_column:
@@ -191,15 +194,18 @@ class ItemFile:
                 )
         return priorities
 
-    def _plan_fields(self, profiles: list[Profile]) -> None:
-        table = self._table
+    def _plan_fields(self, columns: list[Clues]) -> None:
+        table, profiles = self._table, [each.profile for each in columns]
+        full = [each for each in columns if each.profile.filled > self.count / 2]
+        has_images = any(each.profile.kind == FieldKind.IMAGE for each in full)
+        main = main_text(full, has_images=has_images)
         probabilities = self._probability_fields()
         file_marks = {
             mark for profile in profiles if profile.tally.is_numeric for mark in profile.tally.marks
         }
         empty: list[str] = []
         withheld: dict[str, list[str]] = {}
-        for profile in profiles:
+        for clues, profile in zip(columns, profiles, strict=True):
             name = self._field_name(profile.key)
             if known := self._fields.get(name_key(name)):
                 name, kind = known
@@ -212,7 +218,8 @@ class ItemFile:
                 continue
             self._columns.append(plan_column(table, profile, name, kind, file_marks))
             if not known:
-                reason = None if kind == FieldKind.PROBABILITY else self._why_hide(profile, name)
+                is_output = kind == FieldKind.PROBABILITY
+                reason = None if is_output else self._why_hide(clues, name, clues is main)
                 shown = not reason and kind not in NEVER_SHOWN
                 self.new_fields.append(NewField(name, kind, shown, used=not reason))
                 if not shown:
@@ -222,16 +229,21 @@ class ItemFile:
         if empty:
             self.notes.append(f"Left out, having no values: {listing(empty)}.")
 
-    def _why_hide(self, profile: Profile, name: str) -> str | None:
-        reason = self._table.withheld.get(profile.key)
-        if not reason and profile.key not in self._table.kinds:
+    def _why_hide(self, clues: Clues, name: str, is_main_text: bool) -> str | None:
+        table, key = self._table, clues.profile.key
+        reason = "is out of sight in the sheet" if key in table.hidden_columns else None
+        reason = reason or table.withheld.get(key)
+        if not reason and key not in table.kinds:
             reason = why_hide(
-                profile,
+                clues,
                 name,
-                unnamed=profile.key in self._table.unnamed,
+                unnamed=key in table.unnamed,
                 class_keys=self._classes.by_key,
-                has_labels=self.has_labels or self._table.has_reviews,
+                column_keys=table.names,
+                has_labels=self.has_labels or table.has_reviews,
             )
+            if not (reason or is_main_text) and clues.repeats_label(self._class_sizes):
+                reason = REPEATS_LABEL
         return reason or ("was not in the earlier imports" if self._fields else None)
 
     def _probability_fields(self) -> dict[str, str]:

@@ -14,6 +14,7 @@ from labels.formats.profile import NUMBER_KINDS
 from labels.formats.record_table import Entry, Record, RecordTable
 from labels.formats.text_table import TextTable
 from labels.formats.values import NUMBER_OR_GAP_TYPES, TOO_DEEP, Numeral
+from labels.rules.numerals import read_amount
 from labels.rules.words import FieldKind, name_key
 
 _UNSTORABLE_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
@@ -76,9 +77,7 @@ class JsonTable(RecordTable, TextTable):
             for name, kind in kinds.items():
                 if name_key(name) not in values:
                     self.faults.add(row, "the model needs this. For a gap, give null.", name)
-                elif (
-                    kind in NUMBER_KINDS and type(values[name_key(name)]) not in NUMBER_OR_GAP_TYPES
-                ):
+                elif kind in NUMBER_KINDS and not _is_number_or_gap(values[name_key(name)]):
                     self.faults.add(row, "this must be a number.", name)
         self.faults.check()
 
@@ -90,6 +89,10 @@ class JsonTable(RecordTable, TextTable):
         if text.count("[") + text.count("{") > MAX_NESTING or _UNSTORABLE_ESCAPE.search(text):
             return dict(self.storable(row, record))
         return record
+
+
+def _is_number_or_gap(value: object) -> bool:
+    return bool(read_amount(value)) if type(value) is str else type(value) in NUMBER_OR_GAP_TYPES
 
 
 def _flat(record: Record) -> Record:

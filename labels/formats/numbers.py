@@ -1,4 +1,4 @@
-"""Numbers as people type them, turned into JSON literals with the same digits."""
+"""Telling whether a column holds numbers, and which of its cells are gaps."""
 
 import re
 from collections import Counter
@@ -8,48 +8,26 @@ from dataclasses import dataclass, field
 import msgspec
 
 from labels.formats.values import NUMBER_OR_GAP_TYPES, NUMBER_TYPES
+from labels.rules.numerals import read_amount, read_number
 
-GAP_WORDS = frozenset(
-    {"", "na", "n/a", "null", "none", "nan", "?", "-"}
-    | {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
+# What R, pandas and spreadsheets write where they have no value.
+MISSING_VALUES = frozenset(
+    {"na", "nan", "<na>", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
+    | {"#spill!", "#calc!", "#error!"}
+    # A CSV has the errors in the spreadsheet's language: German, French, Spanish and Dutch.
+    | {"#nv", "#wert!", "#bezug!", "#zahl!", "#valeur!", "#nom?", "#nombre!", "#n/d", "#¡valor!"}
+    | {"#¡ref!", "#¡div/0!", "#n/b", "#waarde!"}
 )
+GAP_WORDS = MISSING_VALUES | {"", "n/a", "null", "none", "?", "-"}
 _AS_LITERAL = {"-0": "0", "NaN": ""} | {
     spell(word): "" for word in GAP_WORDS for spell in (str.lower, str.upper, str.title)
 }
-
-
-def _pattern(decimal_mark: str, grouped: str) -> re.Pattern[str]:
-    return re.compile(
-        rf"([-−]?)(0|[1-9]\d{{0,300}}|{grouped}|[1-9]\d{{0,2}}(?:[ '’\xa0\u202f]\d{{3}}){{1,9}}"
-        rf"|(?=[{decimal_mark}]\d))(?:[{decimal_mark}](\d+))?([eE][-+]?\d{{1,3}})?",
-        re.ASCII,
-    )
-
-
-_BY_DECIMAL_MARK = {
-    # Indian groups have two digits.
-    ".": _pattern(".", r"[1-9]\d{0,2}(?:,\d{2,3}){0,9},\d{3}"),
-    # Four dotted groups and no fraction make an IP address.
-    ",": _pattern(",", r"[1-9]\d{0,2}(?:(?:\.\d{3}){1,2}|(?:\.\d{3}){3,9}(?=,))"),
-}
-_NOT_DIGIT = re.compile(r"\D")
 _CODE = re.compile(r"\+\d|0\d")
 _floats = msgspec.json.Decoder(list[float])
 
 
 def is_gap_word(text: str) -> bool:
     return text.strip().lower() in GAP_WORDS
-
-
-def read_number(text: str) -> dict[str, str]:
-    """The JSON literal that the text spells, under each decimal mark that makes it a number."""
-    readings = {}
-    for mark, pattern in _BY_DECIMAL_MARK.items():
-        if match := pattern.fullmatch(text.strip()):
-            minus, whole, fraction, exponent = match.groups("")
-            digits = (_NOT_DIGIT.sub("", whole) or "0") + (fraction and "." + fraction) + exponent
-            readings[mark] = "-" + digits if minus and digits != "0" else digits
-    return readings
 
 
 def plain_literals(texts: Sequence[str]) -> Sequence[str] | None:
@@ -115,6 +93,9 @@ class NumberTally:
                 self.numbers += count
                 self.spaced += count * (" " in text.strip() and len(readings) == 2)
                 self._note_marks(first_rows[text], text, readings)
+            elif readings := read_amount(text):
+                self.numbers += count
+                self.marks.update(readings if len(readings) == 1 else ())
             elif not is_gap_word(text):
                 self.has_codes |= bool(_CODE.match(text.strip()))
                 self._add_strays(first_rows[text], text, count)
@@ -124,7 +105,7 @@ class NumberTally:
             self.numbers += len(texts) - texts.count("")
             return
         for row, cell, text in zip(rows, cells, texts, strict=True):
-            if type(cell) in NUMBER_TYPES:
+            if type(cell) in NUMBER_TYPES or read_amount(text):
                 self.numbers += 1
             elif not is_gap_word(text):
                 self._add_strays(row, text, 1)

@@ -15,6 +15,7 @@ from labels.formats.peers import argilla, crowds, doccano, judgments, label_stud
 from labels.formats.record_table import Record
 from labels.formats.registry import PARQUET_ENDINGS, TABLE_ENDINGS, WORKBOOK_ENDINGS, read_table
 from labels.formats.source import Source
+from labels.formats.split_tables import SplitTables
 from labels.formats.table import Table
 lazy from labels.formats.array_table import ArrayTable
 
@@ -90,15 +91,26 @@ def _open_bundle(
     table: Table
     if images:
         index = Images(images)
-        listed = _list_of(index, source, tables, options, classes)
+        splits = {} if source.table else _splits(index, files, tables, options, classes)
+        listed = (
+            SplitTables(index, splits)
+            if splits
+            else _list_of(index, source, tables, options, classes)
+        )
         table = ImageTable(source, options, index, classes, listed)
-        used = [*images.values(), *([listed.source] if listed else [])]
+        used = [
+            *images.values(),
+            *map(files.__getitem__, splits),
+            *([listed.source] if listed else []),
+        ]
     elif arrays:
         used = [*arrays, *(named := [source.table] if source.table else tables[:1])]
         ids = _open_part(named[0], options, classes) if named else None
         table = ArrayTable(source, options, arrays, classes, ids)
     else:
-        table, used = _tables_only(source, tables, options, classes), tables
+        # Beside a table, a .txt file is a note on it.
+        used = tables or [file for file in files.values() if file.ends_with(".txt")]
+        table = _tables_only(source, used, options, classes)
     names = {each.name.removesuffix(".gz") for each in used}
     if others := [
         path for path, file in files.items() if file.name.removesuffix(".gz") not in names
@@ -133,6 +145,28 @@ def _is_blank(file: Source) -> bool:
         return False
     with file.open() as stream:
         return not stream.read().strip(b' \t\r\n"[]\xef\xbb\xbf')
+
+
+def _splits(
+    images: Images,
+    files: Mapping[str, Source],
+    tables: list[Source],
+    options: FileOptions,
+    classes: Sequence[str],
+) -> dict[str, Table]:
+    """By path, if each table lies in a subfolder of its own, and names the images there."""
+    lists = {each for each in tables if not each.ends_with(".json")}
+    paths = [path for path, file in files.items() if file in lists]
+    folders = set(map(posixpath.dirname, paths))
+    if "" in folders or len(folders) < len(paths):
+        return {}
+    splits = {}
+    for path in paths:
+        with naming(path):
+            table = splits[path] = _open(files[path], None, options, classes)
+            if table.has_reviews or not images.below(posixpath.dirname(path)).column_in(table):
+                return {}
+    return splits
 
 
 def _list_of(

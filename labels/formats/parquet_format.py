@@ -1,9 +1,12 @@
 """Reading Parquet, a few rows at a time."""
 
+import base64
+import json
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -15,11 +18,12 @@ from labels.formats.faults import BadFile, quote
 from labels.formats.json_table import BadValue, decode_at
 from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS, MAX_ROW_CHARACTERS
 from labels.formats.options import FileOptions
-from labels.formats.pictures import NotAPicture, as_data_uri
+from labels.formats.pictures import NotAPicture, OtherBytes, as_data_uri
 from labels.formats.source import Source
 from labels.formats.table import Block, Table
 from labels.formats.text_table import ROW_TOO_LONG
 from labels.formats.values import Numeral
+from labels.rules.words import name_key
 
 _PANDAS_INDEX = "__index_level_0__"
 
@@ -31,6 +35,9 @@ class ParquetTable(Table):
         super().__init__(source, options)
         with self._open() as file:
             names = file.schema_arrow.names
+            self._features = _features_with_classes(file.schema_arrow.metadata or {})
+        for key, feature in self._features.items():
+            self.declared_classes[key] = list(map(str, _class_names(_element_of(feature))))
         self.is_export = looks_exported(names)
         for place, name in enumerate(names, 1):
             if self.find(name):
@@ -39,8 +46,8 @@ class ParquetTable(Table):
                 self.add_column(self.storable(1, name), 1)
             else:
                 self.add_unnamed_column(place, 1)
-        if key := self.find(_PANDAS_INDEX):
-            self.withheld[key] = "is a pandas index"
+        if index := self.find(_PANDAS_INDEX):
+            self.withheld[index] = "is a pandas index"
 
     def blocks(self) -> Iterator[Block]:
         with self._open() as file:
@@ -93,15 +100,67 @@ class ParquetTable(Table):
         if pa.types.is_timestamp(kind):
             array = array.cast(pa.timestamp("us", kind.tz), safe=False)
         cells: list[Any] = array.to_pylist()
-        if pa.types.is_integer(kind) or pa.types.is_boolean(kind) or _is_plain_text(array):
+        feature = self._features.get(key)
+        is_plain = pa.types.is_integer(kind) or pa.types.is_boolean(kind) or _is_plain_text(array)
+        if is_plain and not feature:
             return cells
         for at, cell in enumerate(cells):
+            read_bytes = partial(self._read_bytes, rows[at], key)
             try:
                 value = decode_at(cell, 0)[0] if isinstance(kind, pa.JsonType) and cell else cell
-                cells[at] = self.storable(rows[at], _as_json(value))
+                cells[at] = self.storable(rows[at], _as_json(_named(value, feature), read_bytes))
             except (BadValue, NotAPicture, ValueError) as error:
                 self.faults.stop(rows[at], str(error), self.names[key])
         return cells
+
+    def _read_bytes(self, row: int, key: str, content: bytes) -> str:
+        if b"\0" not in content:
+            with suppress(UnicodeDecodeError):
+                return content.decode()
+        try:
+            return as_data_uri(
+                content, lambda said: self.note_once(said, f"{said}, first in row {row}.")
+            )
+        except OtherBytes:
+            self.withheld.setdefault(key, f"has bytes that are no text or image (row {row})")
+            return base64.b64encode(content).decode()
+
+
+def _features_with_classes(metadata: dict[bytes, bytes]) -> dict[str, Any]:
+    """Hugging Face stores a class as its place in a list of names, which it keeps here."""
+    with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        features = json.loads(metadata[b"huggingface"])["info"]["features"].items()
+        return {name_key(name): each for name, each in features if "ClassLabel" in str(each)}
+    return {}
+
+
+def _element_of(feature: Any) -> Any:
+    """For a list, in either of the ways to declare one."""
+    if isinstance(feature, list) and feature:
+        return feature[0]
+    return feature.get("feature", feature) if isinstance(feature, dict) else feature
+
+
+def _class_names(feature: Any) -> list[object]:
+    is_label = isinstance(feature, dict) and feature.get("_type") == "ClassLabel"
+    names = feature.get("names") if is_label else None
+    return names if isinstance(names, list) else []
+
+
+def _named(value: object, feature: Any) -> object:
+    """With each class's name in place of its code. A code of -1 is no label."""
+    if not feature:
+        return value
+    element = _element_of(feature)
+    if isinstance(value, list):
+        return [_named(part, element) for part in value]
+    if isinstance(value, dict) and isinstance(element, dict):
+        return {name: _named(part, element.get(name)) for name, part in value.items()}
+    if type(value) is not int or not (names := _class_names(feature)):
+        return value
+    if value >= len(names):
+        raise BadValue(f"{value} is no class's code. The file lists {len(names)}, from 0.")
+    return names[value] if value >= 0 else None
 
 
 def _longest_text(array: Any) -> int:
@@ -140,23 +199,20 @@ def _is_plain_text(array: Any) -> bool:
     )
 
 
-def _as_json(value: object) -> object:
+def _as_json(value: object, read_bytes: Callable[[bytes], str]) -> object:
     if isinstance(value, str) and len(value) > MAX_ROW_CHARACTERS:
         raise BadValue(ROW_TOO_LONG)
     if value is None or isinstance(value, str | int | float | Numeral):
         return value
     if isinstance(value, dict) and value.keys() == {"bytes", "path"}:
         # An image, as Hugging Face's datasets store one.
-        return _as_json(value["bytes"] or value["path"])
+        return _as_json(value["bytes"] or value["path"], read_bytes)
     if isinstance(value, dict):
-        return {name: _as_json(part) for name, part in value.items()}
+        return {name: _as_json(part, read_bytes) for name, part in value.items()}
     if isinstance(value, list | tuple):
-        return list(map(_as_json, value))
+        return [_as_json(part, read_bytes) for part in value]
     if isinstance(value, bytes):
-        try:
-            return _as_json(value.decode())
-        except UnicodeDecodeError:
-            return as_data_uri(value)
+        return _as_json(read_bytes(value), read_bytes)
     return Numeral(f"{value:f}") if isinstance(value, Decimal) else str(value)
 
 

@@ -13,6 +13,7 @@ lazy from labels.formats import (
     csv_format,
     json_format,
     jsonl_format,
+    lines_format,
     parquet_format,
     parquet_writer,
     xlsx_format,
@@ -40,11 +41,12 @@ PARQUET_ENDINGS = (".parquet", ".pq", ".parquet.gzip")
 WORKBOOK_ENDINGS = (".xlsx", ".xlsm")
 # Each is in a lambda, so that a format's library loads only when a file needs it.
 READERS: dict[tuple[str, ...], Callable[[], Callable[[Source, FileOptions], Table]]] = {
-    (".csv", ".tsv", ".txt"): lambda: csv_format.CsvTable,
+    (".csv", ".tsv"): lambda: csv_format.CsvTable,
     (".json",): lambda: json_format.JsonListTable,
-    (".jsonl", ".ndjson"): lambda: jsonl_format.read,
+    (".jsonl", ".ndjson", ".manifest"): lambda: jsonl_format.read,
     PARQUET_ENDINGS: lambda: parquet_format.ParquetTable,
     WORKBOOK_ENDINGS: lambda: xlsx_format.XlsxTable,
+    (".txt",): lambda: lines_format.read,
 }
 WRITERS = {
     "csv": Writer(lambda: csv_format, (".csv",), "text/csv"),

@@ -63,6 +63,10 @@ class Table(ABC):
         self.kinds: dict[str, FieldKind] = {}
         self.withheld: dict[str, str] = {}
         """Columns to hide, each with the rest of a sentence that says why."""
+        self.hidden_columns: set[str] = set()
+        """Those that a spreadsheet does not display."""
+        self.declared_classes: dict[str, Sequence[str]] = {}
+        """For a column that comes with a list of its classes, in the order of their codes."""
         self.only_adds = False
         """It adds to items that exist, and makes none."""
         self.questions: list[str] = []
@@ -94,6 +98,7 @@ class Table(ABC):
         self.has_own_ids = inner.has_own_ids
         self.typed, self.decimal_marks = inner.typed, inner.decimal_marks
         self.default_id, self.questions = inner.default_id, inner.questions
+        self.hidden_columns, self.declared_classes = inner.hidden_columns, inner.declared_classes
 
     @property
     def notes(self) -> list[str]:

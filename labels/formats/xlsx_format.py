@@ -19,12 +19,18 @@ from labels.formats.source import Source
 from labels.formats.spool import Spool
 from labels.formats.table import Block
 from labels.formats.values import display, to_texts
-from labels.formats.xlsx_parts import inspect_parts
+from labels.formats.xlsx_codes import as_code
+from labels.formats.xlsx_layout import Rows, SheetLayout
+from labels.formats.xlsx_parts import check_parts
 from labels.rules.words import name_key
 
 # XML cannot hold these characters, so Excel spells them out. openpyxl leaves them so.
 _ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_", re.IGNORECASE)
-Rows = Iterator[tuple[int, list[object]]]
+_ASKS_FOR_COMPUTING = re.compile(rb"""fullCalcOnLoad=["'](1|true)""")
+_UNCOMPUTED = (
+    "the formula has not been computed. Open the workbook in a spreadsheet, "
+    "let it compute all formulas, and save it."
+)
 
 warnings.filterwarnings("ignore", module="openpyxl")
 
@@ -35,25 +41,37 @@ class XlsxTable(GridTable):
         self.decimal_marks = ".,"
         self._archive = source.as_zip()
         with self._reading():
-            for sentence in inspect_parts(self._archive):
-                self.note_once(sentence, sentence)
+            check_parts(self._archive)
             stream: Any = self._archive.fp
             book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
-        header, rows = self._choose(book.worksheets)
-        self.take_header(header, to_texts(next(rows)[1]))
-        self._spool = Spool(self._blocks(rows))
+        sheet, header, rows = self._choose(book.worksheets)
+        layout = self._layout_of(sheet, header.row)
+        names = to_texts(next(rows)[1])
+        for row, column in layout.uncomputed:
+            self.faults.add(row, _UNCOMPUTED, "".join(names[column : column + 1]) or None)
+        self.faults.check()
+        self.take_header(header, names)
+        self._hidden_places = layout.hidden_columns
+        self._spool = Spool(self._blocks(layout.unmerged(rows)))
 
     def blocks(self) -> Iterator[Block]:
         return iter(self._spool)
 
-    def _choose(self, sheets: Sequence[Any]) -> tuple[Header, Rows]:
+    def _layout_of(self, sheet: Any, first_row: int) -> SheetLayout:
+        # openpyxl takes this request for granted where a workbook does not make it.
+        books = [name for name in self._archive.namelist() if name.endswith("workbook.xml")]
+        with self._reading(), sheet._get_source() as xml:
+            asks = any(_ASKS_FOR_COMPUTING.search(self._archive.read(name)) for name in books)
+            return SheetLayout(xml, first_row, awaits_computing=asks)
+
+    def _choose(self, sheets: Sequence[Any]) -> tuple[Any, Header, Rows]:
         """The first sheet with an id or a label, or else the first with anything."""
         names = [sheet.title for sheet in sheets]
         if wanted := self.options.sheet:
             sheets = [sheet for sheet in sheets if name_key(sheet.title) == name_key(wanted)]
             if not sheets:
                 raise BadFile(f"The file has no sheet {quote(wanted)}. It has {listing(names)}.")
-        filled: dict[str, tuple[Header, Rows]] = {}
+        filled: dict[str, tuple[Any, Header, Rows]] = {}
         for sheet in sheets:
             rows = self._rows(sheet)
             if (wanted or sheet.sheet_state == "visible") and (
@@ -62,10 +80,11 @@ class XlsxTable(GridTable):
                 width = max(len(cells) for _, cells in head)
                 texts = [TextRow(row, list(to_texts(_padded(cells, width)))) for row, cells in head]
                 header = find_header(texts, self.expected_columns)
-                filled[sheet.title] = header, chain([r for r in head if r[0] >= header.row], rows)
+                rows = chain([each for each in head if each[0] >= header.row], rows)
+                filled[sheet.title] = sheet, header, rows
         if not filled:
             raise BadFile("The file is empty.")
-        chosen = max(filled, key=lambda name: filled[name][0].is_known)
+        chosen = max(filled, key=lambda name: filled[name][1].is_known)
         if others := [name for name in filled if name != chosen]:
             advice = f"To import {listing(others)}, name it with --sheet."
             self.note_once("sheet", f"Only the sheet {quote(chosen)} was read. {advice}")
@@ -75,22 +94,25 @@ class XlsxTable(GridTable):
         # Some writers state a size that is too small, and openpyxl would stop there.
         sheet.reset_dimensions()
         with self._reading():
-            for row, values in enumerate(sheet.iter_rows(values_only=True), 1):
+            for row, stored in enumerate(sheet.iter_rows(), 1):
                 if row > MAX_SHEET_ROWS:
                     self.faults.stop(row, f"a sheet may have {MAX_SHEET_ROWS:,} rows.")
-                cells = [self._cell(row, value) for value in values]
+                cells = [self._cell(row, cell) for cell in stored]
                 while cells and not display(cells[-1]).strip():
                     cells.pop()
                 if cells:
                     yield row, cells
 
-    def _cell(self, row: int, value: object) -> object:
+    def _cell(self, row: int, cell: Any) -> object:
+        value: object = cell.value
         if isinstance(value, str) and "_x" in value:
             return self.storable(row, _ESCAPE.sub(lambda code: chr(int(code[1], 16)), value))
-        if value is None or isinstance(value, str | int):
+        if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+            value = int(value)
+        if type(value) is int and cell.has_style:
+            return as_code(value, cell.number_format)
+        if value is None or isinstance(value, str | int | float):
             return "" if value is None else value
-        if isinstance(value, float):
-            return int(value) if value.is_integer() and abs(value) < 1e15 else value
         is_date = isinstance(value, datetime.datetime) and value.time() == datetime.time()
         return str(value)[:10] if is_date else str(value)
 
@@ -112,6 +134,9 @@ class XlsxTable(GridTable):
             yield self._block(rows, records)
 
     def _block(self, rows: list[int], records: list[list[object]]) -> Block:
+        self.hidden_columns |= {
+            key for at, key in enumerate(self.names) if at in self._hidden_places
+        }
         return self.block_of(rows, [_padded(cells, len(self.names)) for cells in records])
 
     @contextmanager

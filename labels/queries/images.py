@@ -2,7 +2,7 @@
 
 from django.core.files.storage import default_storage
 
-from labels.formats import pictures
+from labels.formats import agrees_with, pictures
 
 
 def image_path(item_id: int, name: str) -> str:
@@ -11,7 +11,7 @@ def image_path(item_id: int, name: str) -> str:
 
 
 def whole_data(item_id: int, data: str) -> str:
-    """The item's fields as they were imported."""
+    """The item's fields, with its images inside them."""
 
     def read(name: str) -> bytes | None:
         try:
@@ -21,3 +21,12 @@ def whole_data(item_id: int, data: str) -> str:
             return None
 
     return pictures.put_back(data, read) if pictures.STORED in data else data
+
+
+def has_content(item_id: int, stored: str, data: str) -> bool:
+    """Whether the item has these values. A photo is the same with its tags and without."""
+    if agrees_with(pictures.set_aside(data)[0], pictures.set_aside(stored)[0]):
+        return True
+    return pictures.has_inline(data) and agrees_with(
+        pictures.without_tags(data), whole_data(item_id, stored)
+    )

@@ -2,10 +2,11 @@
 
 import base64
 import io
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageOps
 
 from labels.rules.words import MAX_PIXELS
 from pruning.arrays import Floats
@@ -25,12 +26,18 @@ def read_thumbnail(value: object) -> bytes:
             image.draft("L", (SIDE, SIDE))
             if image.width * image.height > MAX_PIXELS:
                 return b""
+            # Damaged tags do not spoil the picture.
+            with suppress(Exception):
+                ImageOps.exif_transpose(image, in_place=True)
             return _grey(image).resize((SIDE, SIDE), Image.Resampling.BILINEAR).tobytes()
     except Exception:  # Pillow's decoders raise many types on damaged files.
         return b""
 
 
 def _grey(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I"):
+        # Pillow would cut 16 bits off at 255, which makes the picture white.
+        return image.convert("I").point(lambda level: level / 256).convert("L")
     if image.has_transparency_data:
         # A drawing can live wholly in the alpha channel, so show it on white as a page would.
         page = Image.new("RGBA", image.size, "white")

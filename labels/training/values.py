@@ -8,6 +8,8 @@ from contextlib import suppress
 
 import numpy as np
 
+from labels.rules.numerals import likeliest, read_amount
+
 MAX_TEXT_LENGTH = 20_000
 # Far beyond real data, and small enough that squares and sums stay finite.
 MAX_NUMBER = 1e100
@@ -17,6 +19,8 @@ def read_number(value: object) -> float:
     """The number, or NaN."""
     if not isinstance(value, int | float | str):
         return math.nan
+    if isinstance(value, str):
+        value = likeliest(read_amount(value)) or value
     try:
         number = float(value)
     except ValueError, OverflowError:

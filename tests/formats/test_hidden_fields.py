@@ -1,6 +1,10 @@
+import json
 import random
 
 import pytest
+
+from labels.formats import LabelEchoes
+from labels.rules.words import FieldKind
 
 
 def is_hidden(items, values, labels):
@@ -75,3 +79,79 @@ def test_a_second_id_is_hidden(items):
 def test_a_column_of_class_names_is_hidden_despite_a_typing_slip(column):
     _, field, _ = column(["ok", "scam"] * 4 + ["Ok?"], classes=["ok", "scam"])
     assert not field.shown
+
+
+def hidden_beside_a_text(items, name, values, labels, ending="jsonl"):
+    rows = [
+        {"id": f"r{n}", "post": f"{label} or not, this is post {n}", name: value, "y": label}
+        for n, (value, label) in enumerate(zip(values, labels, strict=True))
+    ]
+    content = "\n".join(map(json.dumps, rows))
+    if ending == "tsv":
+        lines = [rows[0], *([str(cell or "") for cell in row.values()] for row in rows)]
+        content = "\n".join(map("\t".join, lines))
+    post, field = items(content, f"a.{ending}", label_column="y").new_fields
+    assert (post.shown, post.used, field.shown) == (True, True, field.used)
+    return not field.used
+
+
+def nested(values):
+    return [{"at": n, "job": {"results": [{"value": each}]}} for n, each in enumerate(values)]
+
+
+def few(values, count):
+    return [*values[:count], *[None] * (len(values) - count)]
+
+
+YES_NO = ["yes", "no"] * 500
+TELLING = {
+    "nested code": (nested(agreeing(BALANCED, 0.98, (0, 1))), BALANCED),
+    "nested class in a tiny file": (nested(BALANCED[:4]), BALANCED[:4]),
+    "nested in few rows": (few(nested(agreeing(BALANCED, 1)), 40), BALANCED),
+    "a list": ([[each, str(n)] for n, each in enumerate(agreeing(BALANCED, 1))], BALANCED),
+    "a few known answers": (few(["no", *YES_NO[1:]], 6), YES_NO),
+    "a few codes": (few(agreeing(BALANCED, 1), 30), BALANCED),
+    "a copy in a tiny file": (YES_NO[:10], YES_NO[:10]),
+    "a sentence": (agreeing(BALANCED, 1, ("we see no harm in it", "we had to ban it")), BALANCED),
+    "a note on one class": ([f"case {n}" * (y == "scam") for n, y in enumerate(RARE)], RARE),
+    "a note with the class": ([f"Case {n}: {y}." for n, y in enumerate(BALANCED)], BALANCED),
+}
+HONEST = {
+    "nested predictor": (nested(agreeing(BALANCED, 0.85)), BALANCED),
+    "yes and no": (agreeing(BALANCED, 0.85, ("yes", "no")), YES_NO),
+    "a few by chance": (few(["yes", "yes", "no", "no"] * 250, 40), YES_NO),
+    "the usual class": (few(["no"] * 1000, 50), ["no"] * 950 + ["yes"] * 50),
+    "a question": ([f"Is {n} ok or a scam?" for n in range(5000)], sorted(BALANCED * 5)),
+}
+
+
+@pytest.mark.parametrize("case", TELLING | HONEST)
+def test_any_part_of_a_field_may_give_the_label_away(items, case):
+    values, labels = (TELLING | HONEST)[case]
+    assert hidden_beside_a_text(items, "x", values, labels) == (case in TELLING)
+
+
+@pytest.mark.parametrize("case", TELLING | HONEST)
+def test_labels_in_a_later_file_show_the_same_fields_up(case):
+    echoes = LabelEchoes({"post": FieldKind.TEXT, "x": FieldKind.TEXT})
+    for n, (value, label) in enumerate(zip(*(TELLING | HONEST)[case], strict=True)):
+        echoes.add(json.dumps({"post": f"{label} or not, this is post {n}", "x": value}), label)
+    assert echoes.fields() == ["x"] * (case in TELLING)
+
+
+def test_json_inside_a_cell_is_looked_into(items):
+    values = map(json.dumps, nested(agreeing(BALANCED, 1)))
+    assert hidden_beside_a_text(items, "x", values, BALANCED, "tsv")
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("GOLDEN:y", "1"),
+        ("HINT:text", "Look again"),
+        ("y_gold", 1),
+        ("y-data", {"class-name": "a"}),
+    ],
+)
+def test_the_known_answers_of_other_tools_are_hidden_by_name(items, name, value):
+    assert hidden_beside_a_text(items, name, [value, None, None], ["0", "1", "0"])

@@ -74,6 +74,31 @@ def test_faults_are_named(tmp_path, files, message):
         read_items(write_folder(tmp_path, PETS | files))
 
 
+def test_each_split_may_have_a_table_for_its_own_images(tmp_path):
+    names = ("train/0.png", "train/1.png", "test/0.png", "more/0.png")
+    files = {name: picture(seed) for seed, name in enumerate(names)} | {
+        "train/metadata.csv": "file_name,label,age\n0.png,cats,3\n1.png,dogs,4\n",
+        "test/metadata.jsonl": '{"file_name": "0.png", "label": "dogs", "age": 5}',
+    }
+    file = read_items(write_folder(tmp_path, files), classes=CLASSES)
+    assert [(key, data.get("age"), label) for key, data, label in contents(file)] == [
+        ("test/0.png", 5, "Dogs"),
+        ("train/0.png", 3, "Cats"),
+        ("train/1.png", 4, "Dogs"),
+        ("more/0.png", None, None),
+    ]
+    assert contents(file)[0][1]["image"] == pictures.as_data_uri(picture(2))
+    assert not any("Left out" in note for note in file.notes)
+    write_folder(tmp_path, {"train/metadata.csv": "file_name\n0.png\n7.png\n"})
+    with pytest.raises(BadFile, match=r"train/metadata\.csv: Row 3, column 'file_name': '7\.png'"):
+        read_items(tmp_path)
+
+
+def test_a_folder_may_name_a_class_that_looks_like_a_gap(tmp_path):
+    folder = write_folder(tmp_path, {"EU/1.png": picture(), "NA/1.png": picture()})
+    assert list(labels(folder).values()) == ["EU", "NA"]
+
+
 def test_formats_that_browsers_lack_become_png_and_huge_images_are_refused(monkeypatch):
     assert pictures.as_data_uri(picture(kind="TIFF")) == pictures.as_data_uri(picture())
     monkeypatch.setattr(pictures, "MAX_PIXELS", 15)

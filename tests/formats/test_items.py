@@ -47,9 +47,18 @@ def test_ids_made_from_content_are_stable_and_distinct(items):
 
 
 def test_labels_name_the_classes_of_a_project_that_has_none(items):
-    file = items("id,y\n1,null\n2, NA\n3,na\n4,\n5,0\n6,None\n", label_column="Y")
-    assert file.new_classes == ["0", "NA", "None", "null"]
-    assert [record.label for record in file] == ["null", "NA", "NA", None, "0", "None"]
+    file = items("id,y\n1,null\n2, N/A\n3,n/a\n4,\n5,0\n6,None\n", label_column="Y")
+    assert file.new_classes == ["0", "N/A", "None", "null"]
+    assert [record.label for record in file] == ["null", "N/A", "N/A", None, "0", "None"]
+
+
+@pytest.mark.parametrize("gap", ["NA", "NaN", "nan", "<NA>", "#N/A", "#REF!", "#NV"])
+def test_what_tools_write_for_a_gap_is_no_label_unless_it_is_a_class(items, gap):
+    content = f"id,y\n1,ok\n2,{gap}\n"
+    for classes, label in [((), None), (["ok"], None), (["ok", gap], gap)]:
+        file = items(content, label_column="y", classes=classes)
+        assert [record.label for record in file] == ["ok", label]
+        assert any(f"'{gap}' was read as empty" in note for note in file.notes) == (not label)
 
 
 def test_labels_cannot_name_endless_classes(items, refusal):

@@ -1,7 +1,8 @@
 import pytest
 
-from labels.formats import BadFile, display
+from labels.formats import BadFile, decode_data, display
 from labels.rules.words import FieldKind
+from labels.training.values import read_number
 
 PNG = "data:image/png;base64,AAAA"
 
@@ -25,6 +26,7 @@ PNG = "data:image/png;base64,AAAA"
         (["[1,2,3,4,5,6,7,8.5]", "", "[0, 0, 0, 0, 0, 0, 0, 0]"], "embedding"),
         (["[1,2,3,4,5,6,7,8]", "[1,2,3,4,5,6,7,8,9]"], "text"),
         (["[1,2]", "[3,4]"], "text"),
+        (["SKU 120", "SKU 121"] * 5, "category"),
     ],
 )
 def test_kinds_are_inferred(column, cells, kind):
@@ -71,6 +73,31 @@ def test_another_column_settles_the_decimal_mark_and_the_import_says_so(items):
     file = items("id;a;b\nk;1.250;0,5\n")
     assert [record.data for record in file] == ['{"a":1250,"b":0.5}']
     assert "'1.250' (row 2) was read as 1250" in file.notes[0]
+
+
+@pytest.mark.parametrize(
+    "amounts",
+    [
+        {"$120.50": 120.5, "$1,450": 1450, "$1.259": 1.259, "-$3": -3, "($4.00)": -4, "$-5": -5},
+        {"1.250 €": 1250, "12,50\xa0€": 12.5, "€ 7": 7, "1 250,00 zł": 1250},
+        {"£1,250": 1250, "¥300": 300, "USD 12.5": 12.5, "9 EUR": 9, "CHF 1'200.50": 1200.5},
+        {"12%": 0.12, "7.125 %": 0.07125, "-50%": -0.5, "+5%": 0.05},
+    ],
+)
+def test_a_price_is_shown_as_typed_and_is_a_number_to_the_model(column, amounts):
+    _, field, values = column([*amounts, "NA"])
+    assert (field.kind, values) == ("number", [*amounts, None])
+    assert list(map(read_number, amounts)) == list(amounts.values())
+
+
+def test_a_price_that_reads_two_ways_follows_its_column(column):
+    assert list(map(read_number, column(["$1.250", "$3,50"])[2])) == [1250, 3.5]
+
+
+def test_a_price_in_json_is_a_number_too(items):
+    file = items('{"id": 1, "price": "$3.50"}', "a.jsonl")
+    assert file.new_fields[0].kind == "number"
+    assert [decode_data(each.data) for each in file] == [{"price": "$3.50"}]
 
 
 def test_a_rare_stray_leaves_a_column_numeric(column):

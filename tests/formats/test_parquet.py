@@ -1,6 +1,8 @@
+import base64
 import datetime
 import gzip
 import io
+import json
 from decimal import Decimal
 
 import pyarrow as pa
@@ -8,11 +10,13 @@ import pyarrow.parquet as pq
 
 from labels.formats import write_rows
 from labels.formats.values import Numeral
+from tests.formats.reading import contents
 from tests.samples import picture
 
 
-def parquet(**columns):
-    pq.write_table(pa.table(columns), file := io.BytesIO())
+def parquet(features=None, **columns):
+    metadata = features and {"huggingface": json.dumps({"info": {"features": features}})}
+    pq.write_table(pa.table(columns, metadata=metadata), file := io.BytesIO())
     return file.getvalue()
 
 
@@ -48,9 +52,31 @@ def test_images_embeddings_and_a_pandas_index_get_their_kinds(items):
     assert '"vector":[0.1,0.1,' in next(iter(file)).data
 
 
+def test_hugging_face_codes_become_their_classes(items, refusal):
+    classes = {"_type": "ClassLabel", "names": ["scam", "NA", "ok"]}
+    features = {"y": classes, "tags": {"_type": "List", "feature": classes}, "by": {"c": classes}}
+    content = parquet(features, id=[1, 2], y=[0, -1], tags=[[2, 1], None], by=[None, {"c": 2}])
+    file = items(content, "a.parquet", label_column="y")
+    assert file.new_classes == ["NA", "ok", "scam"]
+    assert contents(file) == [
+        ("1", {"tags": ["ok", "NA"]}, "scam"),
+        ("2", {"by": {"c": "ok"}}, None),
+    ]
+    coded = items(content, "a.parquet", label_column="y", classes=["0", "1", "2"])
+    assert [record.label for record in coded] == ["0", None]
+    assert "Row 1, column 'y': 3 is no class's code" in refusal(parquet(features, y=[3]), "a.pq")
+
+
+def test_bytes_that_are_no_image_are_kept_out_of_sight(items):
+    file = items(parquet(id=[1], text=[b"caf\xc3\xa9"], sound=[{"wav": b"\xff\0"}]), "a.parquet")
+    sound = {"wav": base64.b64encode(b"\xff\0").decode()}
+    assert contents(file) == [("1", {"text": "café", "sound": sound}, None)]
+    assert [(each.shown, each.used) for each in file.new_fields] == [(True, True), (False, False)]
+
+
 def test_faults_name_the_row_and_the_column(refusal):
     assert "Row 2, column 'blob': not a whole image" in refusal(
-        parquet(blob=[b"a", b"\xff"]), "a.pq"
+        parquet(blob=[b"a", picture()[:-20]]), "a.pq"
     )
     whole = parquet(id=list(map(str, range(500))))
     for content in (b"id\n1\n", whole[:-9], whole[:20] + bytes(200) + whole[220:]):

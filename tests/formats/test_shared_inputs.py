@@ -1,4 +1,6 @@
-from tests.formats.reading import read_items, read_reviews
+import pytest
+
+from tests.formats.reading import contents, read_items, read_reviews
 from tests.shared import read_rows, shared_path
 
 
@@ -36,3 +38,28 @@ def test_census_columns_are_numbers_and_categories_and_none_is_hidden():
 def test_real_messages_keep_their_ids():
     name = "data/sms_spam/items.csv"
     assert [record.id for record in read(name)] == [r["id"] for r in read_rows(shared_path(name))]
+
+
+@pytest.mark.parametrize(
+    ("name", "label_column", "count", "classes", "shown"),
+    [
+        ("ground-truth.jsonl", "verdict", 80, "0 1", "source"),
+        ("ground-truth.manifest", "verdict", 3, "0 1", "source"),
+        ("toloka-golden.tsv", "OUTPUT:result", 18, "NO UNK YES", "INPUT:text"),
+        ("ground-truth.manifest", None, 3, "", "source"),
+        ("toloka-golden.tsv", None, 18, "", "INPUT:text"),
+        ("hf-train.parquet", "label", 4, "ok scam", "text"),
+        ("hf-unlabeled-minus-one.parquet", "label", 6, "ok scam", "text"),
+        ("hf-imagefolder", None, 4, "ok scam", "image"),
+        ("binary-column.parquet", None, 2, "", "text"),
+        ("one-text-a-line.txt", None, 4, "", "text"),
+        ("one-text-a-line-commas.txt", None, 3, "", "text"),
+        ("hidden-column.xlsx", "label", 6, "ok scam", "text share"),
+    ],
+)
+def test_other_tools_items_give_their_classes_and_show_no_answer(
+    name, label_column, count, classes, shown
+):
+    file = read(f"inputs/other-tools/{name}", (), label_column=label_column)
+    assert (len(contents(file)), file.new_classes) == (count, classes.split())
+    assert [each.name for each in file.new_fields if each.shown or each.used] == shown.split()

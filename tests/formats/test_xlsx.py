@@ -3,6 +3,7 @@ import io
 
 import openpyxl
 import pytest
+import xlsxwriter
 
 from labels.errors import Invalid
 from labels.formats import write_rows, xlsx_writer
@@ -48,14 +49,78 @@ def test_a_sheet_can_be_named(items, refusal):
     assert "It has 'one', 'two'" in refusal(content, "a.xlsx", sheet="three")
 
 
-def test_values_that_a_sheet_only_seems_to_have_are_pointed_out(items):
-    book = openpyxl.Workbook()
-    for row in (["id", "a", "b"], [1, "x", "=1+1"], [2]):
-        book.active.append(row)
-    book.active.merge_cells("B2:B3")
-    book.save(file := io.BytesIO())
-    merged, formulas, *_ = items(file.getvalue(), "a.xlsx").notes
-    assert ("merged" in merged, "formulas" in formulas) == (True, True)
+def written(rows, arrange=lambda book, sheet: None):
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        for at, row in enumerate(rows):
+            sheet.write_row(at, 0, row)
+        arrange(book, sheet)
+    return file.getvalue()
+
+
+def test_a_merged_cell_gives_its_value_to_each_of_its_rows(items):
+    def merge(book, sheet):
+        for cells, value in {"A1:C1": "May", "B3:B4": "red", "C3:C6": "ok", "A5:A6": 3}.items():
+            sheet.merge_range(cells, value)
+
+    content = written([[], ["id", "group", "y"], [1], [2], [], [], [4, "blue"]], merge)
+    assert contents(items(content, "a.xlsx", label_column="y")) == [
+        ("1", {"group": "red"}, "ok"),
+        ("2", {"group": "red"}, "ok"),
+        ("3", {}, "ok"),
+        ("4", {"group": "blue"}, None),
+    ]
+
+
+def test_hidden_columns_start_hidden_but_a_hidden_reviewer_counts(items, reviews):
+    def hide(book, sheet):
+        sheet.set_column("C:D", options={"hidden": True})
+
+    content = written([["id", "text", "a", "b", "c"], [1, "hi", 2, 3, 4]], hide)
+    file = items(content, "a.xlsx")
+    assert [each.name for each in file.new_fields if each.shown or each.used] == ["text", "c"]
+    assert reviews(written([["id", "ann", "bo"], [1, "ok", "scam"]], hide), "a.xlsx").count == 2
+
+
+@pytest.mark.parametrize(
+    ("number_format", "number", "shown"),
+    [
+        ("00000", 1, "00001"),
+        ("000", 12345, "12345"),
+        ('"INV-"0000;@', 12, "INV-0012"),
+        (r"\T0", 7, "T7"),
+        (r"[$-409]000\-00\-0000", 1234567, "001-23-4567"),
+        ("#000_)", 12, "012"),
+        ("#,##0.00", 1200, "1200"),
+        ('0 "kg"', 12, "12"),
+        ("0%", 1, "1"),
+    ],
+)
+def test_a_code_is_read_as_the_sheet_displays_it(items, number_format, number, shown):
+    def write(book, sheet):
+        sheet.write("A2", number, book.add_format({"num_format": number_format}))
+
+    assert [record.id for record in items(written([["id"]], write), "a.xlsx")] == [shown]
+
+
+def test_formulas_that_were_never_computed_are_refused(refusal):
+    rows = [["id", "y"], [1, "ok"], [2, '=IF(1,"ok","scam")']]
+    for content in (written(rows), workbook(one=rows)):
+        assert "Row 3, column 'y': the formula has not been computed" in refusal(content, "a.xlsx")
+
+
+def test_computed_formulas_give_their_values_even_zeros(items):
+    def compute(book, sheet):
+        sheet.write_formula("B3", "=1", value=1)
+        book.add_worksheet().write_formula("A1", "=1+1")
+
+    def as_a_spreadsheet_saves(book, sheet):
+        book.calc_on_load = False
+
+    rows = [["id", "y"], ["a", "=0"], ["b", "=0"]]
+    for arrange, labels in [(compute, ["0", "1"]), (as_a_spreadsheet_saves, ["0", "0"])]:
+        file = items(written(rows, arrange), "a.xlsx", label_column="y")
+        assert [record.label for record in file] == labels
 
 
 def test_what_is_no_workbook_is_refused(refusal):
