@@ -20,6 +20,7 @@ from django.db import connection
 from django.utils import timezone
 
 from labels import migrations
+from labels.actions.images import remove_photo_tags
 from labels.actions.indexing import request_indexing
 from labels.actions.jobs import Progress
 from labels.actions.journal import record
@@ -100,6 +101,7 @@ def restore(file: Path, progress: Progress, *, overwrite: bool) -> None:
                 default_storage.delete(name)
                 with archive.open(entry) as packed:
                     default_storage.save(name, File(packed))
+        remove_photo_tags()
         if _SECRET in archive.namelist():
             settings.SECRET_FILE.touch(mode=0o600)
             settings.SECRET_FILE.write_bytes(archive.read(_SECRET))

@@ -16,7 +16,7 @@ from labels.formats import (
     in_blocks,
     split_fields,
 )
-from labels.formats.pictures import set_aside
+from labels.formats.pictures import set_aside, without_tags
 from labels.formats.seen import digest_of
 from labels.models import Project
 from labels.queries.access import items_of
@@ -80,7 +80,7 @@ def ids_by_content(
         rows = found.values_list("external_id", "id", "data")
         stored = {key: (pk, data) for key, pk, data in rows}
         for record in block:
-            content = split_fields(set_aside(record.data)[0], fields)[0]
+            content = split_fields(set_aside(without_tags(record.data))[0], fields)[0]
             pk, data = stored.get(record.id, (0, ""))
             if pk and agrees_with(content, set_aside(data)[0]):
                 claimed.add(pk)

@@ -77,9 +77,14 @@ def skip_ids(model: type[models.Model], up_to: int) -> None:
 
 def migrate_copy(path: Path) -> None:
     """In a process of its own, where it is the default database that the migrations expect."""
+    # The files in the real storage belong to the database that is still in use.
+    own_storage = {
+        "REVIEWFLOW_STORAGE": "django.core.files.storage.InMemoryStorage",
+        "REVIEWFLOW_STORAGE_OPTIONS": "",
+    }
     done = subprocess.run(
         [sys.executable, "-P", "-m", "reviewflow", "migrate", "--skip-checks"],
-        env={**os.environ, "DATABASE_URL": f"sqlite:///{quote(str(path))}"},
+        env={**os.environ, **own_storage, "DATABASE_URL": f"sqlite:///{quote(str(path))}"},
         capture_output=True,
         text=True,
     )

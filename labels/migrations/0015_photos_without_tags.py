@@ -1,0 +1,12 @@
+from django.db import migrations
+
+lazy from labels.actions.images import remove_photo_tags
+
+
+class Migration(migrations.Migration):
+    # A photo's old file is deleted only once its row is committed.
+    atomic = False
+
+    dependencies = [("labels", "0014_followers")]
+
+    operations = [migrations.RunPython(lambda *_: remove_photo_tags(), migrations.RunPython.noop)]
