@@ -26,3 +26,9 @@ def press_and_wait(page, *keys):
         page.keyboard.press(key)
     expect(page.locator("#task")).not_to_have_attribute("data-assignment", before)
     return int(before)
+
+
+def read(page):
+    """An expert's page takes a key that comes at once for a slip."""
+    expect(page.locator("#task .item")).to_be_visible()
+    page.wait_for_timeout(450)

@@ -17,8 +17,10 @@ from labels.errors import Conflict, Invalid
 from labels.models import Assignment, Item, Member, Queue, Review, Role
 from labels.models.bulk import insert_all, update_all
 from labels.queries.access import require_role, require_unsuspended
+from labels.queries.blind import Task, task_of
 from labels.queries.cases import Case
 from labels.queries.policy import class_named
+from labels.queries.second_look import second_look
 from labels.rules.flows import Outcome, Reason
 from labels.rules.words import OPEN_VERDICTS, Choice, Source, State
 
@@ -67,7 +69,8 @@ def submit_answer(
             raise Invalid("Only a panel gives a verdict. Answer with one of the choices.")
         if assignment.queue == Queue.EXPERT:
             answer.note = check_note(note)
-            _answer_as_expert(case, answer, assignment)
+            _require_open_to_expert(member, case, assignment)
+            _rule(case, answer)
             if gold:
                 mark_gold([case], True, by=member)
         elif note or gold:
@@ -96,7 +99,7 @@ def skip(assignment: Assignment, reason: str = "", *, asks_expert: bool = False)
         assignment.state, assignment.skipped_at = Assignment.State.SKIPPED, timezone.now()
         assignment.note, assignment.asks_expert = reason * (not case.item.is_erased), asks_expert
         update_all([assignment], ["state", "skipped_at", "note", "asks_expert"])
-        if asks_expert and not assignment.is_gold:
+        if asks_expert:
             refer(case)
         settle(member.project, [case], by=member if asks_expert else None)
 
@@ -110,11 +113,25 @@ def refer(case: Case) -> None:
         case.item.is_referred = True
 
 
-def note_first_thought(assignment: Assignment, label_name: str) -> None:
-    """Keep an expert's blind answer, before they are shown what the reviewers said."""
-    label = class_named(assignment.member.project, label_name)
-    unanswered = Assignment.objects.filter(pk=assignment.pk, queue=Queue.EXPERT, blind_label=None)
-    unanswered.update(blind_label=label)
+def hold_for_second_look(assignment: Assignment, label_name: str, note: str) -> Task | None:
+    """Keep an expert's first answer, and give the task with what they must see before it counts.
+
+    None if there is nothing to confirm, so that the answer can be submitted.
+    """
+    with transaction.atomic():
+        expert, case, assignment = _lock(assignment)
+        if assignment.is_answered or assignment.state == Assignment.State.SKIPPED:
+            return None
+        _require_open_to_expert(expert, case, assignment)
+        label = class_named(expert.project, label_name)
+        assignment.item, assignment.note = case.item, check_note(note) * (not case.item.is_erased)
+        look = second_look(assignment, label)
+        if not look.is_needed:
+            return None
+        if assignment.blind_label_id is None:
+            assignment.blind_label, assignment.blind_at = label, timezone.now()
+        update_all([assignment], ["blind_label", "blind_at", "note"])
+    return task_of(expert.project, assignment, look)
 
 
 def set_label(expert: Member, item: Item, label_name: str, note: str = "") -> None:
@@ -154,13 +171,16 @@ def _answer_as_reviewer(
     settle(project, [case])
 
 
-def _answer_as_expert(case: Case, answer: Review, assignment: Assignment) -> None:
+def _require_open_to_expert(expert: Member, case: Case, assignment: Assignment) -> None:
+    require_role(expert, Role.EXPERT)
+    require_unsuspended(expert)
     # A flag that was withdrawn meanwhile is no reason to waste an expert's answer, but another
     # expert's answer is not overwritten unseen.
-    rulings = [each for each in case.reviews if each.kind == Review.Kind.EXPERT]
-    if any(each.created_at >= assignment.handed_at for each in rulings):
-        raise Conflict(_GONE)
-    _rule(case, answer)
+    if ruling := case.ruling_since(assignment):
+        raise Conflict(
+            f"{_GONE} Meanwhile, {ruling.member} answered {str(ruling.label)!r} as an expert. "
+            "You can change the label on the item's page."
+        )
 
 
 def _rule(case: Case, answer: Review) -> None:

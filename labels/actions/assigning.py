@@ -174,7 +174,13 @@ def _take_as_expert(expert: Member, now: datetime) -> Assignment | None:
     item = _lock_for_expert(queues.escalated_items(expert, now)) or _flag_or_check(expert, now)
     if item is None:
         return None
-    hold = Assignment(project=expert.project, member=expert, queue=Queue.EXPERT)
+    (case,) = load_cases([item])
+    # Taking up their own lapsed hold keeps a first answer, and its note, over a reload.
+    lapsed = reversed(case.assignments_in(Queue.EXPERT, Assignment.State.LAPSED))
+    hold = next((each for each in lapsed if each.member_id == expert.pk), None)
+    if hold is None or case.ruling_since(hold):
+        hold = Assignment(project=expert.project, member=expert, queue=Queue.EXPERT)
+    hold.state = Assignment.State.HELD
     _hand_over(hold, item, expert.project, now)
     return hold
 

@@ -37,11 +37,14 @@ class Assignment(models.Model):
     handed_at = models.DateTimeField()
     expires_at = models.DateTimeField()
     skipped_at = models.DateTimeField(null=True)
-    # The reason for a skip, or the question that goes to the experts with it.
+    # The reason for a skip, the question that goes to the experts with it, or the note on an
+    # expert's first answer.
     note = models.TextField(blank=True)
     asks_expert = models.BooleanField(default=False)
-    # What an expert answered before the page showed them the reviews.
+    # What an expert answered before the page gave them the second look, and when. The first
+    # release did not keep the time.
     blind_label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **LASTING)
+    blind_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [

@@ -8,6 +8,8 @@ from labels.formats import decode_data
 from labels.models import Assignment, Item, Project
 from labels.queries.assessment import class_names
 from labels.queries.images import whole_data
+from labels.queries.policy import class_of
+from labels.queries.second_look import SecondLook, second_look
 from labels.rules.words import FieldKind
 
 
@@ -24,11 +26,16 @@ class Task:
     fields: list[ShownField]
     choices: list[str]
     is_panel: bool
+    second_look: SecondLook | None
+    """Only for an expert who has given a first answer."""
 
 
-def task_of(project: Project, assignment: Assignment) -> Task:
+def task_of(project: Project, assignment: Assignment, look: SecondLook | None = None) -> Task:
+    if look is None and assignment.blind_label_id:
+        first_answer = class_of(project, project.successors[assignment.blind_label_id])
+        look = second_look(assignment, first_answer)
     fields = fields_shown(project, assignment.item)
-    return Task(assignment.pk, fields, _choices(project, assignment), assignment.is_panel)
+    return Task(assignment.pk, fields, _choices(project, assignment), assignment.is_panel, look)
 
 
 def layout_of(project: Project) -> str:

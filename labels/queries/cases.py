@@ -76,6 +76,11 @@ class Case:
     def assignments_in(self, queue: Queue, *states: Assignment.State) -> list[Assignment]:
         return [each for each in self.assignments if each.queue == queue and each.state in states]
 
+    def ruling_since(self, hold: Assignment) -> Review | None:
+        """The last answer with which an expert settled the item after the hold was handed out."""
+        rulings = [each for each in self.reviews if each.kind == Review.Kind.EXPERT and each.counts]
+        return next((each for each in rulings[::-1] if each.created_at >= hold.handed_at), None)
+
     def live_holds(self, now: datetime) -> list[Assignment]:
         """The reviewers' holds on slots that can still be answered in time."""
         reviewers = self.reviewer_ids

@@ -70,28 +70,15 @@ def label_row_of(project: Project, item: Item) -> LabelRow:
 
 def history_of(item: Item) -> list[Event]:
     """Every review, skip, decision and flag, oldest first."""
-    reviews = item.reviews.select_related(
-        "member", "label", "answered", "assignment__blind_label"
-    ).order_by("id")
+    reviews = list(item.reviews.select_related("member", "label", "answered").order_by("id"))
+    assignments = list(item.assignments.select_related("member", "blind_label").order_by("id"))
+    looks = [each for each in assignments if each.blind_label]
     decisions = item.decisions.select_related("label", "previous_label", "by", "imported_in")
     flags = item.flags.select_related("label", "proposed").order_by("id")
     events = [
-        *map(_review_event, reviews),
-        *(
-            _skip_event(each, each.skipped_at)
-            for each in item.assignments.select_related("member")
-            if each.skipped_at
-        ),
-        *(
-            Event(
-                each.handed_at,
-                "blind_answer",
-                f"{each.member} said {each.blind_label} blind, and left it unconfirmed.",
-                each.member.name,
-            )
-            for each in item.assignments.exclude(blind_label=None)
-            if not each.is_answered
-        ),
+        *(_review_event(each, _what_was_seen(each, looks, reviews)) for each in reviews),
+        *(_skip_event(each, each.skipped_at) for each in assignments if each.skipped_at),
+        *(_unconfirmed_event(each, looks, reviews) for each in looks if not each.is_answered),
         *map(_decision_event, decisions.order_by("id")),
         *(event for flag in flags for event in _flag_events(flag)),
         *(
@@ -124,14 +111,13 @@ def explain(decision: Decision) -> str:
     return text
 
 
-def _review_event(review: Review) -> Event:
+def _review_event(review: Review, seen: str) -> Event:
     label = review.answered or review.label
     text = f"{review.member} answered {label or review.choice}"
     if review.kind == Review.Kind.EXPERT:
         text += " as an expert"
         text += "" if review.counts else " (imported; the item was settled already)"
-        if review.assignment and (blind := review.assignment.blind_label):
-            text += ", after seeing the reviews" + (f" (blind: {blind})" if blind != label else "")
+        text += seen
     elif review.kind == Review.Kind.PANEL:
         text += " on the panel"
     elif review.kind == Review.Kind.GOLD:
@@ -150,6 +136,48 @@ def _review_event(review: Review) -> Event:
     event = "expert_answer" if review.kind == Review.Kind.EXPERT else "review"
     text += f". Note: {review.note}" if review.note else "."
     return Event(review.created_at, event, text, review.member.name, label.name if label else None)
+
+
+def _looked_at(look: Assignment) -> datetime:
+    return look.blind_at or look.handed_at
+
+
+def _is_blind(look: Assignment, looks: list[Assignment], reviews: list[Review]) -> bool:
+    """Not if the expert had had a second look at the item before, or settled it on its page."""
+    known = [(each.member_id, _looked_at(each)) for each in looks]
+    known += [
+        (each.member_id, each.created_at)
+        for each in reviews
+        if each.kind == Review.Kind.EXPERT and not each.assignment_id
+    ]
+    return not any(member == look.member_id and at < _looked_at(look) for member, at in known)
+
+
+def _what_was_seen(answer: Review, looks: list[Assignment], reviews: list[Review]) -> str:
+    """The clause that tells of the last second look that the expert had before this answer."""
+    theirs = (each for each in reversed(looks) if each.member_id == answer.member_id)
+    look = next((each for each in theirs if _looked_at(each) <= answer.created_at), None)
+    if look is None:
+        return ""
+    at = _looked_at(look)
+    had_reviews = any(
+        each.kind != Review.Kind.GOLD
+        and each.created_at < at
+        and (each.voided_at > at if each.voided_at else each.counts)
+        for each in reviews
+    )
+    text = ", after seeing the reviews" if had_reviews else ", after a second look"
+    if look.pk == answer.assignment_id and look.blind_label != (answer.answered or answer.label):
+        text += f" ({'blind' if _is_blind(look, looks, reviews) else 'first'}: {look.blind_label})"
+    return text
+
+
+def _unconfirmed_event(look: Assignment, looks: list[Assignment], reviews: list[Review]) -> Event:
+    how = " blind" if _is_blind(look, looks, reviews) else ""
+    text = f"{look.member} said {look.blind_label}{how}. It is unconfirmed, and does not count."
+    if look.note and not look.skipped_at:
+        text += f" Note: {look.note}"
+    return Event(_looked_at(look), "blind_answer", text, look.member.name)
 
 
 def _skip_event(skip: Assignment, at: datetime) -> Event:

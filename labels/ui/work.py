@@ -1,6 +1,8 @@
 """The page on which reviewers and experts answer, and the one request that its script makes."""
 
+import re
 from datetime import datetime
+from string import digits
 from typing import Literal
 
 import msgspec
@@ -9,14 +11,13 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_http_methods
 
-from labels.actions.answering import note_first_thought, skip, submit_answer
+from labels.actions.answering import hold_for_second_look, skip, submit_answer
 from labels.actions.assigning import release_holds, take_next
 from labels.errors import Invalid, Refused
-from labels.models import Assignment, Member, Queue, Role
+from labels.models import Member, Queue, Role
 from labels.queries.access import assignment_of, require_role
 from labels.queries.blind import Task, layout_of
 from labels.queries.progress import answered_since
-from labels.queries.second_look import second_look
 from labels.rules.words import MAX_NOTE_LENGTH, Choice
 from labels.ui.access import for_members, signed_in
 from labels.ui.fields import arrange
@@ -30,6 +31,8 @@ SKIP_REASONS = (
     "I cannot read the language",
     "It is too upsetting",
 )
+# Such as "1", "1.0", "1 star" and "LABEL_1".
+_NUMBERED = re.compile(r"\D*([0-9])(?:\.0+)?\D*")
 
 
 class Answer(msgspec.Struct):
@@ -53,6 +56,7 @@ class Sync(msgspec.Struct):
     wants: Literal["tasks", "release", "nothing"] = "tasks"
     """A page that is closing must not take new items after it has released the old."""
     guidelines: int | None = None
+    blur: bool = False
     midnight: datetime | None = None
 
 
@@ -88,6 +92,8 @@ def work(request: HttpRequest, member: Member, queue: Queue) -> HttpResponse:
             "version": project.guidelines_version,
             "html": markdown(project.guidelines),
         }
+    if sync.blur != project.blur_images:
+        reply["blur"] = project.blur_images
     if sync.midnight and sync.midnight.tzinfo:
         reply["today"] = answered_since(member, sync.midnight)
     return JsonResponse(reply)
@@ -97,10 +103,15 @@ def _store(request: HttpRequest, answer: Answer) -> dict[str, object]:
     result: dict[str, object] = {"assignment": answer.assignment}
     try:
         assignment = assignment_of(signed_in(request), answer.assignment)
+        is_first = assignment.queue == Queue.EXPERT and not answer.confirmed
         if answer.label is None and answer.verdict is None:
             skip(assignment, answer.note, asks_expert=answer.ask)
-        elif html := _second_look(assignment, answer):
-            result["second_look"] = html
+        elif (
+            is_first
+            and answer.label is not None
+            and (task := hold_for_second_look(assignment, answer.label, answer.note))
+        ):
+            result["second_look"] = _render(task)
         else:
             submit_answer(
                 assignment, answer.label, verdict=answer.verdict, note=answer.note, gold=answer.gold
@@ -110,31 +121,36 @@ def _store(request: HttpRequest, answer: Answer) -> dict[str, object]:
     return result
 
 
-def _second_look(assignment: Assignment, answer: Answer) -> str | None:
-    is_open = assignment.state in (Assignment.State.HELD, Assignment.State.LAPSED)
-    if assignment.queue != Queue.EXPERT or answer.confirmed or answer.label is None or not is_open:
-        return None
-    require_role(assignment.member, Role.EXPERT)
-    if look := second_look(assignment, answer.label):
-        note_first_thought(assignment, answer.label)
-        return render_to_string("second_look.html", {"look": look})
-    return None
-
-
 def _task(task: Task, have: list[int]) -> dict[str, object]:
     if task.assignment_id in have:
         return {"assignment": task.assignment_id}
-    names = task.choices
-    if all(name in tuple("0123456789") for name in names):
-        keys = names  # Pressing 1 for "0" would be a trap.
-    elif len(names) <= 9:
-        keys = [str(number) for number in range(1, len(names) + 1)]
-    else:
-        keys = [""] * len(names)
+    return {"assignment": task.assignment_id, "html": _render(task)}
+
+
+def _render(task: Task) -> str:
+    keys = _keys_for(task.choices)
     context = {
         "content": arrange(task.fields),
-        "choices": list(zip(keys, names, strict=True)),
-        "type_ahead": not keys[0],
+        "choices": [(keys.get(name, ""), name) for name in task.choices],
+        "type_ahead": not keys,
         "is_panel": task.is_panel,
+        "look": task.second_look,
     }
-    return {"assignment": task.assignment_id, "html": render_to_string("task.html", context)}
+    return render_to_string("task.html", context)
+
+
+def _keys_for(names: list[str]) -> dict[str, str]:
+    """Each class's digit, or none if the classes are so many that they must be typed."""
+    if len(names) > 9 and not set(names) <= set(digits):
+        return {}
+    # Pressing 1 for "0" would be a trap, so classes that are numbered keep their own digits.
+    # The shortest name has the first claim, and "+1" comes before "-1".
+    claimants = sorted(names, key=lambda name: (len(name), name))
+    numbered = [found for name in claimants if (found := _NUMBERED.fullmatch(name))]
+    owners: dict[str, str] = {}
+    for found in numbered:
+        if len(numbered) > 1 or found[0] == found[1]:
+            owners.setdefault(found[1], found[0])
+    keys = {name: digit for digit, name in owners.items()}
+    free = (digit for digit in digits[1:] if digit not in owners)
+    return {name: keys.get(name) or next(free) for name in names}

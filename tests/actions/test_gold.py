@@ -1,11 +1,13 @@
 import pytest
 
-from labels.actions.answering import set_label, submit_answer
+from labels.actions.answering import set_label, skip, submit_answer
 from labels.actions.gold import set_gold
 from labels.actions.sweeping import sweep
 from labels.errors import Conflict, Forbidden, Invalid
 from labels.models import Assignment, Record, Review
 from labels.queries.history import history_of
+from tests.invariants import check_project
+from tests.teams import sync
 
 
 def add_gold(team, count):
@@ -70,6 +72,29 @@ def test_a_late_answer_on_gold_still_counts(team):
     sweep()
     assert Assignment.objects.get(pk=hold.pk).state == "lapsed"
     assert submit_answer(hold, "ok").is_new
+
+
+def test_a_question_on_gold_reaches_an_expert_and_looks_like_any_other(team):
+    add_gold(team, 1)
+    team.add_items(30)
+    while not (hold := team.take("ann")).is_gold:
+        submit_answer(hold, "ok")
+    question = {"assignment": hold.pk, "ask": True, "note": "Is this a fee?"}
+    assert sync(team.browser("ann"), answers=[question])["results"] == [{"assignment": hold.pk}]
+    assert team.standing("g0") == ("final", "ok", "import", 0)
+    check_project(team.project)
+
+    # The others still meet it meanwhile, and a second question joins the first.
+    while not (hold := team.take("bob")).is_gold:
+        submit_answer(hold, "ok")
+    skip(hold, "Or a deposit?", asks_expert=True)
+    answer = {"assignment": team.take("eve", "expert").pk, "label": "ok"}
+    look = sync(team.browser("eve"), "expert", answers=[answer])["results"][0]["second_look"]
+    assert all(each in look for each in ("Is this a fee?", "Or a deposit?", "The item is gold"))
+    assert team.answer("eve", "scam", "expert") == "g0"
+    assert (team.item("g0").is_gold, team.standing("g0")[1]) == (True, "scam")
+    assert team.take("eve", "expert") is None
+    check_project(team.project)
 
 
 def test_gold_shows_who_is_wrong_where_no_two_reviews_meet(team):

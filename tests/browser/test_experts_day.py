@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browsers import press_and_wait
+from tests.browsers import press_and_wait, read
 from tests.samples import separable, write_csv
 
 pytestmark = pytest.mark.one_database
@@ -10,12 +10,6 @@ SLIP_ON_THE_NEXT_ITEM = """
 new MutationObserver(() => document.querySelector("[data-label]").click())
   .observe(document.getElementById("task"), { childList: true })
 """
-
-
-def read(page):
-    """The page takes a key that comes at once for a slip."""
-    expect(page.locator("#task .item")).to_be_visible()
-    page.wait_for_timeout(450)
 
 
 def right_key(page):
@@ -47,8 +41,19 @@ def test_a_tie_a_flag_and_a_check_in_one_queue(site, visitors):
     page.reload()
     expect(page.get_by_label("Note")).to_have_value("2 reports settle it")
     read(page)
+
+    # The tab is closed while the answer cannot be sent. The next visit takes it up.
+    page.context.set_offline(True)
     page.keyboard.press("1")
+    expect(page.get_by_text("Answers not saved yet: 1")).to_be_visible()
+    context, address = page.context, page.url
+    page.close()
+    context.set_offline(False)
+    (page := context.new_page()).goto(address)
+    expect(page.get_by_text("You said “ok”")).to_be_visible()
+    page.reload()
     expect(page.get_by_text("The reviews are tied.")).to_be_visible()
+    expect(page.get_by_label("Note")).to_have_value("2 reports settle it")
     expect(page.locator(".reviews li")).to_have_count(4)
     visitors.check(page)
     assert site.count("review", "kind = 'expert'") == 0

@@ -52,6 +52,8 @@ def test_the_page_gets_only_what_it_lacks(team):
     assert all("brand new" in task["html"] for task in sync(ann, have=have, layout=layout)["tasks"])
     update_project(team.project, guidelines="*new*")
     assert sync(ann, guidelines=0)["guidelines"] == {"version": 1, "html": "<p><em>new</em></p>\n"}
+    update_project(team.project, blur_images=True)
+    assert sync(ann, wants="nothing", guidelines=1) == {"results": [], "blur": True}
 
 
 def test_leaving_frees_ones_own_holds_and_nobody_elses(team):
@@ -80,7 +82,19 @@ def test_a_request_that_cannot_be_read_is_refused(team, body):
 
 @pytest.mark.parametrize(
     ("classes", "keys"),
-    [(["1", "0"], ["1", "0"]), (["no", "yes"], ["1", "2"]), (list("abcdefghij"), [""] * 10)],
+    [
+        (["1", "0"], ["1", "0"]),
+        (["0", "1", "unsure"], ["0", "1", "2"]),
+        (["-1", "0", "1"], ["2", "0", "1"]),
+        (["-1", "+1"], ["2", "1"]),
+        (["0.0", "1.0"], ["0", "1"]),
+        (["LABEL_0", "LABEL_1"], ["0", "1"]),
+        (["12", "1"], ["2", "1"]),
+        (["mp3", "video"], ["1", "2"]),
+        (["no", "yes"], ["1", "2"]),
+        (list("9876543210"), list("9876543210")),
+        (list("abcdefghij"), [""] * 10),
+    ],
 )
 def test_the_keys_fit_the_classes(new_team, classes, keys):
     team = new_team(classes=classes)

@@ -1,14 +1,14 @@
 // Answers that the server has not acknowledged. They live in browser storage, so they outlast a
 // closed tab or a new sign-in. Each names its assignment, and the server stores it only once.
 
-// An answer this old that another tab left behind is past its undo, so any tab may send it.
-const ORPHANED_MS = 5000;
-
 export class Outbox {
   #prefix;
+  #orphanedMs;
   #own = new Map();
 
-  constructor(prefix) {
+  // Any tab may send an answer that another has left behind for `orphanedMs`.
+  constructor(prefix, orphanedMs) {
+    this.#orphanedMs = orphanedMs;
     this.#prefix = `reviewflow ${prefix} `;
   }
 
@@ -43,7 +43,7 @@ export class Outbox {
       const assignment = this.assignmentOf(key);
       if (assignment === null || this.#own.has(assignment)) continue;
       const entry = JSON.parse(localStorage.getItem(key));
-      if (entry && Math.abs(Date.now() - entry.at) > ORPHANED_MS) this.#own.set(assignment, entry);
+      if (entry && Math.abs(Date.now() - entry.at) >= this.#orphanedMs) this.#own.set(assignment, entry);
     }
     return [...this.#own.values()];
   }

@@ -4,7 +4,7 @@ const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").trim().toL
 
 export function narrowChoices(box) {
   const wanted = plain(box.value);
-  const buttons = [...box.parentElement.querySelectorAll("[data-label]")];
+  const buttons = [...box.parentElement.querySelectorAll(".choices [data-label]")];
   const name = (button) => plain(button.dataset.label);
   const matches = buttons.filter((button) => name(button).includes(wanted));
   const best =
@@ -18,5 +18,10 @@ export function narrowChoices(box) {
     button.hidden = !shown.has(button);
     button.classList.toggle("match", button === best);
   }
+  if (best) best.scrollIntoView({ block: "nearest" });
   box.nextElementSibling.textContent = wanted ? (best?.dataset.label ?? "No such class") : "";
+}
+
+export function clearBox(box) {
+  if (box) narrowChoices(Object.assign(box, { value: "" }));
 }

@@ -1,30 +1,33 @@
 // One key answers the item on the screen and shows the next, which is already here. An answer
 // waits a moment in case of an undo, and is then sent until the server has acknowledged it.
 
+import { fitKeysToItem, focusWork } from "./keys.js";
 import { Outbox } from "./outbox.js";
-import { narrowChoices } from "./type-ahead.js";
+import { clearBox, narrowChoices } from "./type-ahead.js";
 
 const UNDO_MS = 3000;
+// Another tab's answer is past its undo by now.
+const ORPHANED_MS = 5000;
 const POLL_MS = 3000;
+const BLUR_POLL_MS = 5000;
 const RETRY_MS = 2000;
 const TIMEOUT_MS = 20000;
 // An expert has no undo, so a key that follows a new screen this closely is taken for a slip.
 const READING_MS = 400;
 const TINY_IMAGE = 128;
-// An expert's note and tick for the item on show, which outlast a reload. That brings a new
-// assignment, so the draft goes by the item's content.
-const DRAFT = "reviewflow draft";
 
 const element = (id) => document.getElementById(id);
 const desk = element("desk");
 const stage = element("task");
 const member = Number(desk.dataset.member);
 const isExpert = desk.dataset.queue === "expert";
-const outbox = new Outbox(`${member} ${desk.dataset.queue}`);
+const outbox = new Outbox(`${member} ${desk.dataset.queue}`, isExpert ? 0 : ORPHANED_MS);
 
 let current = null;
 let lastShown = null;
 let upcoming = [];
+// Items whose first answer, from a tab that was closed, the expert has yet to confirm.
+const unconfirmed = [];
 let undoable = null;
 let isSyncing = false;
 let isStale = false;
@@ -45,7 +48,7 @@ function prepare({ assignment, html }, version) {
     const sharpen = () => image.classList.toggle("tiny", image.naturalWidth < TINY_IMAGE);
     image.decode().then(sharpen, () => {});
   }
-  return { assignment, html, view, version };
+  return { assignment, view, version };
 }
 
 function show(task) {
@@ -55,32 +58,57 @@ function show(task) {
     element("rearranged").hidden = [undefined, task.version].includes(lastShown?.version);
     lastShown = task;
   }
-  if (isExpert) {
-    const draft = JSON.parse(sessionStorage.getItem(DRAFT));
-    const own = draft?.html === task?.html ? draft : null;
-    element("note").value = own?.note ?? "";
-    element("gold").checked = own?.gold ?? false;
-  }
+  if (isExpert) showDraft();
   // A reason or a question that was meant for the last item must not land on this one.
   element("skip-dialog").close();
   element("ask-dialog").close();
   stage.replaceChildren(...(task ? [task.view] : []));
   stage.dataset.assignment = task?.assignment ?? "";
-  stage.ariaBusy = "false";
+  setBusy(false);
   desk.classList.remove("revealed");
   element("empty").hidden = Boolean(task) || !isDry;
   element("waiting").hidden = Boolean(task) || isDry;
   element("skip").disabled = !task;
   if (!isExpert) element("ask").disabled = !task || Boolean(stage.querySelector("[data-panel]"));
   if (task) {
+    fitKeysToItem();
     scrollTo(0, 0);
-    focusWork();
+    followScreen();
   }
 }
 
-function focusWork() {
-  const order = [".second-look", ".type-ahead", ".item"];
-  order.map((each) => stage.querySelector(each)).find(Boolean)?.focus({ preventScroll: true });
+// The rest of a note that is being written would otherwise be read as commands.
+function followScreen() {
+  if (document.activeElement !== element("note")) focusWork();
+}
+
+function setBusy(isBusy) {
+  stage.ariaBusy = String(isBusy);
+  // A change would reach no answer.
+  if (isExpert) element("note").readOnly = element("gold").disabled = isBusy || !current;
+}
+
+// An expert's note and tick are kept until their answer is stored, also over a closed tab.
+const draftKey = (assignment) => `reviewflow draft ${member} ${assignment}`;
+const draftOnShow = () => ({ note: element("note").value, gold: element("gold").checked });
+
+function showDraft() {
+  const draft = current && JSON.parse(localStorage.getItem(draftKey(current.assignment)));
+  element("note").value = draft?.note ?? current?.view.querySelector(".second-look")?.dataset.note ?? "";
+  element("gold").checked = draft?.gold ?? false;
+}
+
+function keepDraft() {
+  localStorage.setItem(draftKey(current.assignment), JSON.stringify(draftOnShow()));
+}
+
+function showSettings(reply) {
+  if ("blur" in reply) desk.classList.toggle("blurred", reply.blur);
+  if (reply.guidelines) {
+    guidelines = reply.guidelines.version;
+    element("guidelines").innerHTML = reply.guidelines.html;
+    element("revised").hidden = false;
+  }
 }
 
 function showCount() {
@@ -102,7 +130,8 @@ function showRefusal(entry, reason) {
   const dismiss = Object.assign(document.createElement("button"), { textContent: "Dismiss" });
   dismiss.className = "plain";
   dismiss.onclick = () => (notice.remove(), focusWork());
-  notice.append(`Not stored: ${entry.summary} on “${entry.excerpt}”. ${reason} `, dismiss);
+  const note = entry.answer.note ? `Your note was: “${entry.answer.note}” ` : "";
+  notice.append(`Not stored: ${entry.summary} on “${entry.excerpt}”. ${reason} ${note}`, dismiss);
   element("refusals").append(notice);
 }
 
@@ -115,9 +144,11 @@ function give(answer, summary) {
   const words = task.view.querySelector(".text, .facts")?.textContent ?? "an image";
   const excerpt = words.trim().replace(/\s+/g, " ").slice(0, 60);
   outbox.put({ answer: { assignment: task.assignment, ...answer }, summary, excerpt, at: Date.now() });
+  clearBox(stage.querySelector(".type-ahead"));
   if (isExpert) {
     // The reply may be the reviews to look at, so the item stays until it comes.
-    stage.ariaBusy = "true";
+    setBusy(true);
+    focusWork();
     return sync();
   }
   const hadEarlier = endUndo();
@@ -131,11 +162,7 @@ function give(answer, summary) {
 
 function choose(button) {
   const { label, verdict } = button.dataset;
-  const extras = isExpert && {
-    note: element("note").value,
-    gold: element("gold").checked,
-    confirmed: Boolean(stage.querySelector(".second-look")),
-  };
+  const extras = isExpert && { ...draftOnShow(), confirmed: Boolean(stage.querySelector(".second-look")) };
   give({ label, verdict, ...extras }, `“${label ?? verdict}”`);
 }
 
@@ -153,13 +180,13 @@ function undo() {
   endUndo();
   element("last").textContent = `Undone: ${outbox.remove(task.assignment)?.summary}`;
   if (current) upcoming.unshift(current);
-  const box = task.view.querySelector(".type-ahead");
-  if (box) narrowChoices(Object.assign(box, { value: "" }));
   show(task);
   showCount();
 }
 
 // Talking to the server
+
+const isBlurred = () => desk.classList.contains("blurred");
 
 function post(body, options) {
   // Read at every request, because signing in again in another tab replaces it.
@@ -167,13 +194,13 @@ function post(body, options) {
   return fetch(location.pathname, {
     method: "POST",
     headers: { "X-CSRFToken": token, "Content-Type": "application/json" },
-    body: JSON.stringify({ member, guidelines, layout, ...body }),
+    body: JSON.stringify({ member, guidelines, layout, blur: isBlurred(), ...body }),
     redirect: "manual",
     ...options,
   });
 }
 
-const known = () => [undoable?.task, current, ...upcoming].filter(Boolean);
+const known = () => [undoable?.task, current, ...unconfirmed, ...upcoming].filter(Boolean);
 const due = () =>
   outbox.entries().map((entry) => entry.answer).filter((each) => each.assignment !== undoable?.task.assignment);
 
@@ -201,49 +228,54 @@ async function sync() {
   }
   isSyncing = false;
   if (wait === 0) sync();
-  else if (wait) timer = setTimeout(sync, wait);
+  else timer = wait ? setTimeout(sync, wait) : setTimeout(watchForBlur, BLUR_POLL_MS);
+}
+
+// The next images are already here, so blur cannot wait for the next answer. This renews no hold.
+async function watchForBlur() {
+  timer = setTimeout(watchForBlur, BLUR_POLL_MS);
+  if (document.hidden || isBlurred() || !known().some((task) => task.view.querySelector("img"))) return;
+  const asking = post({ wants: "nothing" }, { signal: AbortSignal.timeout(BLUR_POLL_MS) });
+  showSettings(await asking.then((response) => response.json()).catch(() => ({})));
 }
 
 function take(reply) {
+  showSettings(reply);
   for (const result of reply.results) {
     const entry = outbox.remove(result.assignment);
     if (entry && result.refused) showRefusal(entry, result.refused);
-    if (isExpert && result.assignment === current?.assignment) endExpertsTurn(result, entry);
+    if (isExpert) endExpertsTurn(result, entry, reply.layout);
   }
   const mine = new Map(known().map((task) => [task.assignment, task]));
   // The item on the screen stays, whatever has become of its hold: a key may be on its way.
+  const placed = [current, ...unconfirmed].map((task) => task?.assignment);
   upcoming = reply.tasks
-    .filter(({ assignment }) => assignment !== current?.assignment && !outbox.has(assignment))
+    .filter(({ assignment }) => !placed.includes(assignment) && !outbox.has(assignment))
     .map((task) => (task.html ? prepare(task, reply.layout) : mine.get(task.assignment)))
     .filter(Boolean);
   layout = reply.layout;
   isDry = reply.tasks.every(({ assignment }) => outbox.has(assignment)) && !(isStale && due().length);
-  if (!current) show(upcoming.shift());
-  if (reply.guidelines) {
-    guidelines = reply.guidelines.version;
-    element("guidelines").innerHTML = reply.guidelines.html;
-    element("revised").hidden = false;
-  }
+  if (!current) show(unconfirmed.shift() ?? upcoming.shift());
   today = reply.today;
   showCount();
   showTrouble(reply.halted);
 }
 
-function endExpertsTurn(result, entry) {
-  stage.ariaBusy = "false";
-  if (result.second_look) {
-    stage.querySelector(".answers").insertAdjacentHTML("afterbegin", result.second_look);
-    changedAt = performance.now();
-    return focusWork();
+function endExpertsTurn({ assignment, second_look: html, refused }, entry, version) {
+  const isShown = assignment === current?.assignment;
+  if (!html) {
+    if (!refused) element("last").textContent = `Saved: ${entry.summary}`;
+    localStorage.removeItem(draftKey(assignment));
+    if (isShown) current = null;
+    return;
   }
-  if (!result.refused) element("last").textContent = `Saved: ${entry.summary}`;
-  sessionStorage.removeItem(DRAFT);
-  current = null;
-}
-
-function keepDraft() {
-  const draft = { html: current?.html, note: element("note").value, gold: element("gold").checked };
-  if (current) sessionStorage.setItem(DRAFT, JSON.stringify(draft));
+  const task = prepare({ assignment, html }, version);
+  if (!isShown) return unconfirmed.push(task);
+  stage.querySelector(".second-look")?.remove();
+  stage.querySelector(".answers").prepend(task.view.querySelector(".second-look"));
+  setBusy(false);
+  changedAt = performance.now();
+  followScreen();
 }
 
 // The reply may never be read, so the answers stay in the outbox for the next visit to confirm.
@@ -255,43 +287,6 @@ function flush(leaving) {
 }
 
 // Input
-
-function press(event) {
-  const key = event.key.toLowerCase();
-  const isTyping = event.target.matches("textarea, input:not([type=checkbox])");
-  const dialog = document.querySelector("dialog[open]");
-  if (event.ctrlKey || event.metaKey) {
-    return key === "z" && !dialog && !(isTyping && event.target.value) ? element("undo") : null;
-  }
-  // Plain letters go into the box of classes, so the tools also answer to Alt.
-  if (event.altKey) return !dialog && element({ KeyU: "undo", KeyE: "ask", KeyS: "skip" }[event.code]);
-  if (isTyping) return key === "enter" && event.target.matches(".type-ahead") ? stage.querySelector(".match") : null;
-  if (key === "enter" && event.target.matches("button, a, summary")) return null;
-  const scope = dialog ?? document;
-  // By the key's place too, because on some layouts the digits need Shift.
-  const digit = event.code.match(/^(?:Digit|Numpad)(\d)$/)?.[1];
-  const keyed = [...scope.querySelectorAll("[data-key]")].filter((each) => each.checkVisibility() || each.id === "help");
-  return keyed.find((each) => each.dataset.key === key) ?? (key.length === 1 && keyed.find((each) => each.dataset.key === digit));
-}
-
-document.addEventListener("keydown", (event) => {
-  if (event.isComposing || !event.key) return;
-  const isTyping = event.target.matches("textarea, input:not([type=checkbox])");
-  if (event.repeat) {
-    // A held Enter would press the focused button again and again.
-    if (event.key === "Enter" || (!isTyping && event.key.length === 1 && event.key !== " ")) event.preventDefault();
-    return;
-  }
-  if (event.key === "Escape" && isTyping && !event.target.closest("dialog")) stage.querySelector(".item")?.focus();
-  if (event.key.toLowerCase() === "v" && !isTyping) desk.classList.add("revealed");
-  const target = press(event);
-  if (!target) return;
-  event.preventDefault();
-  if (target.matches("textarea")) target.focus();
-  else target.click();
-});
-document.addEventListener("keyup", ({ key }) => key?.toLowerCase() === "v" && desk.classList.remove("revealed"));
-addEventListener("blur", () => desk.classList.remove("revealed"));
 
 stage.addEventListener("click", (event) => {
   const button = event.target.closest("button");
