@@ -46,6 +46,7 @@ if _address.scheme not in ("http", "https") or not _address.hostname or _address
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", _address.hostname]
 ALLOWED_HOSTS += env.list("REVIEWFLOW_ALLOWED_HOSTS", default=[])
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+CSRF_FAILURE_VIEW = "labels.web.refusals.stale_form"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _address.scheme == "https"
 if SECURE_SSL_REDIRECT:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
@@ -204,8 +205,8 @@ STORAGES = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 FILE_UPLOAD_PERMISSIONS = 0o600
-# The fields page posts four values for each field.
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 50_000
+# The fields page posts six values for each field.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 70_000
 
 AUTH_USER_MODEL = "labels.User"
 AUTH_PASSWORD_VALIDATORS = [
@@ -224,6 +225,7 @@ AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = AXES_VERBOSE = False
 AXES_CLIENT_IP_CALLABLE = "labels.web.throttle.client_address"
+AXES_USERNAME_CALLABLE = "labels.web.throttle.name_tried"
 AXES_LOCKOUT_CALLABLE = "labels.web.refusals.locked_out"
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"

@@ -1,5 +1,6 @@
 """A page's forms, with the values that a browser would send."""
 
+import re
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
@@ -82,3 +83,33 @@ def filled(page, caption, **values):
 
 def press(browser, page, caption, **values):
     return browser.post(*filled(page, caption, **values), follow=True)
+
+
+class OpenPage:
+    """A page that a person keeps open, and may send at any later time."""
+
+    def __init__(self, browser, address, reply=None):
+        self.browser, self.reply = browser, reply or browser.get(address, follow=True)
+        self.address, self.text = self.reply.wsgi_request.path, self.reply.text
+
+    def __getitem__(self, name):
+        return self._form_with(name).values[name][-1]
+
+    def send(self, button=None, /, **typed):
+        """Sends the form that has this (name, value) button, or else the first of these boxes."""
+        form = self._form_with(button or next(iter(typed)))
+        values = {name: each[-1] for name, each in form.values.items()}
+        values |= typed | dict([button] if button else [])
+        posted = {
+            name: "on" if value is True else re.sub(r"\r?\n", "\r\n", str(value))
+            for name, value in values.items()
+            if value is not False
+        }
+        return OpenPage(self.browser, None, self.browser.post(form.action, posted, follow=True))
+
+    def _form_with(self, part):
+        for form in forms_of(self.reply):
+            buttons = (pair for each in form.buttons.values() for pair in each.items())
+            if part in (*form.values, *form.blanks, *buttons):
+                return form
+        raise LookupError(part)

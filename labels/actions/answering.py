@@ -16,7 +16,7 @@ from labels.actions.validation import check_note
 from labels.errors import Conflict, Invalid
 from labels.models import Assignment, Item, Member, Queue, Review, Role
 from labels.models.bulk import insert_all, update_all
-from labels.queries.access import require_role, require_unsuspended
+from labels.queries.access import require_role, require_unarchived, require_unsuspended
 from labels.queries.blind import Task, task_of
 from labels.queries.cases import Case
 from labels.queries.policy import class_named
@@ -96,6 +96,7 @@ def skip(assignment: Assignment, reason: str = "", *, asks_expert: bool = False)
             raise Conflict("You have already answered this item.")
         if assignment.state == Assignment.State.SKIPPED:
             return
+        require_unarchived(member.project)
         assignment.state, assignment.skipped_at = Assignment.State.SKIPPED, timezone.now()
         assignment.note, assignment.asks_expert = reason * (not case.item.is_erased), asks_expert
         update_all([assignment], ["state", "skipped_at", "note", "asks_expert"])

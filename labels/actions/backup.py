@@ -29,6 +29,7 @@ from labels.errors import Conflict, Invalid
 from labels.formats import pictures
 from labels.models import Assignment, Change, Project, User, search_index
 from labels.models.copying import copy_in, copy_out, migrate_copy, skip_ids
+from labels.queries.access import existing_projects
 from labels.queries.images import image_path
 from labels.queries.workers import last_sweep, worker_is_running
 
@@ -66,7 +67,7 @@ def write_backup(stream: IO[bytes], progress: Progress) -> list[str]:
         if settings.SECRET_FILE.exists():
             archive.write(settings.SECRET_FILE, _SECRET)
         archive.writestr(_MANIFEST, json.dumps(manifest))
-    for project in Project.objects.all():
+    for project in existing_projects():
         record(project, Change.Topic.EXPORTS, "Took a backup.", None)
     return missing
 
@@ -113,7 +114,7 @@ def _index_anew() -> None:
     if search_index.is_available():
         search_index.clear()
     Project.objects.update(indexed_through=0)
-    for project in Project.objects.all():
+    for project in existing_projects():
         request_indexing(project)
 
 

@@ -9,9 +9,9 @@ from django.db.models import Q, QuerySet
 
 from labels.actions.flagging import refresh_flags
 from labels.actions.jobs import request_a_newer_run, request_job_by_size
-from labels.actions.journal import record
+from labels.actions.journal import Author, record, setting_text
 from labels.actions.leases import Lease
-from labels.actions.locks import lock_cases, lock_project
+from labels.actions.locks import lock_cases, lock_project, lock_unarchived
 from labels.actions.resettling import CASES_PER_STEP
 from labels.actions.settling import rename_labels, settle
 from labels.actions.validation import change, check
@@ -19,6 +19,7 @@ from labels.errors import Conflict, Invalid
 from labels.models import Change, Import, Item, Job, LabelClass, Member, Project, Review
 from labels.models.bulk import update_all
 from labels.models.items import UNSTARTED
+from labels.queries.access import require_unarchived
 from labels.queries.cases import Case
 from labels.queries.chunks import rows_in_chunks
 from labels.queries.overview import totals_of
@@ -29,10 +30,10 @@ CLASS_SETTINGS = ("second_review", "precision")
 
 
 def add_classes(
-    project: Project, names: Sequence[str], *, published: bool = True, by: Member | None = None
+    project: Project, names: Sequence[str], *, published: bool = True, by: Author = None
 ) -> list[LabelClass]:
     with transaction.atomic():
-        lock_project(project.pk)
+        lock_unarchived(project.pk)
         taken = _names_taken(project)
         if len(set(taken.values())) + len(names) > MAX_CLASSES:
             raise Invalid(f"A project can have at most {MAX_CLASSES:,} classes.")
@@ -47,23 +48,24 @@ def add_classes(
     return added
 
 
-def update_class(label_class: LabelClass, by: Member | None = None, **changes: object) -> None:
+def update_class(label_class: LabelClass, by: Author = None, **changes: object) -> None:
     """Applies to first answers from now on. A new precision needs a run to set its threshold."""
     with transaction.atomic():
-        project = lock_project(label_class.project_id)
+        project = lock_unarchived(label_class.project_id)
         current = LabelClass.objects.get(pk=label_class.pk)
         bar = current.bar
-        for name in change(current, changes, CLASS_SETTINGS):
-            text = f"Set the {name.replace('_', ' ')} of {current} to {changes[name] or 'none'}."
+        for name in sorted(change(current, changes, CLASS_SETTINGS)):
+            text = setting_text(current, name, f"the class {current}")
             record(project, Change.Topic.CLASSES, text, by)
         if current.bar != bar and project.flow == Flow.GATED:
             request_a_newer_run(project.pk, "gate changed")
 
 
-def rename_class(label_class: LabelClass, name: str, by: Member | None = None) -> None:
+def rename_class(label_class: LabelClass, name: str, by: Author = None) -> None:
     """An answer that is on its way under the old name still counts."""
     with transaction.atomic():
         project = lock_without_import(label_class.project_id)
+        require_unarchived(project)
         current = LabelClass.objects.get(pk=label_class.pk)
         old, name = current.name, _claim(name, _names_taken(project, but=current))
         if name != old:
@@ -103,10 +105,11 @@ def _signs_of_work(project: Project) -> list[QuerySet[Any]]:
     ]
 
 
-def merge_classes(source: LabelClass, target: LabelClass, by: Member | None = None) -> None:
+def merge_classes(source: LabelClass, target: LabelClass, by: Author = None) -> None:
     """From the commit on, `source` reads as `target` everywhere. A job then moves its items."""
     with transaction.atomic():
         project = lock_without_import(source.project_id)
+        require_unarchived(project)
         if source == target or not {source, target} <= set(project.classes):
             raise Invalid("Choose two different classes of this project.")
         if len(project.classes) < 3:

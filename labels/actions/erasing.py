@@ -1,4 +1,4 @@
-"""The only two actions that remove anything: erasing items, and making a member anonymous."""
+"""The only ways to remove a part of a project: erasing items, and making a member anonymous."""
 
 import re
 

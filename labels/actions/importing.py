@@ -24,12 +24,13 @@ from labels.errors import Invalid, Refused
 from labels.formats import FileOptions, Source
 from labels.models import Field, Import, Item, Job, LabelClass, Project, Review, StagedAnswer
 from labels.models.bulk import MANY_ROWS, refresh_statistics
+from labels.models.imports import UNFINISHED
 from labels.models.outages import outage_in, will_pass
+from labels.queries.access import require_unarchived
 from labels.rules.flows import Flow
 
 logger = logging.getLogger(__name__)
 
-_UNFINISHED = (Import.State.QUEUED, Import.State.STAGING, Import.State.APPLYING)
 MOST_BYTES_AT_ONCE = 1_000_000
 _DRY_RUN = "Dry run, so nothing was stored. An import would report:"
 _INTERRUPTED = "The import was interrupted, and nothing was stored. Import the file again."
@@ -43,6 +44,7 @@ def import_file(
     progress: Progress = silent,
 ) -> Import:
     """Import it in this process, now."""
+    require_unarchived(project)
     with doing_job(project.pk, Job.Kind.IMPORT, "command", progress) as lease:
         finish_imports(lease)
         entry = Import.objects.create(
@@ -73,7 +75,7 @@ def import_or_queue(
     project: Project, kind: Import.Kind, source: Source, options: FileOptions
 ) -> Import:
     """For a request, which does a small import itself unless another is under way."""
-    is_busy = Import.objects.filter(project=project, state__in=_UNFINISHED).exists()
+    is_busy = Import.objects.filter(UNFINISHED, project=project).exists()
     if source.size <= MOST_BYTES_AT_ONCE and not is_busy:
         return import_file(project, kind, source, options)
     with source.open() as content:
@@ -91,7 +93,7 @@ def wait_for_import(project: Project, progress: Progress = silent) -> None:
 
 def finish_imports(lease: Lease) -> None:
     """Deal with what a killed process left, and then with the uploads that wait."""
-    unfinished = Import.objects.filter(project=lease.project_id, state__in=_UNFINISHED)
+    unfinished = Import.objects.filter(UNFINISHED, project=lease.project_id)
     for entry in sorted(unfinished, key=lambda each: (each.state == Import.State.QUEUED, each.pk)):
         if entry.state == Import.State.APPLYING:
             _apply(lease, entry)

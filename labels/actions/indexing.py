@@ -42,6 +42,10 @@ def index_items(lease: Lease) -> None:
             # An erasure holds the project's lock too, so its text cannot be copied behind it.
             Project.objects.filter(pk=project.pk).update(indexed_through=step[-1][0])
             search_index.add(items.order_by("id").values_list("id", "external_id", "data"))
+    compact_index(lease)
+
+
+def compact_index(lease: Lease) -> None:
     is_first_step = remains = True
     while remains:
         with lease.step():

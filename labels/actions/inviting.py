@@ -14,20 +14,21 @@ from django.utils.text import slugify
 
 from labels.actions.journal import record, record_member
 from labels.actions.links import invitation_link, reset_link
-from labels.actions.people import (
-    add_member,
-    issue_token,
-    open_account,
-    update_member,
-)
+from labels.actions.people import add_member, issue_token, open_account
 from labels.actions.projects import create_project
 from labels.errors import Conflict, Forbidden, Invalid, NotFound
 from labels.models import Change, Invitation, Member, Project, Role, Token, User
-from labels.queries.access import invitations_by_secret, require_project_rights, require_role
-from labels.queries.queues import active_members
+from labels.queries.access import (
+    invitations_by_secret,
+    memberships_of,
+    require_project_rights,
+    require_role,
+    require_unarchived,
+)
 
 VALID_FOR = timedelta(days=7)
 MOST_AT_ONCE = 100
+_MADE_A_LINK = "Made a link that resets the password of {member}."
 
 
 def start_project(user: User, name: str, slug: str = "", **more: Any) -> Project:
@@ -40,7 +41,8 @@ def start_project(user: User, name: str, slug: str = "", **more: Any) -> Project
             each for each in slugs if not Project.objects.filter(slug__iexact=each).exists()
         )
         project = create_project(slug, name=name, **more)
-        add_member(project, user.username, Role.LEAD)
+        lead = add_member(project, user.username, Role.LEAD, user)
+        project.versions.update(by=lead)
     return project
 
 
@@ -49,13 +51,13 @@ def enrol(lead: Member, name: str, role: Role, *, with_token: bool) -> tuple[Mem
     require_role(lead, Role.LEAD)
     project = lead.project
     with transaction.atomic():
-        is_new = not User.objects.filter(username__iexact=name).exists()
-        if project.members.filter(user__username__iexact=name, is_active=True).exists():
+        is_new = (known := User.objects.named(name)) is None
+        if known and project.members.filter(user=known, is_active=True).exists():
             raise Conflict(f"{name} is a member already.")
         if with_token and not is_new:
             raise Conflict(f"{name} has an account already, and only its owner can make a token.")
         # Whoever made an account of that name elsewhere may not be the person who is meant.
-        if not (is_new or _led_by(lead).filter(members__user__username__iexact=name).exists()):
+        if known and not _led_by(lead).filter(members__user=known).exists():
             raise Conflict(f"The name {name} is taken. If it is theirs, send them an invitation.")
         member, user = add_member(project, name, role, lead), open_account(name)
         if not is_new:
@@ -68,6 +70,7 @@ def enrol(lead: Member, name: str, role: Role, *, with_token: bool) -> tuple[Mem
 def invite(lead: Member, role: Role, count: int = 1) -> list[str]:
     """Links that each let one person join, and cannot be shown again."""
     require_role(lead, Role.LEAD)
+    require_unarchived(lead.project)
     if not 1 <= count <= MOST_AT_ONCE:
         raise Invalid(f"Make from 1 to {MOST_AT_ONCE} links at a time.")
     keys, expires_at = [secrets.token_urlsafe(24) for _ in range(count)], timezone.now() + VALID_FOR
@@ -107,14 +110,6 @@ def accept_invitation(secret: str, user: User) -> Member:
         return add_member(project, user.username, invitation.role, invitation.by)
 
 
-def change_place(lead: Member, member: Member, *, role: Role, is_active: bool) -> None:
-    require_role(lead, Role.LEAD)
-    with transaction.atomic():
-        update_member(member, role=role, is_active=is_active, by=lead)
-        if not active_members(lead.project).filter(role=Role.LEAD).exists():
-            raise Conflict("The project needs a lead. Make somebody else one first.")
-
-
 def password_link(lead: Member, member: Member) -> str:
     """Whoever has the link can be that person, so it must open no door that the lead lacks."""
     require_role(lead, Role.LEAD)
@@ -125,8 +120,16 @@ def password_link(lead: Member, member: Member) -> str:
         raise Forbidden(
             f"{member} also works elsewhere, so only an admin can reset their password."
         )
-    record_member(member, "Made a link that resets the password of {member}.", lead)
-    return reset_link(user, lead.project.slug, lead)
+    link = reset_link(user, lead.project.slug, lead)
+    record_member(member, _MADE_A_LINK, lead)
+    return link
+
+
+def admins_password_link(admin: User, user: User) -> str:
+    link = reset_link(user)
+    for member in memberships_of(user):
+        record_member(member, _MADE_A_LINK, admin)
+    return link
 
 
 def _led_by(lead: Member) -> QuerySet[Project]:

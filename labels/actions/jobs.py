@@ -11,8 +11,10 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from labels.actions.leases import Lease, describe
+from labels.errors import NotFound
 from labels.models import Job, Run
 from labels.models.jobs import LONG_WORK
+from labels.queries.access import existing_projects
 from labels.queries.workers import worker_is_running
 from labels.rules.flows import Flow
 
@@ -21,6 +23,7 @@ from labels.rules.flows import Flow
 lazy from labels.actions.classes import finish_merges
 lazy from labels.actions.comparing import compare_trainings
 lazy from labels.actions.convening import convene
+lazy from labels.actions.deleting import finish_deletion
 lazy from labels.actions.delivering import deliver
 lazy from labels.actions.importing import finish_imports
 lazy from labels.actions.indexing import index_items
@@ -54,6 +57,7 @@ _WORK: dict[Job.Kind, Callable[[Lease], object]] = {
     Job.Kind.COMPARE: lambda lease: compare_trainings(lease),
     Job.Kind.DELIVER: lambda lease: deliver(lease),
     Job.Kind.INDEX: lambda lease: index_items(lease),
+    Job.Kind.DELETE: lambda lease: finish_deletion(lease),
 }
 # The jobs that turn a run's findings into work for the reviewers.
 FOLLOW_UPS = {Flow.ADAPTIVE: Job.Kind.SPEND, Flow.VERIFY: Job.Kind.CONVENE}
@@ -150,6 +154,8 @@ def doing_job(project_id: int, kind: Job.Kind, cause: str, progress: Progress) -
         progress(f"Waiting for the project's other {kind} job to end.")
     while lease is None:
         time.sleep(0.5)
+        if not existing_projects().filter(pk=project_id).exists():
+            raise NotFound("The project has been deleted.")
         lease = Lease.take(project_id, kind, cause=cause)
     with lease.held():
         yield lease

@@ -1,19 +1,31 @@
+from django.db import models
 from django.utils import timezone
 
-from labels.models import Change, Guidelines, Member, Project
+from labels.models import Change, Guidelines, Member, Project, User
+from labels.models.wording import label_of, value_of
+
+# A member, somebody in the admin, or else a command or the app itself.
+type Author = Member | User | None
 
 
 def record(
-    project: Project, topic: Change.Topic, text: str, by: Member | None, about: Member | None = None
+    project: Project, topic: Change.Topic, text: str, by: Author, about: Member | None = None
 ) -> None:
-    Change.objects.create(project=project, topic=topic, text=text, by=by, about=about)
+    Change.objects.create(
+        project=project, topic=topic, text=text, about=about, **_signature(project, by)
+    )
 
 
-def record_member(member: Member, text: str, by: Member | None) -> None:
+def record_member(member: Member, text: str, by: Author) -> None:
     record(member.project, Change.Topic.MEMBERS, text, by, member)
 
 
-def record_guidelines(project: Project, by: Member | None) -> None:
+def setting_text(row: models.Model, name: str, subject: str = "") -> str:
+    """The Log's sentence for a setting that has just been given its value."""
+    return f"Set {label_of(row, name)} to {value_of(row, name)}{subject and f' for {subject}'}."
+
+
+def record_guidelines(project: Project, by: Author) -> None:
     """Keep the locked project's guidelines as their next version."""
     project.guidelines_version += 1
     project.save(update_fields=["guidelines_version"])
@@ -21,6 +33,13 @@ def record_guidelines(project: Project, by: Member | None) -> None:
         project=project,
         number=project.guidelines_version,
         text=project.guidelines,
-        by=by,
         created_at=timezone.now(),
+        **_signature(project, by),
     )
+
+
+def _signature(project: Project, by: Author) -> dict[str, Author]:
+    """An admin who is a member signs as one, so that making them anonymous covers this too."""
+    if isinstance(by, User):
+        by = project.members.filter(user=by).first() or by
+    return {"admin" if isinstance(by, User) else "by": by}

@@ -9,8 +9,8 @@ from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
-from labels.errors import Conflict
 from labels.models import Member, User
+from labels.queries.access import require_active
 
 _RESET = " reset"
 
@@ -19,12 +19,16 @@ class _Tokens(PasswordResetTokenGenerator):
     def _make_hash_value(self, user: Any, timestamp: int) -> str:
         return super()._make_hash_value(user, timestamp) + str(user.link_mark)
 
+    def check_token(self, user: Any, token: str | None) -> bool:
+        return super().check_token(user, token) and user.is_active
+
 
 link_tokens = _Tokens()
 
 
 def invitation_link(user: User, project_slug: str = "", by: Member | None = None) -> str:
     """Using it, or signing in, makes it void. A lead's also voids the earlier ones."""
+    require_active(user)
     if by:
         user.link_mark = f"{by.pk} {secrets.token_hex(8)}"
         user.save(update_fields=["link_mark"])
@@ -35,8 +39,7 @@ def invitation_link(user: User, project_slug: str = "", by: Member | None = None
 
 def reset_link(user: User, project_slug: str = "", by: Member | None = None) -> str:
     """It voids the earlier links, and using it revokes the person's API tokens."""
-    if not user.is_active:
-        raise Conflict(f"The account of {user} is deactivated, so a link would not let them in.")
+    require_active(user)
     user.link_mark = f"{by.pk if by else ''} {secrets.token_hex(8)}{_RESET}"
     user.save(update_fields=["link_mark"])
     return invitation_link(user, project_slug)

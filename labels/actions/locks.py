@@ -5,12 +5,12 @@ They are all FOR NO KEY UPDATE, so that they never hold up a new row that refers
 
 from collections.abc import Collection
 
-from django.db.models import QuerySet
+from django.db.models import Model, Q, QuerySet
 
 from labels.errors import NotFound
-from labels.models import Item, Member, Project
+from labels.models import Field, Item, LabelClass, Member, Project, Purse, User, Webhook
 from labels.models.prepared import among, prepared
-from labels.queries.access import RUN_DETAILS
+from labels.queries.access import RUN_DETAILS, require_unarchived
 from labels.queries.cases import Case, load_cases
 
 
@@ -24,6 +24,29 @@ def lock_member(member: Member) -> Member:
 
 def lock_project(project_id: int) -> Project:
     return Project.objects.select_for_update(no_key=True).get(pk=project_id)
+
+
+def lock_unarchived(project_id: int) -> Project:
+    require_unarchived(project := lock_project(project_id))
+    return project
+
+
+def lock_admins(user: User) -> list[User]:
+    """The active admins. This also locks the user, and all in one order."""
+    admins = Q(is_active=True, is_superuser=True)
+    people = User.objects.select_for_update(no_key=True).filter(admins | Q(pk=user.pk))
+    return [each for each in people.order_by("id") if each.is_active and each.is_superuser]
+
+
+def lock_for_edit[M: Model](row: M) -> M:
+    """The row as it stays until the commit. It takes the locks that its actions take first."""
+    if isinstance(row, Project):
+        list(Purse.objects.select_for_update(no_key=True).filter(project=row))
+    elif isinstance(row, LabelClass | Field | Webhook):
+        lock_project(row.project_id)
+    elif isinstance(row, User):
+        lock_admins(row)
+    return type(row)._default_manager.select_for_update(no_key=True).get(pk=row.pk)
 
 
 def lock_cases(item_ids: Collection[int], *, skip_locked: bool = False) -> list[Case]:

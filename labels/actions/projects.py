@@ -1,4 +1,4 @@
-"""Creating a project, and changing its settings, fields and schedule."""
+"""Creating and archiving a project, and changing its settings, fields and schedule."""
 
 from collections.abc import Mapping, Sequence
 
@@ -13,13 +13,15 @@ from labels.actions.jobs import (
     request_job,
     request_job_by_size,
 )
-from labels.actions.journal import record, record_guidelines
-from labels.actions.locks import lock_project
+from labels.actions.journal import Author, record, record_guidelines, setting_text
+from labels.actions.locks import lock_project, lock_unarchived
 from labels.actions.purse import withdraw_credit
 from labels.actions.resettling import request_resettling
 from labels.actions.validation import change, check
 from labels.errors import Conflict, Invalid
-from labels.models import Change, Field, Job, Member, Project, Run, Schedule
+from labels.models import Change, Field, Job, Project, Run, Schedule
+from labels.models.imports import UNFINISHED
+from labels.queries.access import require_unarchived
 from labels.queries.overview import totals_of
 from labels.rules.budget import check_budget
 from labels.rules.flows import Flow
@@ -55,21 +57,16 @@ def create_project(
     return project
 
 
-def update_project(project: Project, by: Member | None = None, **changes: object) -> None:
+def update_project(project: Project, by: Author = None, **changes: object) -> None:
     if isinstance(budget := changes.get("budget"), float):
         check_budget(budget)
     with transaction.atomic():
         if changes.keys() & {"flow", "budget"}:
             withdraw_credit(project.pk)
-        locked = lock_project(project.pk)
+        locked = lock_unarchived(project.pk)
         changed = change(locked, changes, SETTINGS)
         for name in sorted(changed - {"guidelines"}):
-            record(
-                locked,
-                Change.Topic.SETTINGS,
-                f"Set {name.replace('_', ' ')} to {changes[name]}.",
-                by,
-            )
+            record(locked, Change.Topic.SETTINGS, setting_text(locked, name), by)
         if "guidelines" in changed:
             record_guidelines(locked, by)
             text = f"Saved version {locked.guidelines_version} of the guidelines."
@@ -88,12 +85,25 @@ def update_project(project: Project, by: Member | None = None, **changes: object
             request_job_by_size(project.pk, follow_up, totals_of(locked).provisional)
 
 
+def set_archived(project: Project, is_archived: bool, by: Author = None) -> None:
+    """An archived project keeps everything, hands out no work and takes no changes."""
+    with transaction.atomic():
+        locked = lock_project(project.pk)
+        if locked.is_archived == is_archived:
+            return
+        if locked.imports.filter(UNFINISHED).exists():
+            raise Conflict("An import is in progress. Try again when it has ended.")
+        change(locked, {"is_archived": is_archived}, ["is_archived"])
+        verb = "Archived" if is_archived else "Unarchived"
+        record(locked, Change.Topic.SETTINGS, f"{verb} the project.", by)
+
+
 def update_fields(
-    project: Project, changes: Mapping[str, Mapping[str, object]], by: Member | None = None
+    project: Project, changes: Mapping[str, Mapping[str, object]], by: Author = None
 ) -> None:
     """Change the kind, `shown` or `used` of fields, by name."""
     with transaction.atomic():
-        locked = lock_project(project.pk)
+        locked = lock_unarchived(project.pk)
         fields = {each.name: each for each in Field.objects.filter(project=project)}
         model_is_outdated = False
         for name, settings in changes.items():
@@ -104,20 +114,20 @@ def update_fields(
                 settings = {"shown": False, **settings}
             changed = change(field, settings, FIELD_SETTINGS)
             for each in sorted(changed):
-                text = f"Set {each} to {settings[each]} for the field {name}."
+                text = setting_text(field, each, f"the field {name}")
                 record(locked, Change.Topic.SETTINGS, text, by)
             model_is_outdated |= "used" in changed or ("kind" in changed and field.used)
         if model_is_outdated:
             request_a_newer_run(project.pk, "fields changed")
 
 
-def update_schedule(project: Project, by: Member | None = None, **changes: object) -> None:
+def update_schedule(project: Project, by: Author = None, **changes: object) -> None:
     with transaction.atomic():
+        require_unarchived(project)
         schedule = Schedule.objects.select_for_update().get(project=project)
         changed = change(schedule, changes, SCHEDULE_SETTINGS)
         for name in sorted(changed):
-            text = f"Set the retraining's {name.replace('_', ' ')} to {changes[name]}."
-            record(project, Change.Topic.SETTINGS, text, by)
+            record(project, Change.Topic.SETTINGS, setting_text(schedule, name), by)
         if changed - {"after_changes"}:
             plan_nightly_run(schedule)
 
@@ -132,7 +142,7 @@ def plan_nightly_run(schedule: Schedule) -> None:
 def request_retraining(project: Project) -> Run:
     """The run that will answer this request. Asking again before it starts gives the same one."""
     with transaction.atomic():
-        lock_project(project.pk)
+        lock_unarchived(project.pk)
         run, _ = project.runs.get_or_create(
             state=Run.State.QUEUED, defaults={"cause": "requested", "started_at": timezone.now()}
         )

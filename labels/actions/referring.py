@@ -14,7 +14,7 @@ from labels.actions.resettling import CASES_PER_STEP
 from labels.actions.settling import note, settle
 from labels.errors import Invalid
 from labels.models import Item, Member, Project, Role
-from labels.queries.access import require_role
+from labels.queries.access import require_role, require_unarchived
 from labels.queries.cases import Case
 from labels.rules.flows import Reason
 from labels.rules.words import SETTLED_SOURCES, State
@@ -52,6 +52,7 @@ def ask_for_another_review(lead: Member, items: QuerySet[Item]) -> int:
 def _each(lead: Member, items: QuerySet[Item], reason: Reason, act: Callable[[Case], bool]) -> int:
     """In short transactions. If it is interrupted, sending the same set again finishes it."""
     require_role(lead, Role.LEAD)
+    require_unarchived(lead.project)
     item_ids = list(items.values_list("id", flat=True)[: MOST_AT_ONCE + 1])
     if len(item_ids) > MOST_AT_ONCE:
         raise Invalid(f"At most {MOST_AT_ONCE:,} items can be sent at once. Narrow the filter.")

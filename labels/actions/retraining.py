@@ -24,6 +24,7 @@ from labels.actions.scoring import drop_scores
 from labels.actions.spending import AFTER_A_RUN
 from labels.models import Job, Project, Run
 from labels.models.outages import outage_in, will_pass
+from labels.queries.access import require_unarchived
 from labels.queries.changes import last_visible_change
 from labels.queries.snapshot import snapshot_of
 from labels.rules.flows import Flow
@@ -33,6 +34,7 @@ logger = logging.getLogger(__name__)
 
 
 def retrain_now(project: Project, progress: Progress = silent) -> Run:
+    require_unarchived(project)
     with doing_job(project.pk, Job.Kind.RETRAIN, "command", progress) as lease:
         return retrain(lease, progress)
 

@@ -120,5 +120,5 @@ def _erase_again(project: Project) -> None:
     erase_items(project, Item.objects.filter(project=project, external_id__among=item_ids), None)
     for member in project.members.filter(name_digest=""):
         if Member.digest_of(project.pk, member.name) in digests:
-            update_member(member, role=member.role, is_active=False)
+            update_member(member, is_active=False)
             anonymize(member, None)

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from labels.actions.assigning import release_expired, rewind_search
@@ -16,6 +16,7 @@ from labels.actions.tallying import FEWEST_TO_MERGE, merge_tallies
 from labels.actions.uploads import discard_old_drafts
 from labels.models import Assignment, Heartbeat, Job, Member, Project, Schedule, Tally
 from labels.models.jobs import PENDING
+from labels.queries.access import existing_projects
 from labels.queries.budget import wave_is_due
 from labels.queries.changes import anything_has_changed, enough_has_changed
 from labels.queries.webhooks import has_work, ready_webhooks
@@ -39,7 +40,7 @@ def sweep() -> None:
         merge_tallies(project_id)
 
     expired = Assignment.objects.filter(state=Assignment.State.HELD, expires_at__lte=now)
-    for project in Project.objects.filter(pk__in=expired.values("project")):
+    for project in existing_projects().filter(pk__in=expired.values("project")):
         with transaction.atomic():
             release_expired(project, limit=CASES_PER_STEP)
 
@@ -49,22 +50,27 @@ def sweep() -> None:
         if has_work(webhook, now):
             request_job(webhook.project_id, Job.Kind.DELIVER, subject=webhook.pk)
 
-    adaptive = Project.objects.filter(flow=Flow.ADAPTIVE, applying_import=False)
+    adaptive = Project.objects.filter(flow=Flow.ADAPTIVE, applying_import=False, is_archived=False)
     for project in adaptive.exclude(pk__in=busy.filter(kind=Job.Kind.SPEND)):
         if wave_is_due(project, now):
             request_job(project.pk, Job.Kind.SPEND)
 
     _start_nightly_runs(now)
     retraining = busy.filter(kind=Job.Kind.RETRAIN)
-    schedules = Schedule.objects.filter(enabled=True).exclude(project__in=retraining)
+    schedules = _schedules().exclude(project__in=retraining)
     for schedule in schedules.select_related("project"):
         if enough_has_changed(schedule, now):
             request_job(schedule.project_id, Job.Kind.RETRAIN, "labels changed")
 
 
+def _schedules() -> QuerySet[Schedule]:
+    archived = Project.objects.filter(is_archived=True)
+    return Schedule.objects.filter(enabled=True).exclude(project__in=archived)
+
+
 def _start_nightly_runs(now: datetime) -> None:
     """One that was missed while the workers were down starts late, and only once."""
-    due = Schedule.objects.filter(enabled=True).exclude(nightly_due_at__gt=now)
+    due = _schedules().exclude(nightly_due_at__gt=now)
     for schedule_id in due.values_list("pk", flat=True):
         with transaction.atomic():
             for schedule in due.select_for_update().filter(pk=schedule_id):

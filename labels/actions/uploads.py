@@ -10,15 +10,18 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from labels.actions.jobs import request_job
+from labels.actions.locks import lock_unarchived
 from labels.errors import Conflict, Invalid
 from labels.formats import FileOptions, Preview, Source, open_table, preview_of
 from labels.models import Import, Job, Project
 from labels.models.imports import UNDECIDED
+from labels.queries.access import require_unarchived
 
 DRAFTS_LAST = timedelta(days=1)
 
 
 def keep_upload(project: Project, kind: Import.Kind, upload: File[bytes]) -> Import:
+    require_unarchived(project)
     name = storable(upload.name or "upload")
     entry = Import(project=project, kind=kind, file_name=name, state=Import.State.DRAFT)
     entry.upload.save("upload", upload)
@@ -32,6 +35,7 @@ def preview_upload(entry: Import, options: FileOptions) -> Preview:
 
 def queue_upload(entry: Import, options: FileOptions, *, is_dry_run: bool = False) -> None:
     with transaction.atomic():
+        lock_unarchived(entry.project_id)
         draft = Import.objects.filter(UNDECIDED, pk=entry.pk)
         fresh = {"state": Import.State.QUEUED, "message": "", "notes": [], "counts": {}}
         if not draft.update(options=asdict(options), is_dry_run=is_dry_run, **fresh):

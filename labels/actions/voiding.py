@@ -17,7 +17,7 @@ from labels.errors import Conflict
 from labels.models import Assignment, Job, Member, Project, Review, Role
 from labels.models.bulk import update_all
 from labels.models.reviews import COUNTED
-from labels.queries.access import require_role
+from labels.queries.access import require_role, require_unarchived
 from labels.queries.cases import Case
 from labels.queries.tallies import Of, tallies_of
 from labels.rules.flows import AUDIT_ROUTES, Reason
@@ -45,6 +45,7 @@ def reinstate(lead: Member, member: Member) -> None:
 def void_reviews(lead: Member, member: Member) -> int:
     """Suspend the member, and decide their items again without them. Returns how many there are."""
     require_role(lead, Role.LEAD)
+    require_unarchived(lead.project)
     with transaction.atomic():
         change_member(member, {"is_suspended": True, "voiding_by": lead})
         _close_gate(member.project_id)

@@ -1,7 +1,9 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.admin.views.main import PAGE_VAR, ChangeList
 from django.core import paginator
 from django.core.exceptions import ValidationError
@@ -9,9 +11,12 @@ from django.db.models import QuerySet
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 
+from labels.actions.locks import lock_for_edit
 from labels.errors import Refused
-from labels.models import Import, Project
+from labels.models import Import, Project, User
+from labels.queries.access import existing_projects
 from labels.queries.overview import MOST_COUNTED
+from labels.web.editing import EditForm
 from labels.web.parameters import page_in
 
 _REFUSAL = "reviewflow.refusal"
@@ -64,7 +69,7 @@ def without_staged(rows: QuerySet[Any], batch: str) -> QuerySet[Any]:
 
 
 class ThroughActions(ModelAdmin):
-    """Never deletes, and shows an action's refusal on the form's page."""
+    """Deletes nothing by itself, and shows an action's refusal on the form's page."""
 
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
@@ -95,10 +100,28 @@ class ThroughActions(ModelAdmin):
         if _REFUSAL not in request.META:
             return form
 
-        def clean(_: BaseForm) -> None:
+        def clean(self: BaseForm) -> None:
+            form.clean(self)
             raise ValidationError(request.META[_REFUSAL])
 
         return type(form.__name__, (form,), {"clean": clean})
+
+
+class Editable(ThroughActions):
+    """Rows that other people may change while the form is open."""
+
+    form = EditForm
+    # The way from a row to its project, if it has one.
+    project_path: str | None = None
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        existing = {f"{self.project_path}__in": existing_projects()} if self.project_path else {}
+        return super().get_queryset(request).filter(**existing)
+
+    def get_object(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        row = super().get_object(request, *args, **kwargs)
+        is_saving = request.method == "POST" and request.path.endswith("/change/")
+        return lock_for_edit(row) if row and is_saving else row
 
 
 class Record(ThroughActions):
@@ -111,5 +134,14 @@ class Record(ThroughActions):
         return False
 
 
-def changes_in(form: BaseForm) -> dict[str, Any]:
-    return {name: form.cleaned_data[name] for name in form.changed_data}
+def admin_of(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+@contextmanager
+def reporting(request: HttpRequest) -> Iterator[None]:
+    """Shows the refusal for one selected row, so that the action goes on with the next."""
+    try:
+        yield
+    except Refused as refusal:
+        messages.error(request, str(refusal))

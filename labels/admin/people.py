@@ -6,10 +6,12 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from labels.actions import people
+from labels.actions.inviting import admins_password_link
 from labels.actions.links import invitation_link
-from labels.admin.base import Record, TabularInline, ThroughActions, changes_in
+from labels.admin.base import Editable, Record, TabularInline, admin_of, reporting
 from labels.errors import Conflict
 from labels.models import Member, Token, User
+from labels.queries.access import existing_projects
 
 
 class Memberships(TabularInline):
@@ -21,7 +23,7 @@ class Memberships(TabularInline):
 
 
 @admin.register(User)
-class UserAdmin(ThroughActions):
+class UserAdmin(Editable):
     list_display = ("username", "email", "is_active", "is_superuser", "last_login")
     list_filter = ("is_active", "is_superuser", "memberships__project")
     search_fields = ("username", "first_name", "last_name", "email")
@@ -34,36 +36,42 @@ class UserAdmin(ThroughActions):
         return ["username"] if obj else []
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
-        changes = changes_in(form)
+        changes = form.changes
         changes.pop("username", None)
         if "is_superuser" in changes:
             changes["is_staff"] = changes["is_superuser"]
-        if not change and User.objects.filter(username__iexact=obj.username).exists():
+        if not change and User.objects.named(obj.username):
             raise Conflict(f"There is already a person {obj.username!r}.")
         obj.pk = people.open_account(obj.username).pk
-        people.update_account(obj, **changes)
-        if not change:
-            self.show_links(request, User.objects.filter(pk=obj.pk))
+        people.update_account(obj, admin_of(request), **changes)
+        if not change and obj.is_active:
+            link = invitation_link(User.objects.get(pk=obj.pk))
+            self.message_user(request, f"One-time link for {obj}: {link}")
 
     @admin.action(description="Show a one-time link that sets the password", permissions=["change"])
     def show_links(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
         for user in queryset:
-            self.message_user(request, f"One-time link for {user}: {invitation_link(user)}")
+            with reporting(request):
+                link = admins_password_link(admin_of(request), user)
+                self.message_user(request, f"One-time link for {user}: {link}")
 
     @admin.action(description="Issue an API token", permissions=["change"])
     def show_tokens(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
         for user in queryset:
-            self.message_user(request, f"Token for {user}, shown once: {people.issue_token(user)}")
+            with reporting(request):
+                token = people.issue_token(user)
+                self.message_user(request, f"Token for {user}, shown once: {token}")
 
 
 @admin.register(Member)
-class MemberAdmin(ThroughActions):
+class MemberAdmin(Editable):
     list_display = ("name", "project", "role", "is_active", "user")
     list_filter = ("project", "role", "is_active")
     list_select_related = ("project", "user")
     search_fields = ("name",)
     fields = ("project", "user", "role", "is_active")
     autocomplete_fields = ("user",)
+    project_path = "project"
 
     def get_readonly_fields(self, request: HttpRequest, obj: Member | None = None) -> list[str]:
         return ["project", "user"] if obj else ["is_active"]
@@ -71,14 +79,17 @@ class MemberAdmin(ThroughActions):
     def formfield_for_foreignkey(
         self, db_field: Any, request: HttpRequest, **kwargs: Any
     ) -> forms.ModelChoiceField[Any] | None:
+        if db_field.name == "project":
+            kwargs["queryset"] = existing_projects()
         # Only an import makes a member with no account.
         return super().formfield_for_foreignkey(db_field, request, **kwargs, required=True)
 
     def save_model(self, request: HttpRequest, obj: Member, form: Any, change: bool) -> None:
         if change:
-            people.update_member(obj, role=obj.role, is_active=obj.is_active)
+            people.update_member(obj, admin_of(request), **form.changes)
         else:
-            added = people.add_member(obj.project, form.cleaned_data["user"].username, obj.role)
+            name = form.cleaned_data["user"].username
+            added = people.add_member(obj.project, name, obj.role, admin_of(request))
             obj.pk, obj.name = added.pk, added.name
 
 

@@ -1,18 +1,22 @@
 from typing import Any
 
-from django import forms
 from django.contrib import admin
+from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
 
 from labels.actions import classes, projects
-from labels.admin.base import TabularInline, ThroughActions, changes_in
-from labels.errors import Invalid
-from labels.models import Field, LabelClass, Project, Schedule
-from labels.queries.overview import gate_status
+from labels.actions.deleting import delete_project
+from labels.actions.inviting import start_project
+from labels.admin.base import Editable, Record, TabularInline, admin_of, reporting
+from labels.errors import Invalid, NotFound
+from labels.models import Deletion, Field, LabelClass, Project, Schedule
+from labels.queries.overview import gate_status, totals_of
+from labels.web.editing import EditForm
 
 
-class ClassForm(forms.ModelForm):  # type: ignore[type-arg]
+class ClassForm(EditForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         # The project's Classes page renames, and keeps the former name.
@@ -30,11 +34,14 @@ class Classes(TabularInline):
         return 0 if obj else 2
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[LabelClass]:
-        return super().get_queryset(request).filter(published=True, merged_into=None)
+        published = super().get_queryset(request).filter(published=True)
+        # A form that is sent may still list a class that has been merged since.
+        return published if request.method == "POST" else published.filter(merged_into=None)
 
 
 class Fields(TabularInline):
     model = Field
+    form = EditForm
     fields = ("name", *projects.FIELD_SETTINGS)
     readonly_fields = ("name",)
     can_delete = False
@@ -42,9 +49,9 @@ class Fields(TabularInline):
 
 
 @admin.register(Project)
-class ProjectAdmin(ThroughActions):
-    list_display = ("slug", "name", "flow", "run", "created_at")
-    list_filter = ("flow",)
+class ProjectAdmin(Editable):
+    list_display = ("slug", "name", "flow", "run", "is_archived", "created_at")
+    list_filter = ("flow", "is_archived")
     list_select_related = ("run",)
     search_fields = ("slug", "name")
     fieldsets = [
@@ -55,7 +62,8 @@ class ProjectAdmin(ThroughActions):
         ("The verify flow", {"fields": ["panel_size", "panel_cap", "panel_sample"]}),
         ("The gated flow", {"fields": ["gate", "audit_share", "further_share"]}),
     ]
-    actions = ["retrain"]
+    actions = ["retrain", "archive", "unarchive"]
+    project_path = "pk"
 
     def get_readonly_fields(self, request: HttpRequest, obj: Project | None = None) -> list[str]:
         return ["slug", "gate"] if obj else ["gate"]
@@ -68,43 +76,101 @@ class ProjectAdmin(ThroughActions):
 
     def save_model(self, request: HttpRequest, obj: Project, form: Any, change: bool) -> None:
         if change:
-            projects.update_project(obj, **changes_in(form))
+            projects.update_project(obj, admin_of(request), **form.changes)
         else:
-            obj.pk = projects.create_project(**form.cleaned_data).pk
+            obj.pk = start_project(admin_of(request), **form.cleaned_data).pk
 
     def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
-        project = form.instance
+        project, by = form.instance, admin_of(request)
         # This stores nothing. It tells the admin's own log what changed.
         formset.save(commit=False)
         changed = [each for each in formset.forms if each.has_changed()]
+        if not changed:
+            return
         if formset.model is Field:
-            projects.update_fields(project, {row.instance.name: changes_in(row) for row in changed})
+            projects.update_fields(project, {row.instance.name: row.changes for row in changed}, by)
             return
         if len(formset.initial_forms) + len(formset.new_objects) == 1:
             raise Invalid("A project needs at least two classes, such as ok and scam.")
         for row in changed:
             label_class = row.instance
             if label_class.pk is None:
-                (label_class,) = classes.add_classes(project, [label_class.name])
+                (label_class,) = classes.add_classes(project, [label_class.name], by=by)
             settings = {name: row.cleaned_data[name] for name in classes.CLASS_SETTINGS}
-            classes.update_class(label_class, **settings)
+            classes.update_class(label_class, by, **settings)
 
     @admin.action(description="Retrain now", permissions=["change"])
     def retrain(self, request: HttpRequest, queryset: QuerySet[Project]) -> None:
         for project in queryset:
-            projects.request_retraining(project)
-        self.message_user(request, "A worker will retrain them. The result appears under Runs.")
+            with reporting(request):
+                projects.request_retraining(project)
+                self.message_user(
+                    request, f"A worker will retrain {project}. See Runs for the result."
+                )
+
+    @admin.action(description="Archive", permissions=["change"])
+    def archive(self, request: HttpRequest, queryset: QuerySet[Project]) -> None:
+        for project in queryset:
+            with reporting(request):
+                projects.set_archived(project, True, admin_of(request))
+                self.message_user(request, f"The project {project} is archived.")
+
+    @admin.action(description="Unarchive", permissions=["change"])
+    def unarchive(self, request: HttpRequest, queryset: QuerySet[Project]) -> None:
+        for project in queryset:
+            with reporting(request):
+                projects.set_archived(project, False, admin_of(request))
+                self.message_user(request, f"The project {project} is unarchived.")
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        """One at a time, each with its confirmation."""
+        return obj is not None and request.user.has_perm("labels.delete_project")
+
+    def delete_view(
+        self, request: HttpRequest, object_id: str, extra_context: Any = None
+    ) -> HttpResponse:
+        """The admin's own would read every row, and delete them in one transaction."""
+        project = self.get_object(request, object_id)
+        if project is None:
+            raise NotFound("There is no such project. It may have been deleted.")
+        if not self.has_delete_permission(request, project):
+            raise PermissionDenied
+        if request.method == "POST":
+            with reporting(request):
+                confirmation = request.POST.get("confirmation", "")
+                delete_project(project, admin_of(request), confirmation=confirmation)
+                self.message_user(request, f"The project {project} is deleted.")
+                return redirect("admin:labels_project_changelist")
+        context = {
+            **self.admin_site.each_context(request),
+            "title": f"Delete {project.name}",
+            "project": project,
+            "items": totals_of(project).items,
+        }
+        return render(request, "admin/labels/project/delete.html", context)
+
+
+@admin.register(Deletion)
+class DeletionAdmin(Record):
+    list_display = fields = ("slug", "name", "items", "by", "created_at", "is_finished")
+    list_select_related = ("by",)
+    search_fields = ("slug", "name")
+
+    @admin.display(description="all removed", boolean=True)
+    def is_finished(self, deletion: Deletion) -> bool:
+        return deletion.project_id is None
 
 
 @admin.register(Schedule)
-class ScheduleAdmin(ThroughActions):
+class ScheduleAdmin(Editable):
     list_display = fields = ("project", *projects.SCHEDULE_SETTINGS)
     list_filter = ("enabled",)
     list_select_related = readonly_fields = ("project",)
     search_fields = ("project__slug", "project__name")
+    project_path = "project"
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 
     def save_model(self, request: HttpRequest, obj: Schedule, form: Any, change: bool) -> None:
-        projects.update_schedule(obj.project, **changes_in(form))
+        projects.update_schedule(obj.project, admin_of(request), **form.changes)

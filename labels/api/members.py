@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from labels.actions import erasing, inviting, voiding
+from labels.actions import erasing, inviting, people, voiding
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, page, page_of
 from labels.api.shapes import Count, Shape
@@ -99,20 +99,16 @@ def change_member(call: Call, member_id: int) -> object:
     with transaction.atomic():
         if "suspended" in body:
             (voiding.suspend if body["suspended"] else voiding.reinstate)(call.member, member)
-        if body.keys() & {"role", "active"}:
-            role, is_active = (
-                Role(body.get("role", member.role)),
-                body.get("active", member.is_active),
-            )
-            inviting.change_place(call.member, member, role=role, is_active=is_active)
+        names = {"role": "role", "active": "is_active"}
+        if changes := {name: body[key] for key, name in names.items() if key in body}:
+            people.update_member(member, call.member, **changes)
     return _one(call, member_id)
 
 
 @operation("Remove a member", {204: None})
 def remove_member(call: Call, member_id: int) -> None:
     """They lose access at once. Their reviews stand."""
-    member = reviewer_of(call.project, member_id)
-    inviting.change_place(call.member, member, role=Role(member.role), is_active=False)
+    people.update_member(reviewer_of(call.project, member_id), call.member, is_active=False)
 
 
 @operation("Void a member's reviews", {202: Voiding})

@@ -6,8 +6,15 @@ from zoneinfo import ZoneInfo, available_timezones
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from labels.actions import deleting
 from labels.actions.inviting import start_project
-from labels.actions.projects import SCHEDULE_SETTINGS, SETTINGS, update_project, update_schedule
+from labels.actions.projects import (
+    SCHEDULE_SETTINGS,
+    SETTINGS,
+    set_archived,
+    update_project,
+    update_schedule,
+)
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, page_in, page_of
 from labels.api.shapes import ModelShape, Shape
@@ -23,10 +30,11 @@ class Membership(ModelShape):
     name = serializers.CharField(source="project.name")
     description = serializers.CharField(source="project.description", allow_blank=True)
     guidelines = serializers.CharField(source="project.guidelines", allow_blank=True)
+    archived = serializers.BooleanField(source="project.is_archived")
 
     class Meta:
         model = Member
-        fields = ("slug", "name", "description", "guidelines", "role")
+        fields = ("slug", "name", "description", "guidelines", "role", "archived")
 
 
 class Settings(ModelShape):
@@ -50,8 +58,14 @@ class NewProject(Settings):
 
 
 class ProjectDetail(NewProject):
+    archived = serializers.BooleanField(source="is_archived")
+
     class Meta(NewProject.Meta):
-        fields = (*NewProject.Meta.fields, "run", "created_at")
+        fields = (*NewProject.Meta.fields, "run", "created_at", "archived")
+
+
+class Confirmation(Shape):
+    confirm = serializers.CharField(help_text="The project's slug.")
 
 
 @extend_schema_field(str)
@@ -92,7 +106,7 @@ class Summary(Shape):
 
 class LoggedChange(ModelShape):
     text = serializers.CharField(source="__str__")
-    by = serializers.CharField(allow_null=True)
+    by = serializers.CharField(source="author", allow_null=True)
 
     class Meta:
         model = Change
@@ -119,6 +133,25 @@ def get_project(call: Call) -> object:
 def change_project(call: Call) -> object:
     update_project(call.project, call.member, **call.body)
     return _detail(call.project)
+
+
+@operation("Archive a project", {200: ProjectDetail})
+def archive_project(call: Call) -> object:
+    """It can still be read and exported. Work, imports, runs and changes get a 409."""
+    set_archived(call.project, True, call.member)
+    return _detail(call.project)
+
+
+@operation("Unarchive a project", {200: ProjectDetail})
+def unarchive_project(call: Call) -> object:
+    set_archived(call.project, False, call.member)
+    return _detail(call.project)
+
+
+@operation("Delete a project", {204: None}, query=Confirmation)
+def delete_project(call: Call) -> None:
+    """It is gone at once, with its items, reviews, labels and files. This cannot be undone."""
+    deleting.delete_project(call.project, call.user, confirmation=call.query["confirm"])
 
 
 @operation("Read when it retrains", {200: RetrainingSchedule})
@@ -149,7 +182,7 @@ def get_summary(call: Call) -> object:
 
 @operation("List what was changed", {200: page_of(LoggedChange)}, query=PageQuery)
 def list_log(call: Call) -> object:
-    return page_in(call, call.project.changes.all(), LoggedChange, "by", "about")
+    return page_in(call, call.project.changes.all(), LoggedChange, "by", "admin", "about")
 
 
 def _detail(project: Project) -> object:

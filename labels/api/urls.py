@@ -32,12 +32,16 @@ A_WEBHOOK = [
     path("deliveries/", resource(get=events.list_deliveries)),
     path("deliveries/<int:delivery_id>/retry/", resource(post=events.retry_delivery)),
 ]
+A_PROJECT = resource(
+    get=projects.get_project, patch=projects.change_project, delete=projects.delete_project
+)
 A_MEMBER = resource(
     get=members.get_member, patch=members.change_member, delete=members.remove_member
 )
 IN_A_PROJECT: list[URLPattern | URLResolver] = [
     path("next/", resource(post=reviewing.next_assignment)),
-    path("", resource(get=projects.get_project, patch=projects.change_project)),
+    path("", A_PROJECT),
+    path("archive/", resource(post=projects.archive_project, delete=projects.unarchive_project)),
     path("summary/", resource(get=projects.get_summary)),
     path("schedule/", resource(get=projects.get_schedule, patch=projects.change_schedule)),
     path("log/", resource(get=projects.list_log)),

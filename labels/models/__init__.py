@@ -6,7 +6,7 @@ from labels.models.history import Decision
 from labels.models.imports import Contender, Import, Prediction, StagedAnswer
 from labels.models.items import Item
 from labels.models.jobs import Heartbeat, Job, Schedule
-from labels.models.journal import Change, Guidelines
+from labels.models.journal import Change, Deletion, Guidelines
 from labels.models.lookups import Among
 from labels.models.people import Invitation, Member, Role, Token, User
 from labels.models.projects import Field, LabelClass, Project
@@ -24,6 +24,7 @@ __all__ = [
     "Check",
     "Contender",
     "Decision",
+    "Deletion",
     "Delivery",
     "Field",
     "Flag",

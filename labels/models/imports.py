@@ -44,6 +44,7 @@ class Import(models.Model):
 
 
 UNDECIDED = models.Q(state__in=[Import.State.DRAFT, Import.State.CHECKED])
+UNFINISHED = models.Q(state__in=[Import.State.QUEUED, Import.State.STAGING, Import.State.APPLYING])
 
 
 class StagedAnswer(models.Model):

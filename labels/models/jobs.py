@@ -26,6 +26,7 @@ class Job(models.Model):
         COMPARE = "compare"
         DELIVER = "deliver"
         INDEX = "index"
+        DELETE = "delete"
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="jobs", db_index=False)
     kind = models.CharField(max_length=8, choices=Kind)
@@ -53,12 +54,14 @@ class Schedule(models.Model):
     """When a project retrains by itself."""
 
     project = models.OneToOneField(Project, models.PROTECT, related_name="schedule")
-    enabled = models.BooleanField(default=True)
+    enabled = models.BooleanField("retrain by itself", default=True)
     after_changes = models.PositiveIntegerField(
-        "after this many label changes", default=100, validators=[MinValueValidator(1)]
+        "label changes that start a run", default=100, validators=[MinValueValidator(1)]
     )
     nightly_at = models.TimeField(
-        default=datetime.time(3), help_text="Retrains at this time if any label has changed."
+        "time of the nightly run",
+        default=datetime.time(3),
+        help_text="Retrains at this time if any label has changed.",
     )
     time_zone = TimeZoneField(default="UTC")
     # Empty until the first sweep after an upgrade.

@@ -1,15 +1,45 @@
 import hashlib
+from typing import TYPE_CHECKING, ClassVar
 
-from django.contrib.auth.models import AbstractUser
+from django.contrib.auth.models import AbstractUser, UserManager
 from django.db import models
 from django.utils.crypto import salted_hmac
 
 from labels.rules.words import name_key
 
+# It is generic only in the type stubs.
+if TYPE_CHECKING:
+    _UserManager = UserManager["User"]
+else:
+    _UserManager = UserManager
+
+
+class People(_UserManager):
+    use_in_migrations = False
+
+    def named(self, name: str) -> User | None:
+        """In any letter case. Of two names that differ in nothing else, the exact one."""
+        if name.isascii():
+            alike = list(self.filter(username__iexact=name))
+        else:
+            # SQLite knows the case of no letter but A to Z.
+            names = self.values_list("username", flat=True)
+            keys = [each for each in names if name_key(each) == name_key(name)]
+            alike = list(self.filter(username__in=keys))
+        return min(alike, key=lambda each: (each.username != name, each.pk), default=None)
+
+    def get_by_natural_key(self, username: str | None) -> User:
+        """Signing in calls this."""
+        if user := self.named(username or ""):
+            return user
+        raise User.DoesNotExist
+
 
 class User(AbstractUser):
     # Part of what their password links are signed with. It starts with the lead who made the last.
     link_mark = models.CharField(max_length=40, blank=True, default="", editable=False)
+
+    objects: ClassVar[People] = People()
 
     class Meta:
         verbose_name = "person"

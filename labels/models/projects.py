@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from labels.models.choices import choices_of
 from labels.models.prepared import prepared
 from labels.rules.budget import DEFAULT_BUDGET, MAX_BUDGET
-from labels.rules.flows import Flow
+from labels.rules.flows import FLOW_NAMES, Flow
 from labels.rules.sampling import USUAL_CHECKS
 from labels.rules.words import NEVER_SHOWN, FieldKind
 lazy from labels.models.runs import Run
@@ -23,8 +23,13 @@ class Project(models.Model):
         blank=True, help_text="Reviewers see this Markdown beside every item."
     )
     guidelines_version = models.PositiveIntegerField(default=0, editable=False)
-    flow = models.CharField(max_length=20, choices=choices_of(Flow), default=Flow.TWO_THEN_TIEBREAK)
+    flow = models.CharField(
+        max_length=20,
+        choices=[(flow.value, name) for flow, name in FLOW_NAMES.items()],
+        default=Flow.TWO_THEN_TIEBREAK,
+    )
     audit_share = models.FloatField(
+        "share of items audited",
         default=0.05,
         validators=[MinValueValidator(0.01), MaxValueValidator(1.0)],
         help_text="In the gated flow, this random share of items gets the full flow regardless.",
@@ -36,11 +41,13 @@ class Project(models.Model):
         help_text="In the gated flow, first answers outside this random share stand unchecked.",
     )
     budget = models.FloatField(
+        "budget, in reviews an item",
         default=DEFAULT_BUDGET,
         validators=[MinValueValidator(1), MaxValueValidator(MAX_BUDGET)],
         help_text="In the adaptive flow, the most reviews that an item may cost on average.",
     )
     gold_share = models.FloatField(
+        "share of gold items",
         default=0.05,
         validators=[MinValueValidator(0.0), MaxValueValidator(0.5)],
         help_text="This random share of a reviewer's items is gold, while any is new to them.",
@@ -57,32 +64,39 @@ class Project(models.Model):
         help_text="In the verify flow, the votes on each flag. A verdict needs more than half.",
     )
     panel_cap = models.PositiveIntegerField(
+        "most flags for the panel",
         default=500,
         validators=[MaxValueValidator(100_000)],
         help_text="In the verify flow, the most flags that go to the panel, worst first.",
     )
     panel_sample = models.PositiveIntegerField(
+        "random sample for the panel",
         default=0,
         validators=[MaxValueValidator(100_000)],
         help_text="In the verify flow, the panel also checks this many other flags, at random.",
     )
     flag_cap = models.PositiveIntegerField(
+        "most open flags",
         default=200,
         validators=[MaxValueValidator(5000)],
         help_text="The most flags that wait for the experts at one time.",
     )
     hold_minutes = models.PositiveIntegerField(
+        "minutes to answer an item",
         default=10,
         validators=[MinValueValidator(1), MaxValueValidator(7 * 24 * 60)],
         help_text="How long an item stays with a reviewer who does not answer.",
     )
     show_ids = models.BooleanField(
-        default=False, help_text="Show reviewers each item's id. Ids often give the class away."
+        "show items' ids",
+        default=False,
+        help_text="Show reviewers each item's id. Ids often give the class away.",
     )
     blur_images = models.BooleanField(
         default=False, help_text="Blur each image until the reviewer holds a key, or presses on it."
     )
     created_at = models.DateTimeField(auto_now_add=True)
+    is_archived = models.BooleanField("archived", default=False, db_default=False, editable=False)
 
     # Items of later batches belong to an import in progress, and nobody sees them.
     published_batch = models.PositiveIntegerField(default=0, editable=False)

@@ -57,7 +57,7 @@ class Score(models.Model):
 
     pk = models.CompositePrimaryKey("run", "item")
     run = models.ForeignKey(Run, models.PROTECT, **LASTING)
-    # Scored items are never deleted, and the constraint would need an index of its own.
+    # An item's scores are deleted before it is, and the constraint would need an index of its own.
     item = models.ForeignKey(
         Item, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False
     )

@@ -63,6 +63,11 @@ def erase(items: Iterable[tuple[int, str]]) -> None:
         cursor.executemany(f"UPDATE {TABLE} SET words = %s WHERE rowid = %s", rows)
 
 
+def remove(keys: Iterable[int]) -> None:
+    with connection.cursor() as cursor:
+        cursor.executemany(f"DELETE FROM {TABLE} WHERE rowid = %s", [(key,) for key in keys])
+
+
 def compact(*, is_first_step: bool) -> bool:
     """Does one short step, and says whether more remain. Until then, SQLite's index still has the
     trigrams of what was erased."""

@@ -1,23 +1,30 @@
 """Look-ups that also check access. What a user may not know of is simply not found."""
 
 from collections.abc import Collection
+from datetime import timedelta
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from labels.errors import Forbidden, NotFound
-from labels.models import Assignment, Invitation, Item, Member, Project, Role, Token, User
+from labels.errors import Conflict, Forbidden, NotFound
+from labels.models import Assignment, Deletion, Invitation, Item, Member, Project, Role, Token, User
 from labels.models.prepared import prepared
 
 # A run's large columns, which a reviewer's request never needs.
 RUN_DETAILS = ("weights", "figures", "parameters", "notes", "comparison")
+TO_START_AGAIN = timedelta(days=7)
+
+
+def existing_projects() -> QuerySet[Project]:
+    """Without those whose rows are still being removed."""
+    return Project.objects.filter(deletion=None)
 
 
 def project_named(slug: str) -> Project:
     """For commands, which run with the operator's rights."""
-    project = Project.objects.filter(slug__iexact=slug).first()
+    project = existing_projects().filter(slug__iexact=slug).first()
     if project is None:
-        known = ", ".join(Project.objects.order_by("slug").values_list("slug", flat=True)[:20])
+        known = ", ".join(existing_projects().order_by("slug").values_list("slug", flat=True)[:20])
         hint = f"The projects are: {known}." if known else "Start one with create_project."
         raise NotFound(f"There is no project {slug!r}. {hint}")
     return project
@@ -32,6 +39,11 @@ def _token_owners(digest: str) -> QuerySet[User]:
     return User.objects.filter(tokens__digest=digest, is_active=True)
 
 
+def require_active(user: User) -> None:
+    if not user.is_active:
+        raise Conflict(f"The account of {user} is deactivated. An admin can activate it again.")
+
+
 def token_of(user: User, token_id: int) -> Token:
     token = user.tokens.filter(pk=token_id).first()
     if token is None:
@@ -44,7 +56,10 @@ def memberships_of(user: User) -> QuerySet[Member]:
 
 
 def may_create_projects(user: User) -> bool:
-    return user.is_staff or memberships_of(user).filter(role=Role.LEAD, is_suspended=False).exists()
+    """A lead who has just deleted their only project may start again."""
+    led = memberships_of(user).filter(role=Role.LEAD, is_suspended=False)
+    deleted = Deletion.objects.filter(by=user, created_at__gt=timezone.now() - TO_START_AGAIN)
+    return user.is_staff or led.exists() or deleted.exists()
 
 
 def require_project_rights(user: User) -> None:
@@ -56,6 +71,7 @@ def invitations_by_secret(secret: str) -> QuerySet[Invitation]:
     """The one that is still good, if any. It lapses when its lead leaves."""
     valid = Invitation.objects.filter(
         expires_at__gt=timezone.now(),
+        project__is_archived=False,
         by__is_active=True,
         by__is_suspended=False,
         by__role=Role.LEAD,
@@ -88,7 +104,14 @@ def require_role(member: Member, at_least: Role) -> None:
         raise Forbidden("Only the project's experts and leads can do this.")
 
 
+def require_unarchived(project: Project) -> None:
+    if project.is_archived:
+        raise Conflict(f"The project {project} is archived. A lead can unarchive it in Settings.")
+
+
 def require_unsuspended(member: Member) -> None:
+    """Archiving suspends everybody's work."""
+    require_unarchived(member.project)
     if member.is_suspended:
         raise Forbidden("A lead has suspended your work on this project.")
 

@@ -39,7 +39,7 @@ def samples() -> Iterator[Sample]:
     now, seen_at = timezone.now(), last_sweep()
     yield Sample("worker_heartbeat_timestamp_seconds", {}, seen_at.timestamp() if seen_at else 0)
     yield Sample("home_free_bytes", {}, shutil.disk_usage(settings.HOME).free)
-    for project in Project.objects.order_by("id"):
+    for project in Project.objects.filter(is_archived=False).order_by("id"):
         for name, labels, value in _of_project(project, now):
             yield Sample(name, {"project": project.slug, **labels}, value)
 

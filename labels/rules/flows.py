@@ -19,6 +19,15 @@ class Flow(StrEnum):
     VERIFY = "verify"
 
 
+FLOW_NAMES = {
+    Flow.TWO_THEN_TIEBREAK: "Two, then a tie-break",
+    Flow.ADAPTIVE: "Adaptive budget",
+    Flow.GATED: "Gated",
+    Flow.SINGLE: "Single review",
+    Flow.VERIFY: "Verify a labeled set",
+}
+
+
 class Reason(StrEnum):
     """The rule behind a step in an item's history."""
 

@@ -75,15 +75,20 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
 
 @login_required
 def home(request: HttpRequest) -> HttpResponse:
-    members = list(memberships_of(signed_in(request))[:2])
+    members = list(memberships_of(signed_in(request)).filter(project__is_archived=False)[:2])
     return redirect(_work_page(members[0])) if len(members) == 1 else projects(request)
 
 
 @login_required
 def projects(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    places = [(each, _work_page(each)) for each in memberships_of(user).order_by("project__name")]
-    return render(request, "home.html", {"places": places, "may_create": may_create_projects(user)})
+    members = memberships_of(user).order_by("project__name")
+    context = {
+        "places": [(each, _work_page(each)) for each in members if not each.project.is_archived],
+        "archived": [each.project for each in members if each.project.is_archived and each.is_lead],
+        "may_create": may_create_projects(user),
+    }
+    return render(request, "home.html", context)
 
 
 def _work_page(member: Member) -> str:

@@ -1,24 +1,24 @@
 """The classes, and the guidelines that tell them apart."""
 
 import difflib
+from copy import copy
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
 from labels.actions.classes import add_classes, merge_classes, rename_class, update_class
-from labels.actions.projects import update_project
 from labels.errors import Invalid
-from labels.models import Change, LabelClass, Member, Role
+from labels.models import Change, Member, Role
 from labels.queries.feed import followers_of
 from labels.queries.overview import totals_of
 from labels.queries.policy import class_of
 from labels.queries.runs import confused_pairs_of
 from labels.ui.access import for_members
 from labels.ui.forms import ClassForm, GuidelinesForm
-from labels.ui.pages import page, refusing_in, reporting
+from labels.ui.pages import page, reporting, save_edit
+from labels.ui.settings import changes_of, save_section
 from labels.web.parameters import number_in
 
 
@@ -30,9 +30,7 @@ def classes(request: HttpRequest, member: Member) -> HttpResponse:
         with reporting(request, "The class is added. Reviewers get it with their next items."):
             add_classes(project, [request.POST.get("name", "")], by=member)
         return redirect("classes", project.slug)
-    changes = (
-        project.changes.filter(topic=Change.Topic.CLASSES).select_related("by").order_by("-id")
-    )
+    changes = changes_of(project).filter(topic=Change.Topic.CLASSES)
     rows = zip(project.classes, totals_of(project).by_class, strict=True)
     return page(
         request,
@@ -57,13 +55,17 @@ def one_class(request: HttpRequest, member: Member, class_id: int) -> HttpRespon
             merge_classes(subject, target, member)
             messages.success(request, f"{subject} is merged into {target}.")
         return redirect("classes", project.slug)
-    form = ClassForm(request.POST or None, instance=LabelClass.objects.get(pk=subject.pk))
-    if form.is_valid():
-        with refusing_in(form), transaction.atomic():
-            rename_class(subject, form.cleaned_data.pop("name"), member)
-            update_class(subject, member, **form.cleaned_data)
-            messages.success(request, "The class is saved.")
-            return redirect("classes", project.slug)
+
+    def save(name: str = "", **settings: object) -> None:
+        if name:
+            rename_class(subject, name, member)
+        update_class(subject, member, **settings)
+
+    is_sent = request.method == "POST"
+    form = save_edit(request, ClassForm, subject, save) if is_sent else ClassForm(instance=subject)
+    if form is None:
+        messages.success(request, "The class is saved.")
+        return redirect("classes", project.slug)
     others = [each for each in project.classes if each != subject]
     hosts, readers = followers_of(project)
     context = {"others": others, "hosts": hosts, "readers": readers}
@@ -74,15 +76,17 @@ def one_class(request: HttpRequest, member: Member, class_id: int) -> HttpRespon
 @require_http_methods(["GET", "POST"])
 def guidelines(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
-    form = GuidelinesForm(request.POST or None, initial={"guidelines": project.guidelines})
-    text = form.cleaned_data["guidelines"] if form.is_valid() else project.guidelines
-    if form.is_valid() and "preview" not in request.POST:
-        update_project(project, member, guidelines=text)
+    if request.method == "POST" and "preview" not in request.POST:
+        form = save_section(request, member, GuidelinesForm)
+    else:
+        form = GuidelinesForm(request.POST or None, instance=copy(project))
+    if form is None:
         messages.success(
             request, "The guidelines are saved. Reviewers see them with their next item."
         )
         return redirect("guidelines", project.slug)
-    versions = list(project.versions.select_related("by").order_by("-number")[:21])
+    text = form["guidelines"].value() if form.is_valid() else project.guidelines
+    versions = list(project.versions.select_related("by", "admin").order_by("-number")[:21])
     earlier = [*(each.text for each in versions[1:]), ""]
     history = [
         (each, _difference(old, each.text))

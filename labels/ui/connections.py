@@ -14,8 +14,8 @@ from labels.queries.access import token_of
 from labels.queries.feed import payloads_of
 from labels.queries.webhooks import webhook_of, with_backlog
 from labels.ui.access import for_members, signed_in
-from labels.ui.forms import TokenForm, WebhookForm
-from labels.ui.pages import page, refusing_in, reporting
+from labels.ui.forms import AddressForm, TokenForm, WebhookForm
+from labels.ui.pages import page, refusing_in, reporting, save_edit
 from labels.ui.repeats import showing_a_secret
 from labels.web.parameters import number_in
 
@@ -61,8 +61,17 @@ def webhook(request: HttpRequest, member: Member, webhook_id: int) -> HttpRespon
         webhooks.remove_webhook(member, subject)
         messages.success(request, "The webhook is removed.")
         return redirect("connections", member.project.slug)
-    secret = None
-    if request.POST.get("action") == "rotate":
+
+    def move(url: str = "") -> None:
+        if url:
+            webhooks.update_webhook(member, subject, url=url)
+
+    secret = refused = None
+    if request.POST.get("action") == "move":
+        if (refused := save_edit(request, AddressForm, subject, move)) is None:
+            messages.success(request, "The address is saved.")
+            return redirect(request.get_full_path())
+    elif request.POST.get("action") == "rotate":
         with reporting(request):
             secret = webhooks.rotate_secret(member, subject)
             showing_a_secret(request)
@@ -84,6 +93,7 @@ def webhook(request: HttpRequest, member: Member, webhook_id: int) -> HttpRespon
         "webhook",
         webhook=subject,
         secret=secret,
+        form=refused or AddressForm(instance=subject),
         backlog=backlog,
         rows=list(zip(shown, events, strict=True)),
         older=shown[-1].pk if len(shown) == PER_PAGE else None,
@@ -95,9 +105,6 @@ def _act(request: HttpRequest, lead: Member, subject: Webhook) -> str:
         case "pause" | "resume" as action:
             webhooks.update_webhook(lead, subject, is_active=action == "resume")
             return "It is sending again." if subject.is_active else "It is paused. The events wait."
-        case "move":
-            webhooks.update_webhook(lead, subject, url=request.POST.get("url", "").strip())
-            return "The address is saved."
         case "retry":
             key = number_in(request.POST, "delivery")
             count = webhooks.retry(

@@ -2,15 +2,17 @@
 
 from dataclasses import replace
 
+from django.contrib import messages
 from django.db import transaction
 from django.forms import ChoiceField
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_http_methods
 
 from labels.actions import uploads
 from labels.actions.classes import add_classes
 from labels.actions.exporting import export_labels, export_reviews
+from labels.actions.locks import lock_for_edit
 from labels.actions.projects import update_fields
 from labels.errors import Invalid
 from labels.formats import FileOptions, export_format
@@ -22,7 +24,8 @@ from labels.queries.verification import corrected_set
 from labels.rules.words import FieldKind
 from labels.ui.access import for_members
 from labels.ui.fields import arrange
-from labels.ui.pages import page, refusing_in, reporting
+from labels.ui.forms import FieldForm
+from labels.ui.pages import page, refusing_in, reporting, require_valid
 from labels.ui.upload_forms import READING_OPTIONS, ColumnsForm, UploadForm
 from labels.web.downloads import download
 
@@ -33,7 +36,7 @@ COLUMNS_SHOWN = 30
 @for_members(Role.LEAD)
 @require_http_methods(["GET", "POST"])
 def data(request: HttpRequest, member: Member) -> HttpResponse:
-    project, form = member.project, UploadForm()
+    project, form, rows = member.project, UploadForm(), None
     if "kind" in request.POST:
         form = UploadForm(request.POST, request.FILES)
         if form.is_valid():
@@ -41,9 +44,11 @@ def data(request: HttpRequest, member: Member) -> HttpResponse:
             entry = uploads.keep_upload(project, kind, form.cleaned_data["file"])
             return redirect("columns", project.slug, entry.pk)
     elif request.method == "POST":
-        with reporting(request, "The fields are saved."):
-            save_fields(request, member)
-        return redirect("data", project.slug)
+        with reporting(request), transaction.atomic():
+            rows = field_forms(lock_for_edit(project), request.POST)
+            save_fields(member, rows)
+            messages.success(request, "The fields are saved.")
+            return redirect("data", project.slug)
     imports = project.imports.order_by("-id")[:10]
     return page(
         request,
@@ -52,7 +57,7 @@ def data(request: HttpRequest, member: Member) -> HttpResponse:
         form=form,
         imports=imports,
         formats=_FORMATS,
-        **fields_context(project),
+        **fields_context(project, rows),
     )
 
 
@@ -128,24 +133,25 @@ def export(request: HttpRequest, member: Member, what: str, ending: str) -> Stre
     return download(project, what, format, blocks)
 
 
-def fields_context(project: Project) -> dict[str, object]:
+def fields_context(project: Project, sent: list[FieldForm] | None) -> dict[str, object]:
     example = items_of(project).order_by("id").first()
     return {
+        "field_forms": sent or field_forms(project, QueryDict()),
         "kinds": [kind.value for kind in FieldKind],
         "example": arrange(fields_shown(project, example)) if example else None,
     }
 
 
-def save_fields(request: HttpRequest, lead: Member) -> None:
-    project, posted = lead.project, request.POST
-    changes = {
-        field.name: {
-            "kind": posted[f"kind-{field.pk}"],
-            "shown": f"shown-{field.pk}" in posted,
-            "used": f"used-{field.pk}" in posted,
-        }
-        # A field that an import added after the page was loaded is not in the form.
-        for field in project.fields
-        if f"kind-{field.pk}" in posted
-    }
-    update_fields(project, changes, lead)
+def field_forms(project: Project, posted: QueryDict) -> list[FieldForm]:
+    # A field that an import added after the page was loaded is not in the form.
+    return [
+        FieldForm(posted if f"kind-{each.pk}" in posted else None, instance=each)
+        for each in project.fields
+    ]
+
+
+def save_fields(lead: Member, rows: list[FieldForm]) -> None:
+    changed = {row.instance.name: row for row in rows if row.is_bound and row.has_changed()}
+    for name, row in changed.items():
+        require_valid(row, f"In the field {name}: ")
+    update_fields(lead.project, {name: row.changes for name, row in changed.items()}, lead)

@@ -4,15 +4,8 @@ from typing import NamedTuple
 
 from labels.models import Project
 from labels.queries.overview import USUAL_FULL_COST, totals_of
-from labels.rules.flows import Flow
+from labels.rules.flows import FLOW_NAMES, Flow
 
-FLOW_NAMES = {
-    Flow.TWO_THEN_TIEBREAK: "Two, then a tie-break",
-    Flow.ADAPTIVE: "Adaptive budget",
-    Flow.GATED: "Gated",
-    Flow.SINGLE: "Single review",
-    Flow.VERIFY: "Verify a labeled set",
-}
 # The lowest and highest reviews an item that the gated flow took in the benchmarks.
 GATED_COSTS = (1.3, 2.0)
 _FULL_FLOW = "Those with one review get a second, and a third if the two differ."

@@ -4,17 +4,18 @@ from django import forms
 from django.contrib.auth.forms import UserCreationForm
 
 from labels.actions.inviting import MOST_AT_ONCE
-from labels.models import LabelClass, Member, Project, Role, Schedule, User
+from labels.models import Field, LabelClass, Member, Project, Role, Schedule, User, Webhook
 from labels.queries.search import Search
 from labels.rules.announcements import OPTIONAL_TOPICS
+from labels.rules.flows import Flow
 from labels.rules.words import MAX_GUIDELINES, Source, State
+from labels.web.editing import EditForm
 
-# These are generic only in the type stubs.
+# It is generic only in the type stubs.
 if TYPE_CHECKING:
-    ModelForm = forms.ModelForm[Any]
     AccountForm = UserCreationForm[User]
 else:
-    ModelForm, AccountForm = forms.ModelForm, UserCreationForm
+    AccountForm = UserCreationForm
 
 
 class JoinForm(AccountForm):
@@ -22,43 +23,53 @@ class JoinForm(AccountForm):
         model = User
         fields = ("username",)
 
+    def clean_username(self) -> str:
+        if User.objects.named(name := str(self.cleaned_data["username"])):
+            raise self.instance.unique_error_message(User, ["username"])
+        return name
 
-class GeneralForm(ModelForm):
+
+class GeneralForm(EditForm):
     class Meta:
         model = Project
         fields = ("name", "description", "hold_minutes", "gold_share", "show_ids", "blur_images")
         widgets = {"description": forms.Textarea({"rows": 2})}
 
 
-class ExpertsForm(ModelForm):
+class ExpertsForm(EditForm):
     class Meta:
         model = Project
         fields = ("flag_cap", "check_size")
 
 
-class GateForm(ModelForm):
+class GateForm(EditForm):
     class Meta:
         model = Project
         fields = ("audit_share", "further_share")
 
 
-class BudgetForm(ModelForm):
+class BudgetForm(EditForm):
     class Meta:
         model = Project
         fields = ("budget",)
-        labels = {"budget": "Reviews an item"}
 
 
-class FlowForm(BudgetForm):
-    class Meta(BudgetForm.Meta):
-        fields = ("flow", "budget", "panel_cap")  # type: ignore[assignment]
+class FlowForm(EditForm):
+    class Meta:
+        model = Project
+        fields = ("flow", "budget", "panel_cap")
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # The page hides the boxes of the flows that are not chosen, so they count for nothing.
+        for name, flow in (("budget", Flow.ADAPTIVE), ("panel_cap", Flow.VERIFY)):
+            self.fields[name].disabled = self.data.get("flow") != flow
 
 
-class PanelForm(ModelForm):
+class PanelForm(EditForm):
     class Meta:
         model = Project
         fields = ("panel_cap", "panel_sample", "panel_size")
-        labels = {"panel_cap": "Cap", "panel_sample": "Random sample", "panel_size": "Panel size"}
         help_texts = {
             "panel_cap": "The worst flags, up to this many.",
             "panel_sample": "This many of the other flags.",
@@ -66,14 +77,13 @@ class PanelForm(ModelForm):
         }
 
 
-class ScheduleForm(ModelForm):
+class ScheduleForm(EditForm):
     class Meta:
         model = Schedule
         fields = ("enabled", "after_changes", "nightly_at", "time_zone")
-        labels = {"enabled": "Retrain by itself"}
 
 
-class GuidelinesForm(forms.Form):
+class GuidelinesForm(EditForm):
     guidelines = forms.CharField(
         required=False,
         max_length=MAX_GUIDELINES,
@@ -81,11 +91,36 @@ class GuidelinesForm(forms.Form):
         help_text="Markdown: # headings, - lists, **bold**, tables and links. HTML stays text.",
     )
 
-    def clean_guidelines(self) -> str:
-        return str(self.cleaned_data["guidelines"]).replace("\r\n", "\n")
+    class Meta:
+        model = Project
+        fields = ("guidelines",)
 
 
-class ClassForm(ModelForm):
+class FieldForm(EditForm):
+    """One row of the table of fields."""
+
+    class Meta:
+        model = Field
+        fields = ("kind", "shown", "used")
+
+    def add_prefix(self, field_name: str) -> str:
+        return f"{field_name}-{self.instance.pk}"
+
+
+class RoleForm(EditForm):
+    class Meta:
+        model = Member
+        fields = ("role",)
+
+
+class AddressForm(EditForm):
+    class Meta:
+        model = Webhook
+        fields = ("url",)
+        labels = {"url": "Address"}
+
+
+class ClassForm(EditForm):
     class Meta:
         model = LabelClass
         fields = ("name", "second_review", "precision")

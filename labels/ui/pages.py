@@ -1,19 +1,23 @@
 """What the pages of a project share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from django.contrib import messages
+from django.db import transaction
+from django.db.models import Model
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
+from labels.actions.locks import lock_for_edit
 from labels.errors import Conflict, Invalid
 from labels.models import Member, Role
 from labels.queries.overview import pending_jobs
 from labels.queries.workers import worker_is_running
 from labels.ui.access import for_members
+from labels.web.editing import EditForm
 
 
 def page(request: HttpRequest, member: Member, template: str, **context: object) -> HttpResponse:
@@ -43,15 +47,23 @@ def refusing_in(form: BaseForm) -> Iterator[None]:
         form.add_error(None, str(refusal))
 
 
-def cleaned(form: BaseForm) -> dict[str, object]:
-    """The form's values, or a refusal that names its faults."""
+def save_edit(
+    request: HttpRequest, shape: type[EditForm], row: Model, save: Callable[..., None]
+) -> EditForm | None:
+    """Calls `save` with what the person changed. Gives the form back if it was refused, and
+    says why at the top of the page."""
+    with reporting(request), transaction.atomic():
+        form = shape(request.POST, instance=lock_for_edit(row))
+        require_valid(form)
+        save(**form.changes)
+        return None
+    return form
+
+
+def require_valid(form: BaseForm, subject: str = "") -> None:
     if not form.is_valid():
-        raise Invalid(
-            " ".join(
-                f"{each.label}: {' '.join(map(str, each.errors))}" for each in form if each.errors
-            )
-        )
-    return form.cleaned_data
+        faults = [f"{each.label}: {each.errors[0]}" for each in form if each.errors]
+        raise Invalid(subject + " ".join([*faults, *map(str, form.non_field_errors())]))
 
 
 @for_members(Role.LEAD)

@@ -4,26 +4,28 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
 from labels.actions.classes import correct_classes
 from labels.actions.inviting import start_project
-from labels.actions.projects import update_project
+from labels.actions.locks import lock_for_edit
 from labels.actions.uploads import keep_upload
-from labels.errors import Invalid, NotFound
+from labels.errors import Conflict, Invalid, NotFound
 from labels.models import Import, Member, Project, Role
 from labels.models.imports import UNDECIDED
 from labels.queries.access import require_project_rights
 from labels.ui.access import for_members, signed_in
-from labels.ui.data import fields_context, save_fields
+from labels.ui.data import field_forms, fields_context, save_fields
 from labels.ui.flow_choices import flow_choices
 from labels.ui.forms import FlowForm
-from labels.ui.pages import cleaned, page, refusing_in, reporting
+from labels.ui.pages import page, refusing_in, reporting
+from labels.ui.settings import save_section
 from labels.ui.team import invitations_context
 from labels.ui.upload_forms import ProjectForm
+from labels.web.editing import EditForm, conflict_text
 
 
 @login_required
@@ -49,38 +51,50 @@ def start(request: HttpRequest, member: Member, step: str) -> HttpResponse:
     entry = project.imports.exclude(UNDECIDED).order_by("id").last()
     if step == "fields" and (entry is None or entry.state == Import.State.FAILED):
         return redirect("start", project.slug, "file")
-    if request.method == "POST" and step != "people":
+    form: EditForm = FlowForm(instance=project)
+    rows, is_sent = None, request.method == "POST"
+    if is_sent and step == "flow":
+        if (refused := save_section(request, member, FlowForm)) is None:
+            return redirect("start", project.slug, "people")
+        form = refused
+    elif is_sent and step != "people":
         with reporting(request), transaction.atomic():
-            return _save(request, member, step)
+            project = lock_for_edit(project)
+            rows = field_forms(project, request.POST)
+            _save_classes(request.POST, project, member)
+            if step == "fields":
+                save_fields(member, rows)
+                return redirect("start", project.slug, step if "stay" in request.POST else "flow")
+            if "file" not in request.FILES:
+                raise Invalid("Choose a file.")
+            return _to_columns(project, request.FILES["file"])
     context: dict[str, object] = {
         "entry": entry,
-        "classes": request.POST.get("classes", _class_list(project)),
+        "stored_classes": _class_list(project),
+        "typed_classes": _typed_classes(request.POST, project),
     }
     match step:
         case "fields":
-            context |= fields_context(project)
+            context |= fields_context(project, rows)
         case "flow":
-            context["choices"] = flow_choices(project)
+            context |= {"form": form, "choices": flow_choices(project)}
         case "people":
             context |= invitations_context(request, member)
     return page(request, member, f"start/{step}", step=step.replace("file", "columns"), **context)
 
 
-def _save(request: HttpRequest, lead: Member, step: str) -> HttpResponse:
-    project = lead.project
-    # A name may itself hold a comma, so a list that was not touched is not read.
-    if (names := request.POST.get("classes")) not in (None, _class_list(project)):
-        correct_classes(project, [each for each in names.split(",") if each.strip()], lead)
-    if step == "file":
-        if "file" not in request.FILES:
-            raise Invalid("Choose a file.")
-        return _to_columns(project, request.FILES["file"])
-    if step == "fields":
-        save_fields(request, lead)
-    else:
-        update_project(project, lead, **cleaned(FlowForm(request.POST)))
-    following = "flow" if step == "fields" else "people"
-    return redirect("start", project.slug, step if "stay" in request.POST else following)
+def _typed_classes(posted: QueryDict, project: Project) -> str | None:
+    """None for a list that was not touched. It may be out of date, or a name may hold a comma."""
+    names = posted.get("classes")
+    return None if names in (posted.get("initial-classes"), _class_list(project)) else names
+
+
+def _save_classes(posted: QueryDict, project: Project, lead: Member) -> None:
+    if (names := _typed_classes(posted, project)) is None:
+        return
+    if posted.get("initial-classes", stored := _class_list(project)) != stored:
+        raise Conflict(f"Classes: {conflict_text(f'“{stored}”')}")
+    correct_classes(project, [each for each in names.split(",") if each.strip()], lead)
 
 
 def _class_list(project: Project) -> str:

@@ -1,5 +1,7 @@
 """The members, their records, and what a lead can do about them."""
 
+from functools import partial
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -9,14 +11,15 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
 from labels.actions.erasing import anonymize
-from labels.actions.inviting import change_place, invite, password_link, revoke_invitations
+from labels.actions.inviting import invite, password_link, revoke_invitations
+from labels.actions.people import update_member
 from labels.actions.voiding import reinstate, suspend, void_reviews
 from labels.errors import Invalid
 from labels.models import Member, Role
 from labels.queries.records import members_by_accuracy, reviewer_of, reviewers_of, skips_of
 from labels.ui.access import for_members
-from labels.ui.forms import InviteForm
-from labels.ui.pages import page, reporting
+from labels.ui.forms import InviteForm, RoleForm
+from labels.ui.pages import page, reporting, save_edit
 from labels.ui.repeats import showing_a_secret
 
 PER_PAGE = 50
@@ -58,16 +61,24 @@ def invitations_context(request: HttpRequest, member: Member) -> dict[str, objec
 @require_http_methods(["GET", "POST"])
 def reviewer(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
     subject = reviewer_of(member.project, member_id)
-    link = None
-    if request.POST.get("action") == "reset":
+    action, link, refused = request.POST.get("action"), None, None
+    if action == "reset":
         link = password_link(member, subject)
         showing_a_secret(request)
-    if link or request.method == "GET":
+    elif action in ("keep", "add"):
+        again = {"is_active": True} if action == "add" else {}
+        save = partial(update_member, subject, member, **again)
+        if (refused := save_edit(request, RoleForm, subject, save)) is None:
+            messages.success(
+                request, f"{subject} is added again." if again else "The role is saved."
+            )
+    elif request.method == "POST":
+        with reporting(request):
+            messages.success(request, _act(request, member, subject))
+    if link or refused or request.method == "GET":
         (row,) = reviewers_of(member.project, [subject])
-        context = {"roles": Role.values, "skips": skips_of(subject), "link": link}
-        return page(request, member, "reviewer", row=row, **context)
-    with reporting(request):
-        messages.success(request, _act(request, member, subject))
+        context = {"form": refused or RoleForm(instance=subject), "link": link}
+        return page(request, member, "reviewer", row=row, skips=skips_of(subject), **context)
     return redirect("home" if subject == member and "role" in request.POST else request.path)
 
 
@@ -84,11 +95,7 @@ def _act(request: HttpRequest, lead: Member, subject: Member) -> str:
             return f"Voiding {count:,} review{pluralize(count)} by {subject}."
         case "anonymize" if "sure" in request.POST:
             return f"They are now {anonymize(subject, lead)}."
-        case "keep" | "remove" as action if request.POST.get("role") in Role.values:
-            change_place(lead, subject, role=Role(request.POST["role"]), is_active=action == "keep")
-            return (
-                "The role is saved."
-                if action == "keep"
-                else f"{subject} is removed. Their reviews stand."
-            )
+        case "remove":
+            update_member(subject, lead, is_active=False)
+            return f"{subject} is removed. Their reviews stand."
     raise Invalid("To do this, tick the box that confirms it.")

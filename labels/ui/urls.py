@@ -5,6 +5,7 @@ from labels.models import Queue
 from labels.ui import (
     accounts,
     classes,
+    closing,
     connections,
     data,
     items,
@@ -42,7 +43,8 @@ IN_A_PROJECT = [
     path("api/", connections.connections, name="connections"),
     path("webhooks/<int:webhook_id>/", connections.webhook, name="webhook"),
     path("settings/", settings.settings, name="settings"),
-    path("settings/<slug:section>/", settings.save, name="save"),
+    path("settings/<slug:section>/", settings.settings, name="save"),
+    path("closing/", closing.closing, name="closing"),
     path("log/", settings.log, name="log"),
     path("jobs/", pages.jobs, name="jobs"),
 ]

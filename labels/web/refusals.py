@@ -3,10 +3,13 @@
 import sys
 from typing import Any
 
+from django.conf import settings
+from django.contrib.auth import logout
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
 from django.template.loader import render_to_string
 
-from labels.errors import Refused, ServerFault, TooMany
+from labels.errors import Forbidden, Refused, ServerFault, TooMany
 from labels.models.outages import outage_in
 
 
@@ -27,6 +30,22 @@ def refusal_reply(request: HttpRequest, refusal: Refused) -> HttpResponse:
 def server_error(request: HttpRequest) -> HttpResponse:
     fault = ServerFault("The fault is in the server, and its log has the details.")
     return refusal_reply(request, outage_in(sys.exception()) or fault)
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """For a failed CSRF check. Signing in outdates the token on every page that is open."""
+    if not (request.resolver_match and request.resolver_match.url_name in ("sign-out", "logout")):
+        sentence = (
+            "Nothing was changed. The page was opened before you last signed in, or your browser "
+            "refuses cookies. Go back, copy any text that you typed, and reload the page."
+        )
+        return refusal_reply(request, Forbidden(sentence))
+    ours = (settings.PUBLIC_URL, f"{request.scheme}://{request.get_host()}")
+    if request.user.is_authenticated and request.headers.get("Origin") not in ours:
+        sentence = "You are still signed in. To sign out, choose “Sign out” on this page."
+        return refusal_reply(request, Forbidden(sentence))
+    logout(request)
+    return redirect("sign-in")
 
 
 def locked_out(request: HttpRequest, *_: Any) -> HttpResponse:

@@ -3,12 +3,14 @@
 from collections import Counter
 from ipaddress import ip_address
 from time import monotonic
+from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest
 
 from labels.errors import TooMany
 from labels.models import User
+from labels.rules.words import name_key
 
 # Far fewer than a member's, since a stranger's tries at a password or a link are guesses.
 STRANGERS_A_MINUTE = 120
@@ -36,6 +38,13 @@ def admit(user: User) -> None:
 
 def admit_stranger(request: HttpRequest) -> None:
     _counts.admit(client_address(request), STRANGERS_A_MINUTE)
+
+
+def name_tried(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
+    """Wrong passwords count against one name, in whichever letter case it was typed."""
+    name = str((credentials or request.POST).get("username", ""))
+    user = User.objects.named(name)
+    return user.username if user else name_key(name)
 
 
 def client_address(request: HttpRequest) -> str:

@@ -7,10 +7,10 @@ from django.test.utils import CaptureQueriesContext
 
 from labels.actions.people import update_account
 from labels.formats import pictures
-from labels.models import Job, Member, Project, User
+from labels.models import Deletion, Job, Member, Project, User
 from tests.samples import picture, separable
 
-RECORDS = ["review", "decision", "flag", "run", "import", "token"]
+RECORDS = ["review", "decision", "flag", "run", "import", "token", "deletion"]
 
 
 @pytest.fixture
@@ -37,10 +37,11 @@ def fill(team, start):
     team.import_reviews(*((f"i{start + n}", "ann", "ok") for n in range(5)))
     team.retrain()
     team.api("ann")
+    Deletion.objects.create(slug="gone", items=0, by=team.member("lea").user)
 
 
 def test_every_list_search_and_row_opens_with_the_same_queries_for_more_rows(team, browser):
-    admin.autodiscover()
+    browser.get("/admin/")  # The first request registers its pages.
     counts = []
     for start in (0, 60):
         fill(team, start)
@@ -74,12 +75,13 @@ def test_an_image_is_named_and_not_spelled_out(team, browser):
     assert "base64" not in browser.get(f"/admin/labels/item/{team.item('a').pk}/change/").text
 
 
-def test_nothing_is_deleted_and_no_record_is_edited(team, browser):
+def test_nothing_but_a_project_is_deleted_and_no_record_is_edited(team, browser):
     fill(team, 0)
     for model in admin.site._registry:
         name = model._meta.model_name
         row = f"/admin/labels/{name}/{model.objects.first().pk}"
-        assert browser.post(f"{row}/delete/", {"post": "yes"}).status_code == 403
+        status = browser.post(f"{row}/delete/", {"post": "yes"}).status_code
+        assert status == (200 if model is Project else 403)
         if name in RECORDS:
             assert browser.post(f"{row}/change/").status_code == 403
         if name in [*RECORDS, "item"]:

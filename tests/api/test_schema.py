@@ -55,6 +55,8 @@ def test_generated_requests_get_only_described_replies(
             ),
             *("--header", f"Authorization: Token {issue_token(lea.user)}", "--checks", CHECKS),
             *("--phases", os.environ.get("FUZZ_PHASES", "fuzzing"), "--no-shrink"),
+            # After either, the other requests would reach nothing.
+            *("--exclude-operation-id-regex", "^(archive|delete)_project$"),
             *("--max-examples", os.environ.get("FUZZ_EXAMPLES", "6")),
             *("--seed", os.environ.get("FUZZ_SEED", "0"), "--suppress-health-check", "all"),
         ],

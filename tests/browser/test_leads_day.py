@@ -97,12 +97,15 @@ def test_from_a_file_to_a_model_without_the_admin_or_a_terminal(site, visitors):
 
     pages += [each.evaluate("link => link.href") for each in page.locator(".tabs a").all()]
     pages += [f"{site.url}/p/p/team/2/", f"{site.url}/p/p/item/?id=i0", f"{site.url}/projects/"]
+    pages.append(f"{site.url}/p/p/closing/")
     for scheme, width in [("light", 1280), ("dark", 375)]:
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 700})
         for address in pages:
             page.goto(address)
             visitors.check(page)
+    click(page, "Password", "link")
+    expect(page.get_by_role("heading", name="Change your password")).to_be_visible()
 
 
 def test_cleaning_a_test_set(site, visitors):

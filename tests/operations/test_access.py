@@ -30,6 +30,7 @@ NEEDS = {
     "lead": """
         overview start verify team reviewer classes class guidelines runs run model data columns
         export connections webhook settings save log jobs
+        closing archive_project unarchive_project delete_project
         get_project change_project get_summary get_schedule change_schedule list_log list_classes
         add_class change_class merge_class list_fields change_field list_members add_member
         get_member change_member remove_member void_reviews anonymize reset_password invite

@@ -1,9 +1,11 @@
 import pytest
 from django.test import Client
 
+from labels.actions.inviting import invite
 from labels.actions.links import invitation_link
 from labels.actions.people import add_member, set_random_password, update_member
 from labels.web import throttle
+from tests.forms import OpenPage
 from tests.teams import Api
 
 NEW = {"new_password1": "a long enough phrase", "new_password2": "a long enough phrase"}
@@ -20,6 +22,39 @@ def test_guessing_a_password_is_stopped_without_locking_its_owner_out(team, page
     assert [sign_in("ann", "guess", page, **each) for each in forged] == [200] * 4 + [429]
     assert sign_in("ann", password) == 429
     assert sign_in("ann", password, REMOTE_ADDR="10.0.0.9") == 302
+
+
+def test_signing_in_ignores_letter_case_and_so_does_the_count_of_guesses(team):
+    password = set_random_password(add_member(team.project, "Émile.B", "reviewer").user)
+    assert [sign_in(name, password) for name in ("émile.b", "ÉMILE.B", "émilexb")] == [
+        302,
+        302,
+        200,
+    ]
+    names = ["émile.b", "Émile.b", "émile.B", "éMile.b", "émIle.b"]
+    assert [sign_in(name, "guess") for name in names] == [200] * 4 + [429]
+    assert sign_in("Émile.B", password) == 429
+
+
+def test_names_that_differ_only_in_letter_case_are_one_account(team):
+    first = add_member(team.project, "Émile", "reviewer")
+    assert add_member(team.project, "éMILE", "expert") == first
+    page = OpenPage(Client(), invite(team.member("lea"), "reviewer")[0])
+    refused = page.send(username="émile", password1="a long phrase", password2="a long phrase")
+    assert "already exists" in refused.text
+
+
+def test_a_page_from_before_the_last_sign_in_still_signs_out_and_explains_the_rest(team):
+    (browser := Client(enforce_csrf_checks=True)).force_login(team.member("lea").user)
+    stale = {"csrfmiddlewaretoken": "a" * 64}
+    refused = browser.post("/p/p/guidelines/", stale | {"guidelines": "x"})
+    assert (refused.status_code, "before you last signed in" in refused.text) == (403, True)
+    elsewhere = browser.post("/sign-out/", stale, headers={"Origin": "https://other.test"})
+    assert "You are still signed in" in elsewhere.text
+    assert browser.get("/p/p/").status_code == 200
+    for headers in ({"Origin": "http://testserver"}, {}):
+        assert browser.post("/sign-out/", stale, headers=headers).url == "/sign-in/"
+        assert browser.get("/p/p/").status_code == 302
 
 
 def test_behind_a_proxy_only_its_own_entry_says_who_calls(rf, settings):
@@ -87,9 +122,9 @@ def test_changes_and_exports_are_logged_with_who_made_them(team):
     assert [(each["by"], each["text"]) for each in lea.all("log/")[seen:]] == [
         ("lea", text)
         for text in (
-            "Set show ids to True.",
-            "Set the retraining's enabled to False.",
-            "Set shown to False for the field text.",
+            "Set “Show items' ids” to on.",
+            "Set “Retrain by itself” to off.",
+            "Set “Shown to reviewers” to off for the field text.",
             *("Suspended bob.", "Made bob expert.", "Removed bob."),
             *("Exported the reviews as jsonl.", "Exported the labels and fields as csv."),
         )

@@ -54,9 +54,7 @@ def test_every_page_of_an_empty_project_opens(new_team, flow):
     team = new_team(flow)
     lea = team.browser("lea")
     for page, address in addresses(team).items():
-        expected = {"run": 404, "model": 404, "image": 404, "webhook": 404, "save": 405}.get(
-            page, 200
-        )
+        expected = {"run": 404, "model": 404, "image": 404, "webhook": 404}.get(page, 200)
         assert lea.get(address, follow=True).status_code == expected, page
 
 

@@ -26,7 +26,7 @@ PASSWORDS = {
     **dict.fromkeys(("password1", "password2", "new_password1", "new_password2"), NEW_PHRASE),
 }
 TYPED = {"name": "fresh", "slug": "fresh", "username": "fresh", "sure": "on", **PASSWORDS}
-TYPED |= {"url": "http://127.0.0.1:9/", "guidelines": "Newer."}
+TYPED |= {"url": "http://127.0.0.1:9/", "guidelines": "Newer.", "confirmation": "p"}
 
 
 def a_file():
@@ -75,7 +75,7 @@ def test_every_form_does_its_work_once(team, lea):
         *(f"/p/p/webhooks/{webhook.pk}/", f"/p/p/data/{draft.pk}/", "/p/p/items/?state=final"),
         *(f"/p/p/item/?id={next(iter(team.export()))}", "/projects/new/", "/password/"),
         *(f"/admin/labels/{model}/add/" for model in ("project", "user")),
-        f"/admin/labels/project/{team.pk}/change/",
+        *(f"/admin/labels/project/{team.pk}/{action}/" for action in ("change", "delete")),
     ]
     open_to_all = ["/sign-in/", invitation, invitation_link(team.member("ann").user)]
     choices = {"target": team.project.classes[1].pk, "label": team.project.classes[0].name}
@@ -112,6 +112,7 @@ def test_every_form_does_its_work_once(team, lea):
     assert effective >= {
         *("Add the webhook", "Replace the secret", "Make a token", "Continue", "Join", "Import"),
         *("Make links", "Upload", "Merge", "Save as a new version", "Save", "Retrain now"),
+        *("Archive the project", "Delete the project"),
     }
 
 

@@ -15,5 +15,7 @@ class Command(base.Command):
 
     def handle(self, *, name: str, **options: Any) -> None:
         user = open_account(name)
-        update_account(user, is_staff=True, is_superuser=True)
-        self.stdout.write(invitation_link(user))
+        update_account(user, is_active=True, is_staff=True, is_superuser=True)
+        if not user.is_active:
+            self.progress(f"The account {user} was deactivated, and is now active again.")
+        self.stdout.write(invitation_link(open_account(name)))

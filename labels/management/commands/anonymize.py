@@ -18,5 +18,5 @@ class Command(base.Command):
 
     def handle(self, *, name: str, project: str, **options: Any) -> None:
         member = reviewer_named(project_named(project), name)
-        update_member(member, role=member.role, is_active=False)
+        update_member(member, is_active=False)
         self.stdout.write(f"They are now {anonymize(member, None)}.")

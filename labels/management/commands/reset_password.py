@@ -17,7 +17,7 @@ class Command(base.Command):
         parser.add_argument("name")
 
     def handle(self, *, name: str, **options: Any) -> None:
-        user = User.objects.filter(username__iexact=name, is_active=True).first()
-        if user is None:
+        user = User.objects.named(name)
+        if user is None or not user.is_active:
             raise NotFound(f"There is no active account {name!r}.")
         self.stdout.write(reset_link(user))

@@ -1,8 +1,7 @@
 from django import template
 from django.urls import reverse
 
-from labels.rules.flows import Flow
-from labels.ui.flow_choices import FLOW_NAMES
+from labels.rules.flows import FLOW_NAMES, Flow
 
 register = template.Library()
 
@@ -19,7 +18,7 @@ _TABS = (
     ("Runs", "runs", "lead", ("run",)),
     ("Data", "data", "lead", ("columns",)),
     ("API", "connections", "lead", ("webhook",)),
-    ("Settings", "settings", "lead", ("log",)),
+    ("Settings", "settings", "lead", ("save", "log", "closing")),
 )
 _STEPS = ("project", "columns", "fields", "flow", "people")
 

@@ -1,0 +1,120 @@
+"""Archiving and deleting projects, admins as authors in the Log, and readable names of settings."""
+
+import datetime
+
+import django.core.validators
+import django.db.models.deletion
+from django.conf import settings
+from django.db import migrations, models
+
+import labels.rules.flows
+
+
+class Migration(migrations.Migration):
+
+    dependencies = [
+        ('labels', '0016_time_of_first_answer'),
+    ]
+
+    operations = [
+        migrations.AlterModelManagers(
+            name='user',
+            managers=[
+            ],
+        ),
+        migrations.AddField(
+            model_name='change',
+            name='admin',
+            field=models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL),
+        ),
+        migrations.AddField(
+            model_name='guidelines',
+            name='admin',
+            field=models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL),
+        ),
+        migrations.AddField(
+            model_name='project',
+            name='is_archived',
+            field=models.BooleanField(db_default=False, default=False, editable=False, verbose_name='archived'),
+        ),
+        migrations.AlterField(
+            model_name='job',
+            name='kind',
+            field=models.CharField(choices=[('import', 'Import'), ('retrain', 'Retrain'), ('score', 'Score'), ('resettle', 'Resettle'), ('restaff', 'Restaff'), ('spend', 'Spend'), ('void', 'Void'), ('convene', 'Convene'), ('merge', 'Merge'), ('compare', 'Compare'), ('deliver', 'Deliver'), ('index', 'Index'), ('delete', 'Delete')], max_length=8),
+        ),
+        migrations.AlterField(
+            model_name='project',
+            name='audit_share',
+            field=models.FloatField(default=0.05, help_text='In the gated flow, this random share of items gets the full flow regardless.', validators=[django.core.validators.MinValueValidator(0.01), django.core.validators.MaxValueValidator(1.0)], verbose_name='share of items audited'),
+        ),
+        migrations.AlterField(
+            model_name='project',
+            name='budget',
+            field=models.FloatField(default=1.5, help_text='In the adaptive flow, the most reviews that an item may cost on average.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(20)], verbose_name='budget, in reviews an item'),
+        ),
+        migrations.AlterField(
+            model_name='project',
+            name='flag_cap',
+            field=models.PositiveIntegerField(default=200, help_text='The most flags that wait for the experts at one time.', validators=[django.core.validators.MaxValueValidator(5000)], verbose_name='most open flags'),
+        ),
+        migrations.AlterField(
+            model_name='project',
+            name='flow',
+            field=models.CharField(choices=[('two_then_tiebreak', 'Two, then a tie-break'), ('adaptive', 'Adaptive budget'), ('gated', 'Gated'), ('single', 'Single review'), ('verify', 'Verify a labeled set')], default=labels.rules.flows.Flow['TWO_THEN_TIEBREAK'], max_length=20),
+        ),
+        migrations.AlterField(
+            model_name='project',
+            name='gold_share',
+            field=models.FloatField(default=0.05, help_text="This random share of a reviewer's items is gold, while any is new to them.", validators=[django.core.validators.MinValueValidator(0.0), django.core.validators.MaxValueValidator(0.5)], verbose_name='share of gold items'),
+        ),
+        migrations.AlterField(
+            model_name='project',
+            name='hold_minutes',
+            field=models.PositiveIntegerField(default=10, help_text='How long an item stays with a reviewer who does not answer.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(10080)], verbose_name='minutes to answer an item'),
+        ),
+        migrations.AlterField(
+            model_name='project',
+            name='panel_cap',
+            field=models.PositiveIntegerField(default=500, help_text='In the verify flow, the most flags that go to the panel, worst first.', validators=[django.core.validators.MaxValueValidator(100000)], verbose_name='most flags for the panel'),
+        ),
+        migrations.AlterField(
+            model_name='project',
+            name='panel_sample',
+            field=models.PositiveIntegerField(default=0, help_text='In the verify flow, the panel also checks this many other flags, at random.', validators=[django.core.validators.MaxValueValidator(100000)], verbose_name='random sample for the panel'),
+        ),
+        migrations.AlterField(
+            model_name='project',
+            name='show_ids',
+            field=models.BooleanField(default=False, help_text="Show reviewers each item's id. Ids often give the class away.", verbose_name="show items' ids"),
+        ),
+        migrations.AlterField(
+            model_name='schedule',
+            name='after_changes',
+            field=models.PositiveIntegerField(default=100, validators=[django.core.validators.MinValueValidator(1)], verbose_name='label changes that start a run'),
+        ),
+        migrations.AlterField(
+            model_name='schedule',
+            name='enabled',
+            field=models.BooleanField(default=True, verbose_name='retrain by itself'),
+        ),
+        migrations.AlterField(
+            model_name='schedule',
+            name='nightly_at',
+            field=models.TimeField(default=datetime.time(3, 0), help_text='Retrains at this time if any label has changed.', verbose_name='time of the nightly run'),
+        ),
+        migrations.CreateModel(
+            name='Deletion',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('slug', models.CharField(max_length=64)),
+                ('name', models.CharField(max_length=150)),
+                ('items', models.PositiveBigIntegerField()),
+                ('created_at', models.DateTimeField(auto_now_add=True, verbose_name='deleted at')),
+                ('by', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('project', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='deletion', to='labels.project')),
+            ],
+            options={
+                'verbose_name': 'deleted project',
+            },
+        ),
+    ]
