@@ -172,7 +172,9 @@ class ItemFile:
         repeats = seen.repeats(ids, block.rows)
         for row, item_id in zip(block.rows, ids, strict=True) if repeats else ():
             if row in repeats and item_id.strip():
-                cause = f"the id {quote(item_id)} is already in row {repeats[row][0]}."
+                # In a file with reviews, an item may come again with the same content.
+                how = ", with other content" * self._table.has_reviews
+                cause = f"the id {quote(item_id)} is already in row {repeats[row][0]}{how}."
                 self._table.faults.add(row, cause, self._table.names[key])
         return ids
 

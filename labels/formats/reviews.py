@@ -146,7 +146,8 @@ class ReviewFile:
     def _find_columns(self, options: FileOptions) -> None:
         table = self._table
         id_column = options.id_column or table.find(*ID_COLUMNS) or "item_id"
-        self._id_key = table.require(id_column, " Name the items' ids with --id-column.")
+        texts = " If they have none, name their texts." * self._of_people
+        self._id_key = table.require(id_column, f" Name the items' ids with --id-column.{texts}")
         if (
             options.label_column
             or options.reviewer_column

@@ -238,6 +238,7 @@ def test_tolokas_rejected_assignments_are_left_out(blank):
         f"{GIFT},scam,scam,a,SUBMITTED,+",
         f"{GIFT},ok,,b,REJECTED,",
         f"{GIFT},ok,,c,SUBMITTED,-",
+        ",,,,,+",
     ]
     load(blank, "\n".join(lines).replace(",", "\t"), "a.tsv")
     assert (votes(blank), shown(blank)) == ([(GIFT, "a:scam")], ["text"])
@@ -268,7 +269,7 @@ def test_a_table_whose_texts_are_its_only_ids(blank):
 
 def test_one_id_with_two_texts_is_refused(blank):
     rows = [f"{n},{who},ok,{BIKE} {n}" for n in range(4) for who in "ab"]
-    with pytest.raises(Invalid, match=r"Row 10.*'3' is already in row 8"):
+    with pytest.raises(Invalid, match=r"Row 10.*'3' is already in row 8, with other content"):
         load(blank, "\n".join(["id,worker,label,text", *rows, f"3,c,ok,{GIFT}"]), "a.csv")
 
 
@@ -380,6 +381,7 @@ def in_two_regions():
     ("content", "name", "options", "message"),
     [
         (in_two_regions(), "a.json", {}, "needs one value"),
+        ("OUTPUT:y\tASSIGNMENT:worker_id\nok\ta", "a.tsv", {}, "neither an id nor any content"),
         (mturk(("A", "Approved", "ok|scam")), "a.csv", {}, "needs one value"),
         (f'_unit_id,_worker_id,label,text\n1,1,"ok\nscam",{BIKE}', "a.csv", {}, "needs one value"),
         (
@@ -435,3 +437,28 @@ def test_prodigys_unnamed_sessions_are_one_person(blank):
 def test_the_records_of_argilla_1(team, record):
     team.import_file(save(team, [record], "a.jsonl"))
     assert (votes(team), shown(team)) == ([(GIFT, "u:scam")], ["text"])
+
+
+def test_appens_json_report(blank):
+    judgments = [
+        {"worker_id": who, "tainted": who == 8, "data": {"kind": label, "comment": "hm"}}
+        for who, label in [(7, "scam"), (8, "ok")]
+    ]
+    unit = {"id": 1, "data": {"text": GIFT, "kind_gold": "scam"}, "judgments_count": 2}
+    load(blank, [unit | {"results": {"judgments": judgments, "kind": {"agg": "scam"}}}])
+    assert votes(blank) == [(GIFT, "7:scam")]
+    assert [each.name for each in blank.project.fields] == ["text"]
+
+
+def test_tolokas_results_without_workers_can_be_one_persons(blank):
+    load(blank, f"INPUT:text\tOUTPUT:kind\n{GIFT}\tscam\n", "a.tsv", reviewer="ann")
+    assert votes(blank) == [(GIFT, "ann:scam")]
+
+
+def test_prodigys_answers_in_a_project_with_other_classes(new_team):
+    team = new_team(classes=["0", "1", "scam"], staff={})
+    with pytest.raises(Invalid, match="only accept or reject 'SCAM'"):
+        team.import_file(shared("prodigy-binary.jsonl"))
+    options = [{"id": 0, "text": "Fine"}, {"id": 1, "text": "Odd"}]
+    load(team, [prodigy(GIFT, "accept", "a", options=options, accept=[1])], "a.jsonl")
+    assert votes(team) == [(GIFT, "a:1")]

@@ -1,4 +1,4 @@
-"""The reports of crowd platforms, with one judgment to a row: MTurk, Toloka and Appen."""
+"""The reports of crowd platforms: MTurk, Toloka and Appen."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -7,9 +7,10 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from labels.formats.faults import listing
+from labels.formats.json_table import JsonTable
 from labels.formats.numbers import is_gap_word
 from labels.formats.peers import judgments
-from labels.formats.peers.export import Answer, PeerExport, Tool, chosen_in
+from labels.formats.peers.export import Answer, PeerExport, Task, Tool, chosen_in
 from labels.formats.peers.judgments import Layout
 from labels.formats.peers.survey import Survey
 from labels.formats.record_table import Record
@@ -17,6 +18,9 @@ from labels.formats.table import Table
 from labels.formats.values import display
 from labels.rules.words import name_key
 
+_APPEN = Tool("Appen")
+_GOLD = ("_gold", "_gold_reason")
+_TOLOKA_WORKERS = ("assignment:worker_id", "assignment:user_id")
 _TICKS = ("true", "false")
 _NOT_ACCEPTED = ("rejected", "expired", "skipped")
 
@@ -24,15 +28,20 @@ _NOT_ACCEPTED = ("rejected", "expired", "skipped")
 def export_in(table: Table, first: Record, classes: Sequence[str]) -> PeerExport | None:
     keys = set(map(name_key, first))
 
+    has_reviewer = table.options.reviewer or table.options.reviewer_column
+
     def has(prefix: str) -> bool:
         return any(key.startswith(prefix) for key in keys)
 
     if {"hitid", "workerid"} <= keys and has("answer."):
         layout_of = _mturk
-    elif "assignment:worker_id" in keys and has("output:"):
+    elif has("output:") and (has_reviewer or not keys.isdisjoint(_TOLOKA_WORKERS)):
         layout_of = _toloka
     elif {"_unit_id", "_worker_id"} <= keys:
         layout_of = _appen
+    elif isinstance(table, JsonTable) and {"data", "results", "judgments_count"} <= keys:
+        table.options.refuse(["reviewer_column"], "Appen's JSON")
+        return PeerExport(_APPEN, table, _appen_units(table), classes)
     else:
         return None
     # JSON names its columns as it is read.
@@ -91,7 +100,7 @@ def _flattened(name: str, value: object) -> Iterator[tuple[str, object]]:
 
 
 def _toloka(table: Table, classes: Sequence[str]) -> Layout:
-    person_key = judgments.reviewer_key(table, "assignment:worker_id")
+    person_key = judgments.reviewer_key(table, table.find(*_TOLOKA_WORKERS) or "")
     answers = _starting(table, "output:")
     _note_known_answers(table, [*_starting(table, "golden:"), *_starting(table, "hint:")])
 
@@ -109,11 +118,9 @@ def _toloka(table: Table, classes: Sequence[str]) -> Layout:
 
 def _appen(table: Table, classes: Sequence[str]) -> Layout:
     person_key = judgments.reviewer_key(table, "_worker_id")
-    gold = [key for key in table.names if key.endswith(("_gold", "_gold_reason"))]
+    gold = [key for key in table.names if key.endswith(_GOLD)]
     _note_known_answers(table, gold)
-    survey = Survey(
-        table, "_unit_id", person_key, lambda key: key.startswith(("_", "orig__")) or key in gold
-    )
+    survey = Survey(table, "_unit_id", person_key, _is_appens)
     questions = [key for key in survey.keys if f"{key}_gold" in gold]
     class_keys = set(map(name_key, classes))
 
@@ -126,8 +133,31 @@ def _appen(table: Table, classes: Sequence[str]) -> Layout:
         return Answer(_text(cells, person_key), at, values, is_rejected=is_rejected)
 
     return judgments.unmarked_layout(
-        table, Tool("Appen"), "_unit_id", survey, classes, questions, answer_with
+        table, _APPEN, "_unit_id", survey, classes, questions, answer_with
     )
+
+
+def _appen_units(table: JsonTable) -> Iterator[Task]:
+    for row, unit, size in table.objects():
+        try:
+            data = {name: cell for name, cell in unit["data"].items() if not _is_appens(name)}
+            answers = [
+                Answer(
+                    display(each["worker_id"]),
+                    display(each.get("created_at")),
+                    dict(each["data"]),
+                    is_rejected=bool(each.get("tainted") or each.get("rejected")),
+                )
+                for each in unit["results"].get("judgments") or ()
+            ]
+        except AttributeError, KeyError, TypeError, ValueError:
+            table.faults.add(row, "not a unit as Appen exports it, with data and judgments.")
+            continue
+        yield Task(row, display(unit.get("id")), data, answers, size)
+
+
+def _is_appens(name: str) -> bool:
+    return name.startswith(("_", "orig__")) or name.endswith(_GOLD)
 
 
 def _starting(table: Table, prefix: str) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """What the exports share: tasks, each with its data and people's answers."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
 from operator import attrgetter
@@ -19,6 +20,7 @@ from labels.formats.values import display, only_value
 from labels.rules.words import name_key
 
 USUAL_QUESTIONS = ("label", "choice", "sentiment", "class", "category")
+REMARK_NAME = re.compile(r"(.*[ _.:-])?(notes?|comments?|remarks?|reason|why|explanation|feedback)")
 # Before a question, so that its name cannot be that of another column.
 _ANSWERS_TO = "?"
 
@@ -139,12 +141,15 @@ class PeerExport(RecordTable):
         elif self.tool.is_sheet:
             ids = seen.content_ids([task.id for task in tasks], places)
         else:
-            ids = [task.id or digest_of(display(task.data)) for task in tasks]
-        if self.tool.is_sheet:
-            return ids, set()
+            ids = [task.id or self._content_id(task) for task in tasks]
         # An id that comes again with other content is no repeat, and refuses the file.
         keys = [f"{key} {hash(display(task.data))}" for key, task in zip(ids, tasks, strict=True)]
         return ids, set(seen.repeats(keys, places))
+
+    def _content_id(self, task: Task) -> str:
+        if not any(map(display, task.data.values())):
+            self.faults.add(task.row, "the task has neither an id nor any content.")
+        return digest_of(display(task.data))
 
     def _record(self, task: Task, item_id: str) -> Record:
         for name in task.metadata:
@@ -186,6 +191,7 @@ class PeerExport(RecordTable):
         else:
             found = [name for name in names if name in self._with_classes] or names
             found = [name for name in found if name_key(name) in USUAL_QUESTIONS] or found
+            found = [name for name in found if not REMARK_NAME.fullmatch(name_key(name))] or found
         if len(found) > 1 or self.is_undecided:
             raise BadFile(
                 f"The answers could be in {listing(found)}. Name one with --label-column."

@@ -18,6 +18,7 @@ from labels.rules.words import name_key
 # Where each item has one row, only its name shows that such a column is about the judgment.
 _DETAIL_NAME = re.compile(
     r"(.*[ _.-])?(at|time|timestamp|date|duration|seconds|confidence|notes?|comments?|status)"
+    r"|(reviewer|annotator|worker)[ _.-].*"
 )
 
 
@@ -49,7 +50,8 @@ def export_of(table: Table, layout: Layout, classes: Sequence[str]) -> PeerExpor
             data = {name: cells[key] for key, name in fields.items() if key in cells}
             answer = layout.answer_in(cells)
             number = display(cells.get(task_key)) if task_key else ""
-            yield Task(row, number, data, [answer] if answer else [], size)
+            if number or any(map(display, data.values())) or (answer and answer.values):
+                yield Task(row, number, data, [answer] if answer else [], size)
 
     export = PeerExport(layout.tool, table, tasks(), classes)
     export.options = replace(table.options, id_column=id_column, label_column=layout.label_column)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from labels.formats.faults import BadFile
+from labels.formats.faults import BadFile, quote
 from labels.formats.peers.export import Answer, PeerExport, Task, Tool
 from labels.formats.record_table import Record
 from labels.formats.table import Table
@@ -51,7 +51,7 @@ def _tasks(table: Table, classes: Sequence[str]) -> Iterator[Task]:
                 data[table.names[key]] = cell
         verdict, label = display(cells.get("answer")), display(cells.get("label"))
         if "options" in cells or "accept" in cells:
-            values = {"accept": _chosen(cells)} if verdict == "accept" else {}
+            values = {"accept": _chosen(cells, classes)} if verdict == "accept" else {}
         else:
             meanings = _meanings(label, classes)
             values = {"answer": meanings[verdict]} if verdict in meanings else {}
@@ -70,10 +70,15 @@ def _meanings(label: str, classes: Sequence[str]) -> dict[str, str]:
     others = [name for name in classes if name_key(name) != name_key(label)]
     if len(classes) == 2 and len(others) == 1:
         return {"accept": label, "reject": others[0]}
+    if len(classes) > 1 and "accept" not in map(name_key, classes):
+        raise BadFile(
+            f"These answers only accept or reject {quote(label)}. Import them into a project with "
+            "the classes accept and reject, or with that class and one other."
+        )
     return {"accept": "accept", "reject": "reject"}
 
 
-def _chosen(cells: Record) -> object:
+def _chosen(cells: Record, classes: Sequence[str]) -> object:
     """An option's id is often only its number, and then its text is the class."""
     chosen, options = cells.get("accept"), cells.get("options")
     if not (isinstance(chosen, list) and isinstance(options, list)):
@@ -81,7 +86,9 @@ def _chosen(cells: Record) -> object:
     texts = {
         each["id"]: each.get("text", each["id"])
         for each in options
-        if isinstance(each, dict) and isinstance(each.get("id"), int)
+        if isinstance(each, dict)
+        and isinstance(each.get("id"), int)
+        and str(each["id"]) not in classes
     }
     return [texts.get(each, each) if isinstance(each, int) else each for each in chosen]
 

@@ -4,21 +4,18 @@ Data is the same in all of a task's rows, and is there also where nobody has ans
 people always agree, or each task has one answer, only names and values are left to go by.
 """
 
-import re
 from array import array
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from itertools import compress
 
 from labels.formats.numbers import is_gap_word
-from labels.formats.peers.export import USUAL_QUESTIONS
+from labels.formats.peers.export import REMARK_NAME, USUAL_QUESTIONS
 from labels.formats.profile import Profile
 from labels.formats.seen import Seen
 from labels.formats.table import Block, Table
 from labels.formats.values import display, only_value
 from labels.rules.words import FieldKind, name_key
-
-_REMARK_NAME = re.compile(r"(.*[ _.-])?(notes?|comments?|reason|why|explanation|feedback)")
 
 
 class Survey:
@@ -68,7 +65,7 @@ class Survey:
         return [
             key
             for key in self._answerable()
-            if _REMARK_NAME.fullmatch(key) and self._samples[key].filled < self._samples[key].rows
+            if REMARK_NAME.fullmatch(key) and self._samples[key].filled < self._samples[key].rows
         ]
 
     def shaped(self, marked: Collection[str]) -> list[str]:
