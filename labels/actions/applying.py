@@ -28,7 +28,7 @@ from labels.rules.words import GOLD_SOURCES, SETTLED_SOURCES, Source, name_key
 _NOTES = {
     "gold": "Gold items: {count:,}.",
     "not_gold": "Not made gold, because people have already labeled them: {count:,}.",
-    "known": "Already in the project, and left as they are: {count:,}.",
+    "known": "Answers that were already in the project, and are left as they are: {count:,}.",
     "uncounted": (
         "Kept but not counted, because the reviewer had already answered that item: {count:,}."
     ),

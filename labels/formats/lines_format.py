@@ -38,6 +38,9 @@ class LinesTable(RecordTable, TextTable):
         for row, line in enumerate(self.lines(), 1):
             # Files that were joined end to end have a byte-order mark at each seam.
             if text := line.removeprefix("\ufeff").strip():
+                if text.startswith("__label__"):
+                    cause = "this is fastText's format, whose labels reviewers would read."
+                    self.faults.stop(row, f"{cause} Export it as JSON Lines or CSV.")
                 yield row, {"text": text}, len(text)
 
 

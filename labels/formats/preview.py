@@ -17,6 +17,7 @@ class Preview:
     only_adds: bool
     questions: list[str] | None
     """Set for another tool's export: where people's answers are."""
+    is_undecided: bool
 
 
 def preview_of(table: Table) -> Preview:
@@ -32,4 +33,5 @@ def preview_of(table: Table) -> Preview:
         table.default_id,
         table.only_adds,
         table.questions if table.has_reviews else None,
+        table.is_undecided,
     )

@@ -71,6 +71,8 @@ class Table(ABC):
         """It adds to items that exist, and makes none."""
         self.questions: list[str] = []
         """Where another tool's export has people's answers."""
+        self.is_undecided = False
+        """The file does not show which of the `questions` has them, so the user must."""
 
     @abstractmethod
     def blocks(self) -> Iterator[Block]:
@@ -95,7 +97,7 @@ class Table(ABC):
     def borrow_from(self, inner: Table) -> None:
         """For a table that is made of another's cells, and reports their faults as its own."""
         self.faults, self._notes = inner.faults, inner._notes
-        self.has_own_ids = inner.has_own_ids
+        self.has_own_ids, self.is_undecided = inner.has_own_ids, inner.is_undecided
         self.typed, self.decimal_marks = inner.typed, inner.decimal_marks
         self.default_id, self.questions = inner.default_id, inner.questions
         self.hidden_columns, self.declared_classes = inner.hidden_columns, inner.declared_classes

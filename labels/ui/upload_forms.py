@@ -90,6 +90,8 @@ class ColumnsForm(forms.Form):
                 is_question = has_reviews and name == "label_column"
                 names = questions if is_question and questions is not None else columns
                 blank = "Find it" if is_question or name == "reviewer_column" else "None"
+                if is_question and preview and preview.is_undecided:
+                    blank, field.required = "Choose one", True
                 field.choices = [("", blank), *zip(names, names, strict=True)]
                 field.help_text = "Where people's answers are." if is_question else field.help_text
         file_name = entry.file_name.lower()

@@ -27,7 +27,9 @@ def test_the_same_files_twice_change_nothing(team):
 
     import_both()
     before = stored()
-    assert import_both().notes == ["Already in the project, and left as they are: 3."]
+    assert import_both().notes == [
+        "Answers that were already in the project, and are left as they are: 3."
+    ]
     assert stored() == before
 
 

@@ -381,6 +381,7 @@ def in_two_regions():
     ("content", "name", "options", "message"),
     [
         (in_two_regions(), "a.json", {}, "needs one value"),
+        (f"__label__ok {BIKE}\n__label__scam {GIFT}", "admin.txt", {}, "fastText's format"),
         ("OUTPUT:y\tASSIGNMENT:worker_id\nok\ta", "a.tsv", {}, "neither an id nor any content"),
         (mturk(("A", "Approved", "ok|scam")), "a.csv", {}, "needs one value"),
         (f'_unit_id,_worker_id,label,text\n1,1,"ok\nscam",{BIKE}', "a.csv", {}, "needs one value"),
@@ -462,3 +463,34 @@ def test_prodigys_answers_in_a_project_with_other_classes(new_team):
     options = [{"id": 0, "text": "Fine"}, {"id": 1, "text": "Odd"}]
     load(team, [prodigy(GIFT, "accept", "a", options=options, accept=[1])], "a.jsonl")
     assert votes(team) == [(GIFT, "a:1")]
+
+
+@pytest.mark.parametrize(
+    ("classes", "counts"), [([], [1, 2, 2, 1]), (["ok", "scam", "NA"], [3] * 4)]
+)
+def test_rs_missing_values_are_no_answers_unless_they_are_a_class(new_team, classes, counts):
+    team = new_team(classes=classes)
+    team.import_file(shared("r-items.csv"))
+    team.import_file(shared("r-missing-answers.csv"), REVIEWS)
+    assert [row["reviews"] for row in team.export().values()] == counts
+    assert team.standing("t0")[:2] == (("final", "NA") if classes else ("open", None))
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        (f"id,text,ann,bo,cy\n1,{GIFT},scam,#N/A,NaN", {"reviewers": "ann,bo,cy"}),
+        (f'"","id","worker","label","text"\n1,1,ann,scam,{GIFT}\n2,1,bo,NA,{GIFT}', {}),
+        (mturk(("ann", "Approved", "scam,NA,NA"), ("bo", "Approved", "NA,NA,NA")), {}),
+    ],
+)
+def test_missing_values_are_no_answers_in_files_with_items_either(blank, content, options):
+    load(blank, content, "a.csv", **options)
+    assert [people for _, people in votes(blank)] == ["ann:scam"]
+
+
+def test_the_page_asks_for_the_answers_column_before_it_gives_up_the_file(blank):
+    lea, content = blank.browser("lea"), shared("ls-old-label-column.csv").read_bytes()
+    upload = {"kind": "items", "file": SimpleUploadedFile("a.csv", content)}
+    reply = lea.post(lea.post("/p/p/data/", upload).url, {"id_column": "id", "import": ""})
+    assert list(reply.context["form"].errors) == ["label_column"]

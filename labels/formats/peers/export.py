@@ -71,8 +71,6 @@ class PeerExport(RecordTable):
         super().__init__(table.source, table.options)
         self.borrow_from(table)
         self.tool, self._tasks = tool, tasks
-        self.is_undecided = False
-        """The `questions` are columns that may or may not hold answers."""
         self._class_keys = set(map(name_key, classes))
         self._with_classes: set[str] = set()
         self._items, self._answers = Spool(super().blocks()), Spool()
