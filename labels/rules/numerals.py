@@ -23,9 +23,10 @@ _CODES = "USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|RUB|IN
 _CURRENCY = rf"(?:[A-Z]{{0,2}}\$|[¢£¥₠-₿฿￥元円]|{_CODES}|zł|Kč|Ft|kr\.?|Fr\.|Rs\.?|руб\.?)"
 _AMOUNT = re.compile(
     rf"(?P<sign>[-−+]|(?P<bracket>\())?(?P<before>{_CURRENCY}\s?)?"
-    r"(?P<number>[-−]?[.,]?[0-9](?:[0-9.,'’\s]{0,40}[0-9])?)"
-    rf"(?(before)|\s?(?P<after>%|{_CURRENCY}))(?(bracket)\))"
+    r"(?P<number>[-−]?[.,]?[0-9](?:[0-9.,'’\s]{0,40}[0-9])?)(?(sign)|(?P<trailing_minus>-)?)"
+    rf"(?(before)|(?:\s?(?P<after>%|{_CURRENCY}))?)(?(bracket)\))"
 )
+_FROM_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
 def read_number(text: str) -> dict[str, str]:
@@ -40,10 +41,17 @@ def read_number(text: str) -> dict[str, str]:
 
 
 def read_amount(text: str) -> dict[str, str]:
-    """`read_number` for a price or a percentage, with the likelier reading first."""
-    if not (match := _AMOUNT.fullmatch(text.strip())):
+    """`read_number` for a price, a percentage, a ledger's negative or full-width digits.
+
+    The likelier reading comes first.
+    """
+    narrow = text.translate(_FROM_FULL_WIDTH) if len(text) < 100 else ""
+    if not (match := _AMOUNT.fullmatch(narrow.strip())):
         return {}
-    readings = read_number(("" if match["sign"] in (None, "+") else "-") + match["number"])
+    if narrow == text and not any(match.group("before", "after", "bracket", "trailing_minus")):
+        return {}
+    is_negative = match["trailing_minus"] or match["sign"] not in (None, "+")
+    readings = read_number(("-" if is_negative else "") + match["number"])
     is_share = match["after"] == "%"
     if is_share:
         readings = {mark: f"{Decimal(each) / 100:f}" for mark, each in readings.items()}

@@ -81,6 +81,7 @@ def test_another_column_settles_the_decimal_mark_and_the_import_says_so(items):
         {"$120.50": 120.5, "$1,450": 1450, "$1.259": 1.259, "-$3": -3, "($4.00)": -4, "$-5": -5},
         {"1.250 €": 1250, "12,50\xa0€": 12.5, "€ 7": 7, "1 250,00 zł": 1250},
         {"£1,250": 1250, "¥300": 300, "USD 12.5": 12.5, "9 EUR": 9, "CHF 1'200.50": 1200.5},
+        {"(4.50)": -4.5, "1.200,5-": -1200.5, "3,50- €": -3.5, "１２．５": 12.5, "３００円": 300},
         {"12%": 0.12, "7.125 %": 0.07125, "-50%": -0.5, "+5%": 0.05},
     ],
 )
@@ -107,9 +108,9 @@ def test_a_rare_stray_leaves_a_column_numeric(column):
 
 
 def test_the_import_says_what_keeps_a_column_from_being_numbers(column):
-    file, field, values = column(["5", "6", "(7)"])
-    assert (field.kind, values) == ("category", ["5", "6", "(7)"])
-    assert "row 4 has '(7)'" in file.notes[0]
+    file, field, values = column(["5", "6", "~7"])
+    assert (field.kind, values) == ("category", ["5", "6", "~7"])
+    assert "row 4 has '~7'" in file.notes[0]
 
 
 def test_an_embedding_field_takes_only_lists_of_numbers(column):
