@@ -37,7 +37,7 @@ class Clues:
 
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
-        self.parts: dict[tuple[str, ...], Profile] = {}
+        self.parts: dict[tuple[str, ...], Clues] = {}
         self.characters = 0
         self._filled: Counter[str] = Counter()
         # The labels of the texts that name their own class and no other, and how many do not.
@@ -61,9 +61,13 @@ class Clues:
 
     def repeats_label(self, class_sizes: Counter[str]) -> bool:
         presence = Counter({("filled", label): count for label, count in self._filled.items()})
-        views = [presence, *(each.by_label for each in (self.profile, *self.parts.values()))]
         names_class = len(self._naming) > 1 and self._naming.total() >= 4 * max(self._silent, 1)
-        return names_class or any(_follows_label(each, class_sizes) for each in views if each)
+        views = filter(None, (presence, self.profile.by_label))
+        return (
+            names_class
+            or any(_follows_label(each, class_sizes) for each in views)
+            or any(part.repeats_label(class_sizes) for part in self.parts.values())
+        )
 
     @property
     def _may_name_classes(self) -> bool:
@@ -88,11 +92,11 @@ class Clues:
             with suppress(msgspec.DecodeError, RecursionError):
                 for path, value in _leaves(msgspec.json.decode(text)):
                     if path not in self.parts and len(self.parts) < _MOST_PARTS:
-                        self.parts[path] = Profile(path[-1] if path else "", None, typed=True)
+                        self.parts[path] = Clues(Profile("", None, typed=True))
                     if path in self.parts and columns[path][at] is None:
                         columns[path][at] = value
         for path, cells in columns.items():
-            self.parts[path].add(Block(rows, {self.parts[path].key: cells}), None, labels)
+            self.parts[path].add(Block(rows, {"": cells}), None, labels)
 
 
 class LabelEchoes:
@@ -166,8 +170,9 @@ def why_hide(
         return f"is named like a label{hint}"
     if _holds_class_names(profile, class_keys):
         return f"holds class names{hint}"
-    for part in clues.parts.values():
-        if _is_named_like_a_label(name_key(part.key), part) or _holds_class_names(part, class_keys):
+    for path, part in clues.parts.items():
+        is_named = any(_is_named_like_a_label(name_key(step), part.profile) for step in path)
+        if is_named or _holds_class_names(part.profile, class_keys):
             return "has a label inside it"
     if is_named_like_an_id(key):
         return "is an id"

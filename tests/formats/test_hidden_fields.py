@@ -108,6 +108,7 @@ TELLING = {
     "nested code": (nested(agreeing(BALANCED, 0.98, (0, 1))), BALANCED),
     "nested class in a tiny file": (nested(BALANCED[:4]), BALANCED[:4]),
     "nested in few rows": (few(nested(agreeing(BALANCED, 1)), 40), BALANCED),
+    "a score under the class": ([{f"p{y[0]}": n / 999} for n, y in enumerate(BALANCED)], BALANCED),
     "a list": ([[each, str(n)] for n, each in enumerate(agreeing(BALANCED, 1))], BALANCED),
     "a few known answers": (few(["no", *YES_NO[1:]], 6), YES_NO),
     "a few codes": (few(agreeing(BALANCED, 1), 30), BALANCED),
@@ -150,6 +151,7 @@ def test_json_inside_a_cell_is_looked_into(items):
         ("GOLDEN:y", "1"),
         ("HINT:text", "Look again"),
         ("y_gold", 1),
+        ("y-data", {"class-map": {"1": "a"}}),
         ("y-data", {"class-name": "a"}),
     ],
 )
