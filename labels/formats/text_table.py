@@ -13,7 +13,7 @@ from labels.formats.table import Table
 
 # Given every encoding that it knows, chardet takes some Western files for those of DOS.
 ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-32", "mac-roman", "iso8859-2", "koi8-r"),
+    *("utf-8", "utf-8-sig", "utf-16", "mac-roman", "iso8859-2", "koi8-r"),
     *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))),
     *("gb18030", "big5hkscs", "euc_jis_2004"),
 )
