@@ -2,7 +2,9 @@
 
 from collections import Counter, defaultdict
 
-from labels.models import Announcement, Assignment, Decision, Flag, Review
+from django.db.models import F
+
+from labels.models import Announcement, Assignment, Check, Decision, Flag, Review
 from labels.queries.access import items_of
 from labels.queries.overview import team_of, totals_of
 from labels.queries.queues import started
@@ -85,6 +87,14 @@ def check_overview(project, items, reviews):
         bool(each.escalated_at) for each in items
     )
     assert totals.open_flags == Flag.objects.filter(project=project, state="open").count()
+    sampled = Check.objects.filter(is_current=True, is_right=None, label=F("item__label"))
+    waiting = {each.pk for each in items if each.escalated_at}.union(
+        Flag.objects.filter(project=project, state="open").values_list("item", flat=True),
+        sampled.filter(project=project, item__state="final")
+        .exclude(item__source__in=["expert", "panel"])
+        .values_list("item", flat=True),
+    )
+    assert totals.for_experts == len(waiting)
     reviewed = [each.review_count for each in labeled if each.review_count]
     assert totals.reviews_per_label == (sum(reviewed) / len(reviewed) if reviewed else None)
 

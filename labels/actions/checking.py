@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from itertools import batched
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from labels.actions.leases import Lease
 from labels.actions.resettling import CASES_PER_STEP
-from labels.models import Check, Decision, Item, Project
+from labels.models import Check, Decision, Item, Project, Score
 from labels.models.bulk import insert_all, update_all
 from labels.queries.access import items_of
 from labels.queries.chunks import rows_in_chunks
@@ -36,7 +36,7 @@ def draw_checks(lease: Lease) -> None:
         if label is None:
             check.is_current = False
             dropped.append(check)
-        elif check.is_right is None and label.is_right is not None:
+        elif label.is_right not in (None, check.is_right):
             check.is_right = label.is_right
             answered.append(check)
     now = timezone.now()
@@ -61,7 +61,11 @@ def draw_checks(lease: Lease) -> None:
 
 
 def close_check_by_expert(item: Item) -> None:
-    item.checks.filter(is_current=True).update(is_right=Q(label=item.label_id))
+    checks = item.checks.filter(is_current=True)
+    in_force = Project.objects.filter(pk=item.project_id).values("run")
+    finding = Score.objects.filter(run__in=in_force, item=item, doubted=OuterRef("label"))
+    checks.filter(is_right=None).update(was_flagged=Exists(finding))
+    checks.update(is_right=Q(label=item.label_id))
 
 
 def _sample_of(project: Project) -> Iterator[_Label]:

@@ -19,7 +19,7 @@ def compare_trainings(lease: Lease) -> None:
                 f"The comparison failed {MAX_ATTEMPTS} times. The worker's log says why."
             )
         snapshot = snapshot_of(project)
-        comparison = compare(snapshot.data, read_inputs(snapshot.content))
+        comparison = compare(snapshot.data, read_inputs(snapshot.content), snapshot.class_ids)
     except (NoComparison, NoInputs) as reason:
         comparison = {"why_not": str(reason)}
     with lease.step():

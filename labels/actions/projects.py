@@ -31,7 +31,7 @@ from labels.rules.words import NEVER_SHOWN
 SETTINGS = (
     *("name", "description", "guidelines", "flow", "audit_share", "further_share"),
     *("budget", "gold_share", "check_size", "flag_cap", "hold_minutes", "show_ids"),
-    *("blur_images", "panel_size", "panel_cap", "panel_sample"),
+    *("blur_images", "panel_size", "panel_cap", "panel_sample", "flag_threshold"),
 )
 FIELD_SETTINGS = ("kind", "shown", "used")
 SCHEDULE_SETTINGS = ("enabled", "after_changes", "nightly_at", "time_zone")
@@ -80,6 +80,8 @@ def update_project(project: Project, by: Author = None, **changes: object) -> No
             request_job(project.pk, Job.Kind.RETRAIN, "flow changed")
         elif "flow" in changed:
             request_a_newer_run(project.pk, "flow changed")
+        elif "flag_threshold" in changed:
+            request_a_newer_run(project.pk, "threshold changed")
         follow_up = FOLLOW_UPS.get(Flow(locked.flow))
         if follow_up and changes.keys() & {"flow", "budget", "panel_cap", "panel_sample"}:
             request_job_by_size(project.pk, follow_up, totals_of(locked).provisional)

@@ -11,6 +11,7 @@ from labels.actions.leases import Lease
 from labels.actions.scoring import SCORES_PER_STEP
 from labels.models import Project, Record, Run, Score
 from labels.models.bulk import Row, insert_rows
+from labels.queries.label_error import answered_checks
 from labels.queries.records import pace_of
 from labels.queries.snapshot import ProjectSnapshot
 from labels.rules.flows import Flow
@@ -53,6 +54,8 @@ def store_results(
         run.model.save(f"run-{run.pk}.skops", ContentFile(training.model.to_bytes()), save=False)
     with lease.step():
         run.save()
+        suspicious = [snapshot.item_ids[at] for at in training.suspicious_checks]
+        answered_checks(project).filter(item__among=suspicious).update(was_flagged=True)
 
     for records in batched(_records(run, project, snapshot, training), RECORDS_PER_STEP):
         with lease.step():
@@ -78,7 +81,8 @@ def _records(
             evidence=record.evidence,
             confusion=Score.pack(record.skill.confusion),
             mistakes=[
-                [class_ids[true], class_ids[answer], rate] for true, answer, rate in record.mistakes
+                [class_ids[label], class_ids[answer], *counts]
+                for label, answer, *counts in record.mistakes
             ],
             agreement=record.agreement,
             checked=record.checked,

@@ -84,7 +84,7 @@ def _train_and_publish(lease: Lease, run: Run, progress: Progress) -> None:
     training = train(snapshot.data, partial(read_inputs, snapshot.content), progress=progress)
     store_results(lease, run, project, snapshot, training, progress)
 
-    labeled, flagged = np.count_nonzero(snapshot.data.labels >= 0), len(training.findings)
+    labeled, flagged = training.figures["labeled"], training.figures["flags"]
     with lease.step():
         project = lock_project(project.pk)
         project.run = run

@@ -57,7 +57,7 @@ class ProjectAdmin(Editable):
     fieldsets = [
         (None, {"fields": ["slug", "name", "description", "guidelines", "flow"]}),
         ("Reviewing", {"fields": ["hold_minutes", "show_ids", "blur_images", "gold_share"]}),
-        ("Experts", {"fields": ["flag_cap", "check_size"]}),
+        ("Experts", {"fields": ["flag_cap", "flag_threshold", "check_size"]}),
         ("The adaptive flow", {"fields": ["budget"]}),
         ("The verify flow", {"fields": ["panel_size", "panel_cap", "panel_sample"]}),
         ("The gated flow", {"fields": ["gate", "audit_share", "further_share"]}),

@@ -94,7 +94,9 @@ class Summary(Shape):
     excluded = serializers.IntegerField()
     unstarted = serializers.IntegerField()
     started = serializers.IntegerField()
-    for_experts = serializers.IntegerField(help_text="Ties, requests, flags and checks that wait.")
+    for_experts = serializers.IntegerField(
+        help_text="The items that wait for an expert, each counted once."
+    )
     open_flags = serializers.IntegerField()
     reviews_per_label = serializers.FloatField(allow_null=True)
     by_class = serializers.DictField(child=serializers.IntegerField())

@@ -8,13 +8,14 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from labels.actions.projects import request_retraining
+from labels.actions.uploaded_models import remove_uploaded_model
 from labels.api.files import ROWS, rows_in
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, page_in, page_of
 from labels.api.shapes import ModelShape, Shape
 from labels.models import Flag, Run
 from labels.queries.runs import run_of
-from labels.queries.verification import findings_of, standings_of
+from labels.queries.verification import findings_of, standings_of, uploaded_model_of
 from labels.web.downloads import download_model
 lazy from labels.actions.predicting import score_with_current_model
 
@@ -90,6 +91,7 @@ class Scores(Shape):
 
 
 class RankedModel(Shape):
+    id = serializers.IntegerField()
     name = serializers.CharField()
     on_given = serializers.FloatField(help_text="Its accuracy on the labels as they were imported.")
     on_corrected = serializers.FloatField()
@@ -101,6 +103,13 @@ class Verification(Shape):
     waiting = serializers.IntegerField()
     wrong = serializers.IntegerField(help_text="The labels that the panel or experts found wrong.")
     verdicts = serializers.DictField(child=serializers.IntegerField())
+    corrected_by_experts = serializers.IntegerField(
+        help_text="Flagged or not. They are no verdicts."
+    )
+    confirmed_by_experts = serializers.IntegerField(
+        help_text="The panel's items on which an expert gave the imported label."
+    )
+    reviews = serializers.IntegerField(help_text="The panel's votes, given or still asked for.")
     models = RankedModel(many=True)
 
 
@@ -150,11 +159,14 @@ def score_rows(call: Call) -> object:
 def get_verification(call: Call) -> object:
     findings, (standings, share) = findings_of(call.project), standings_of(call.project)
     return {
-        **{name: getattr(findings, name) for name in ("labels", "flags", "waiting")},
+        **{name: getattr(findings, name) for name in ("labels", "flags", "waiting", "reviews")},
         "wrong": findings.errors,
         "verdicts": dict(findings.verdicts),
+        "corrected_by_experts": findings.by_experts,
+        "confirmed_by_experts": findings.confirmed,
         "models": [
             {
+                "id": each.model_id,
                 "name": each.name,
                 "on_given": each.on_given(share),
                 "on_corrected": each.on_corrected(share),
@@ -162,6 +174,11 @@ def get_verification(call: Call) -> object:
             for each in standings
         ],
     }
+
+
+@operation("Remove an uploaded model's predictions", {204: None})
+def remove_model(call: Call, model_id: int) -> None:
+    remove_uploaded_model(call.member, uploaded_model_of(call.project, model_id))
 
 
 def _given(call: Call, *names: str) -> dict[str, Any]:

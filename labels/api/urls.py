@@ -79,6 +79,7 @@ IN_A_PROJECT: list[URLPattern | URLResolver] = [
     path("flags/", resource(get=runs.list_flags)),
     path("score/", resource(post=runs.score_rows)),
     path("verification/", resource(get=runs.get_verification)),
+    path("verification/models/<int:model_id>/", resource(delete=runs.remove_model)),
     path("feed/", resource(get=events.get_feed)),
     path("webhooks/", resource(get=events.list_webhooks, post=events.add_webhook)),
     path("webhooks/<int:webhook_id>/", include(A_WEBHOOK)),

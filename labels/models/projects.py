@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 from labels.models.choices import choices_of
 from labels.models.prepared import prepared
 from labels.rules.budget import DEFAULT_BUDGET, MAX_BUDGET
+from labels.rules.confidence import FLAG_THRESHOLD
 from labels.rules.flows import FLOW_NAMES, Flow
 from labels.rules.sampling import USUAL_CHECKS
 from labels.rules.words import NEVER_SHOWN, FieldKind
@@ -80,6 +81,11 @@ class Project(models.Model):
         default=200,
         validators=[MaxValueValidator(5000)],
         help_text="The most flags that wait for the experts at one time.",
+    )
+    flag_threshold = models.FloatField(
+        default=FLAG_THRESHOLD,
+        validators=SHARE,
+        help_text="Experts get a flag only if the label is at least this likely to be wrong.",
     )
     hold_minutes = models.PositiveIntegerField(
         "minutes to answer an item",

@@ -19,7 +19,7 @@ class Record(models.Model):
     evidence = models.FloatField()
     # Packed like a score, row by row. Empty where the classes are too many.
     confusion = models.BinaryField()
-    # The worst few, each as the true class's id, the answer's id and the rate.
+    # The commonest few: the label's id, the answer's id, how often, and out of how many answers.
     mistakes = models.JSONField()
     agreement = models.FloatField(null=True)
     checked = models.PositiveIntegerField()
@@ -45,6 +45,8 @@ class Check(models.Model):
     is_current = models.BooleanField(default=True)
     # An expert was handed the item for this check, and not because it was suspicious.
     was_asked = models.BooleanField(default=False)
+    # The run in force doubted the label when the expert answered, or a later run would have.
+    was_flagged = models.BooleanField(default=False)
     is_right = models.BooleanField(null=True)
 
     class Meta:

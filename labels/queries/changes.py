@@ -44,7 +44,7 @@ def enough_has_changed(schedule: Schedule, now: datetime) -> bool:
         and (last.figures.get("labeled", 0) if last else 0) < YOUNG_PROJECT
     ):
         needed = min(needed, WARM_UP_ITEMS)
-    changes = _changes_since(project, last)
+    changes = changes_since(project, last)
     count = changes[:needed].count()
     return count == needed or (count >= FEWEST_CHANGES and _work_has_ended(project, changes, now))
 
@@ -58,19 +58,19 @@ def _work_has_ended(project: Project, changes: QuerySet[Decision], now: datetime
 
 def reviews_since_last_run(project: Project) -> int:
     """In the adaptive flow, where each review is a change, and so is the end of the budget."""
-    return _changes_since(project, _last_run(project)).exclude(reason=Reason.BUDGET_SPENT).count()
+    return changes_since(project, _last_run(project)).exclude(reason=Reason.BUDGET_SPENT).count()
 
 
 def anything_has_changed(project: Project) -> bool:
     last = project.runs.filter(state__in=[Run.State.DONE, Run.State.SKIPPED]).last()
-    return _changes_since(project, last).exists()
+    return changes_since(project, last).exists()
 
 
 def _last_run(project: Project) -> Run | None:
     return project.runs.defer("weights", "parameters").last()
 
 
-def _changes_since(project: Project, run: Run | None) -> QuerySet[Decision]:
+def changes_since(project: Project, run: Run | None) -> QuerySet[Decision]:
     return _label_changes(project).filter(id__gt=run.last_decision_id if run else 0)
 
 

@@ -10,10 +10,10 @@ from django.db.models import Max, Min, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from labels.models import Check, Delivery, Flag, Item, Job, Project, Run
+from labels.models import Delivery, Flag, Item, Job, Project, Run
 from labels.models.jobs import PENDING
 from labels.queries.overview import totals_of
-from labels.queries.queues import unstarted_items
+from labels.queries.queues import unchecked_sample, unstarted_items
 from labels.queries.webhooks import with_backlog
 from labels.queries.workers import last_sweep
 
@@ -56,9 +56,7 @@ def _of_project(project: Project, now: datetime) -> Iterator[Sample]:
     yield Sample(
         "oldest_wait_seconds", {"queue": "review"}, since(arrived, _earliest(items, "queued_at"))
     )
-    drawn = _earliest(
-        Check.objects.filter(project=project, is_current=True, is_right=None), "drawn_at"
-    )
+    drawn = unchecked_sample(project.pk).aggregate(first=Min("checks__drawn_at"))["first"]
     flagged = _earliest(Flag.objects.filter(project=project, state=Flag.State.OPEN), "opened_at")
     yield Sample(
         "oldest_wait_seconds",

@@ -7,13 +7,13 @@ from datetime import datetime
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
-from labels.models import Assignment, Flag, Job, Member, Project, Queue
+from labels.models import Assignment, Job, Member, Project, Queue
 from labels.models.jobs import LONG_WORK, PENDING
 from labels.models.people import EXPERT_ROLES
 from labels.queries.assessment import class_names
 from labels.queries.flags import standing_findings
 from labels.queries.policy import open_gate
-from labels.queries.queues import EXPERT_SKIP
+from labels.queries.queues import EXPERT_SKIP, unchecked_sample, with_open_flag
 from labels.queries.records import Measured, precision_by_class
 from labels.queries.tallies import Of, tallies_of
 from labels.queries.workers import worker_is_running
@@ -47,13 +47,12 @@ class Totals:
     stranded: int
     requests: int
     open_flags: int
+    checks: int
+    for_experts: int
+    """Items, each counted once, however many reasons it has to wait."""
 
     @property
-    def checks(self) -> int:
-        return sum(precision.waiting for _, _, precision in self.by_class)
-
-    @property
-    def for_experts(self) -> int:
+    def expert_reasons(self) -> int:
         return self.ties + self.stranded + self.requests + self.open_flags + self.checks
 
     @property
@@ -92,11 +91,18 @@ def totals_of(project: Project) -> Totals:
             by_class[project.successors[group.label]] += count
             by_source[group.source] += count
             sums.update(reviewed=count * (reviews > 0), reviews=reviews)
+            # The route outlasts an expert's answer, which takes no review.
+            sums[Reason.KEPT] += count * (group.route == Reason.KEPT and group.slots == 1)
         if group.source == Source.MAJORITY and (group.route or None) in UNBIASED_ROUTES:
             sums.update(full=count, full_reviews=min(reviews, 3 * count))
 
     full_cost = sums["full_reviews"] / sums["full"] if sums["full"] else USUAL_FULL_COST
     per_label = sums["reviews"] / sums["reviewed"] if sums["reviewed"] else None
+    flagged, sampled = (
+        dict(items(project.pk).values_list("id", "escalated_at"))
+        for items in (with_open_flag, unchecked_sample)
+    )
+    escalated = sums[Reason.TIE] + sums[Reason.NO_REVIEWER] + sums[Reason.REQUESTED]
     return Totals(
         items=sums["items"],
         labeled=by_source.total(),
@@ -106,7 +112,7 @@ def totals_of(project: Project) -> Totals:
         reviews_per_label=per_label,
         flow_cost=_gated_cost(project, full_cost),
         # An answer that the gate keeps would mostly have been confirmed by one more review.
-        saved_by_gate=by_source[Source.GATE],
+        saved_by_gate=sums[Reason.KEPT],
         by_class=[
             (each.name, by_class[each.pk], precisions.get(each.pk, Measured(0, 0)))
             for each in project.classes
@@ -118,7 +124,9 @@ def totals_of(project: Project) -> Totals:
         ties=sums[Reason.TIE],
         stranded=sums[Reason.NO_REVIEWER],
         requests=sums[Reason.REQUESTED],
-        open_flags=Flag.objects.filter(project=project, state=Flag.State.OPEN).count(),
+        open_flags=len(flagged),
+        checks=len(sampled),
+        for_experts=escalated + sum(at is None for at in (flagged | sampled).values()),
     )
 
 

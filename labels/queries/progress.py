@@ -12,16 +12,12 @@ from labels.queries.overview import Totals
 from labels.queries.tallies import tallies_of
 from labels.rules.agreement import krippendorff_alpha
 from labels.rules.flows import UNBIASED_ROUTES, Flow
-from labels.rules.sampling import Share, share_with_interval
 
 PACE_SAMPLE = 500
 FEWEST_GAPS = 10
 # A longer gap between two of the team's answers is a break, and not work.
 LONGEST_GAP = timedelta(minutes=5)
 AGREEMENT_ITEMS = 5000
-FEWEST_CHECKS = 20
-# The experts' sample speaks for all labels once the classes that it has reached hold this share.
-LEAST_COVERAGE = 0.95
 
 
 class Agreement(NamedTuple):
@@ -29,12 +25,6 @@ class Agreement(NamedTuple):
     items: int
     is_fair: bool
     """False if only doubtful items had a second review, which makes it too low."""
-
-
-class LabelError(NamedTuple):
-    share: Share
-    checks: int
-    """The experts' answers behind it. With none, it is the run's own estimate."""
 
 
 def answered_since(member: Member, since: datetime) -> int:
@@ -77,15 +67,3 @@ def agreement_of(project: Project) -> Agreement | None:
         if (alpha := krippendorff_alpha(answers.values())) is not None:
             return Agreement(alpha, len(answers), items is fair)
     return None
-
-
-def label_error_of(project: Project, totals: Totals) -> LabelError | None:
-    checked = [(count, measured) for _, count, measured in totals.by_class if measured.cases]
-    covered, checks = sum(count for count, _ in checked), sum(each.cases for _, each in checked)
-    if checks >= FEWEST_CHECKS and covered >= LEAST_COVERAGE * totals.labeled > 0:
-        error = sum(count / covered * (1 - each.hits / each.cases) for count, each in checked)
-        # A sample that favours the rare classes says less about the whole than its size suggests.
-        worth = 1 / sum((count / covered) ** 2 / each.cases for count, each in checked)
-        return LabelError(share_with_interval(min(error, 1), worth), checks)
-    estimate = project.run.figures.get("label_error") if project.run else None
-    return LabelError(Share(*estimate), 0) if estimate else None

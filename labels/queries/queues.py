@@ -93,23 +93,30 @@ def escalated_items(expert: Member, now: datetime) -> QuerySet[Item]:
     return _open_to(expert, escalated, now).order_by("escalated_at")
 
 
+def with_open_flag(project_id: int) -> QuerySet[Item]:
+    return Item.objects.filter(flags__project=project_id, flags__state=Flag.State.OPEN)
+
+
 def flagged_items(expert: Member, now: datetime) -> QuerySet[Item]:
-    flagged = Item.objects.filter(flags__project=expert.project_id, flags__state=Flag.State.OPEN)
-    return _open_to(expert, flagged, now).order_by("-flags__rank")
+    return _open_to(expert, with_open_flag(expert.project_id), now).order_by("-flags__rank")
 
 
-def sampled_items(expert: Member, now: datetime) -> QuerySet[Item]:
-    """The random sample's unchecked labels, in its own random order."""
+def unchecked_sample(project_id: int) -> QuerySet[Item]:
+    """The sampled labels that still stand as they were drawn."""
     sampled = Item.objects.filter(
-        checks__project=expert.project_id,
+        checks__project=project_id,
         checks__is_current=True,
         checks__is_right__isnull=True,
         checks__label=F("label"),
         state=State.FINAL,
         is_erased=False,
     )
-    unsettled = sampled.exclude(source__in=SETTLED_SOURCES)
-    return _open_to(expert, unsettled, now).order_by("checks__key")
+    return sampled.exclude(source__in=SETTLED_SOURCES)
+
+
+def sampled_items(expert: Member, now: datetime) -> QuerySet[Item]:
+    """In the sample's own random order."""
+    return _open_to(expert, unchecked_sample(expert.project_id), now).order_by("checks__key")
 
 
 def _answers_by(member_id: int) -> QuerySet[Review]:

@@ -12,6 +12,7 @@ from labels.models import Assignment, Check, Decision, Member, Project, Record, 
 from labels.models.reviews import COUNTED
 from labels.queries.assessment import class_names
 from labels.queries.policy import open_gate
+from labels.queries.queues import unchecked_sample
 from labels.queries.tallies import Of, tallies_of
 from labels.rules.sampling import Share, share_with_interval
 from labels.rules.words import name_key
@@ -27,8 +28,8 @@ class ReviewerRow:
     record: Record | None
     """None until a run has seen their reviews."""
     accuracy: Share | None
-    mistakes: list[tuple[str, str, float]]
-    """The true class, the answer given for it, and how often."""
+    mistakes: list[tuple[str, str, int, int]]
+    """A label, the answer given against it, how often, and out of how many answers."""
 
 
 @dataclass(frozen=True)
@@ -79,13 +80,19 @@ def reviewers_of(project: Project, members: list[Member]) -> list[ReviewerRow]:
         reviews, voided = counts[Of.REVIEWS][member.pk], counts[Of.VOIDED][member.pk]
         record = records.get(member.pk) if reviews else None
         accuracy = share_with_interval(record.accuracy, record.evidence) if record else None
-        mistakes = (
-            [(names[true], names[answer], rate) for true, answer, rate in record.mistakes]
-            if record
-            else []
-        )
+        mistakes = _mistakes_in(record, names) if record else []
         rows.append(ReviewerRow(member, reviews, voided, record, accuracy, mistakes))
     return rows
+
+
+def _mistakes_in(record: Record, names: dict[int | None, str]) -> list[tuple[str, str, int, int]]:
+    # The first release stored an estimated rate in place of the two counts.
+    counted = [each for each in record.mistakes if len(each) == 4]
+    return [
+        (names[label], names[answer], times, out_of)
+        for label, answer, times, out_of in counted
+        if names[label] != names[answer]
+    ]
 
 
 def skips_of(member: Member) -> QuerySet[Assignment]:
@@ -110,9 +117,10 @@ def precision_by_class(project: Project) -> dict[int, Measured]:
 
     Experts reach suspicious labels early. Those count only once the sample has got as far.
     """
-    checks = defaultdict(list)
+    checks, unchecked = defaultdict(list), set(unchecked_sample(project.pk).values_list("id"))
     for check in Check.objects.filter(project=project, is_current=True):
-        checks[check.label_id].append(check)
+        if check.is_right is not None or (check.item_id,) in unchecked:
+            checks[check.label_id].append(check)
     precisions = {}
     for class_id, sample in checks.items():
         answered = [each for each in sample if each.is_right is not None]

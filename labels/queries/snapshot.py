@@ -13,8 +13,9 @@ from labels.models.reviews import COUNTED
 from labels.queries.access import items_of
 from labels.queries.chunks import rows_in_chunks
 from labels.queries.images import whole_data
+from labels.queries.label_error import answered_checks
 from labels.rules.flows import UNBIASED_ROUTES, Flow
-from labels.rules.words import SETTLED_SOURCES, FieldKind, Source
+from labels.rules.words import SETTLED_SOURCES, FieldKind, Source, State
 from labels.training import Content, FieldSpec, Reviews, Snapshot
 
 
@@ -30,6 +31,7 @@ class ProjectSnapshot:
 def snapshot_of(project: Project) -> ProjectSnapshot:
     items = items_of(project)
     item_ids: list[int] = []
+    provisional: list[int] = []
     erased: set[int] = set()
     labels, given, settled, fair, blocks = [], [], [], [], [np.empty((0, 5), dtype=np.int64)]
     failed_at = project.audit_failed_at
@@ -38,7 +40,7 @@ def snapshot_of(project: Project) -> ProjectSnapshot:
         .exclude(kind=Review.Kind.PANEL)
         .annotate(is_outdated=Q(created_at__lte=failed_at) if failed_at else Value(False))
     )
-    columns = ("label", "given", "source", "is_gold", "route", "slots", "review_count")
+    columns = ("label", "given", "state", "source", "is_gold", "route", "slots", "review_count")
     for everything in rows_in_chunks(items, *columns, "is_erased"):
         # Not a filter: one that is erased before its content is read must keep its place.
         erased.update(row[0] for row in everything if row[-1])
@@ -46,16 +48,21 @@ def snapshot_of(project: Project) -> ProjectSnapshot:
         reviews = counted.filter(item__among=[row[0] for row in chunk])
         rows = sorted(reviews.values_list("id", "item", "member", "label", "is_outdated"))
         blocks.append(np.array(rows, dtype=np.int64).reshape(-1, 5))
-        for item_id, label_id, given_id, source, is_gold, route, slots, review_count in chunk:
+        for item_id, label_id, given_id, state, source, is_gold, route, slots, count in chunk:
+            if state == State.PROVISIONAL:
+                provisional.append(len(item_ids))
             item_ids.append(item_id)
             labels.append(label_id or 0)
             given.append(given_id or 0)
             settled.append(is_gold or source in SETTLED_SOURCES)
             fair.append(
-                review_count == slots >= 2
+                count == slots >= 2
                 and (route or None) in UNBIASED_ROUTES
                 and source != Source.IMPORT
             )
+
+    checked = dict(answered_checks(project).values_list("item", "label"))
+    at_checked = np.flatnonzero(np.isin(item_ids, list(checked))).tolist()
 
     # Read last, so that it holds every class that the rows above can name.
     latest = Project.objects.get(pk=project.pk)
@@ -81,6 +88,9 @@ def snapshot_of(project: Project) -> ProjectSnapshot:
         fully_reviewed=is_fair,
         precisions={at: each.bar for at, each in enumerate(classes) if each.bar is not None},
         verifies=latest.flow == Flow.VERIFY,
+        provisional=provisional,
+        checked={at: int(class_positions(checked[item_ids[at]])) for at in at_checked},
+        flag_threshold=latest.flag_threshold,
     )
     fields = [FieldSpec(each.name, FieldKind(each.kind)) for each in project.fields if each.used]
     content = Content(

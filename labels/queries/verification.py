@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from django.db.models import Count, F, Q, QuerySet
 
-from labels.models import Contender, Import, Item, Prediction, Project
+from labels.errors import NotFound
+from labels.models import Contender, Import, Item, Prediction, Project, Review
 from labels.queries.access import items_of
 from labels.queries.flags import standing_findings
 from labels.queries.tallies import tallies_of
@@ -28,12 +29,18 @@ class Findings:
     flags: int
     """All that the panel has or could get."""
     with_panel: int
+    reviews: int
+    """The panel's votes so far, and those that it is still asked for."""
+    reviews_for_all: int
+    """With a full panel for each of the other flags."""
     waiting: int
     undecided: int
     """The panel was closed without a verdict, and no expert has settled them."""
     verdicts: list[tuple[Verdict, int]]
     by_experts: int
     """The imported labels that experts corrected, flagged or not."""
+    confirmed: int
+    """The panel's items on which an expert gave the imported label."""
     errors: int
     in_sample: Share | None
     """The share of errors among the sampled flags that have a verdict."""
@@ -57,6 +64,7 @@ class Findings:
 class Standing:
     """A model's accuracy on the items whose label stood, and on those that were corrected."""
 
+    model_id: int
     name: str
     missing: int
     on_sound: float
@@ -96,11 +104,13 @@ def findings_of(project: Project) -> Findings:
     verdicts: Counter[str] = Counter()
     sampled: Counter[bool] = Counter()
     reasons: Counter[str] = Counter()
+    confirmed = 0
     groups = panel_items(project).values_list("verdict", "is_sampled", "reason", "label", "given")
     for verdict, is_sampled, reason, label_id, given_id, count in groups.annotate(count=Count("*")):
         reasons[reason] += count
         if reason == Reason.VERDICT:
             verdicts[verdict] += count
+        confirmed += count * (reason == Reason.EXPERT and label_id == given_id)
         if is_sampled and reason in (Reason.VERDICT, Reason.EXPERT):
             sampled[label_id != given_id] += count
     labeled = [(group, count) for group, count in tallies_of(project).groups.items() if group.given]
@@ -111,14 +121,25 @@ def findings_of(project: Project) -> Findings:
     )
     unseated = standing_findings(project).filter(item__proposed=None, item__source=Source.IMPORT)
     beyond = unseated.count() if labeled else 0
+    votes = Review.objects.filter(
+        item__in=panel_items(project), kind=Review.Kind.PANEL, counts=True
+    )
+    reviews = votes.count() + sum(
+        count * (group.slots - group.reviews)
+        for group, count in labeled
+        if group.reason == Reason.WITH_PANEL
+    )
     return Findings(
         labels=sum(count for _, count in labeled),
         flags=reasons.total() + beyond,
         with_panel=reasons.total(),
+        reviews=reviews,
+        reviews_for_all=reviews + beyond * project.panel_size,
         waiting=reasons[Reason.WITH_PANEL],
         undecided=reasons[Reason.PANEL_CLOSED],
         verdicts=[(each, verdicts[each]) for each in Verdict],
         by_experts=by_experts,
+        confirmed=confirmed,
         errors=verdicts.total() - verdicts[Verdict.NON_ERROR] + by_experts,
         in_sample=share_with_interval(sampled[True] / sampled.total(), sampled.total())
         if sampled
@@ -131,13 +152,24 @@ def corrected_set(project: Project) -> QuerySet[Item]:
     return items_of(project).filter(state=State.FINAL, given__isnull=False)
 
 
-def standings_of(project: Project) -> tuple[list[Standing], float]:
-    """Each model's latest predictions, and the corrected labels' share. A gap counts as wrong."""
-    published = Contender.objects.filter(
+def uploaded_models(project: Project) -> QuerySet[Contender]:
+    """One for each upload of each model, oldest first."""
+    return Contender.objects.filter(
         imported_in__project=project,
         imported_in__state__in=[Import.State.APPLYING, Import.State.DONE],
-    )
-    contenders = {each.name: each for each in published.order_by("id")}
+    ).order_by("id")
+
+
+def uploaded_model_of(project: Project, model_id: int) -> Contender:
+    model = uploaded_models(project).filter(pk=model_id).first()
+    if model is None:
+        raise NotFound(f"The project has no uploaded model {model_id}.")
+    return model
+
+
+def standings_of(project: Project) -> tuple[list[Standing], float]:
+    """Each model's latest predictions, and the corrected labels' share. A gap counts as wrong."""
+    contenders = {each.name: each for each in uploaded_models(project)}
     if not contenders:
         return [], 0.0
     sizes = corrected_set(project).aggregate(
@@ -164,5 +196,7 @@ def standings_of(project: Project) -> tuple[list[Standing], float]:
     for name, each in contenders.items():
         on_sound = hits[each.pk, "sound"] / max(sound, 1)
         rest = [hits[each.pk, key] / wrong if wrong else on_sound for key in ("given", "corrected")]
-        standings.append(Standing(name, sizes["all"] - hits[each.pk, "any"], on_sound, *rest))
+        standings.append(
+            Standing(each.pk, name, sizes["all"] - hits[each.pk, "any"], on_sound, *rest)
+        )
     return standings, wrong / sizes["all"]

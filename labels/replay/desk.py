@@ -99,7 +99,9 @@ class Desk:
         self._progress(f"Retraining after {self.reviews:,} reviews.")
         self.reviews_at_last_run = self.reviews
         with suppress(NotEnoughLabels):
-            self.training = train(self._snapshot(), lambda: self._recording.inputs)
+            self.training = train(
+                self._snapshot(), lambda: self._recording.inputs, with_ablation=False
+            )
             self.runs += 1
             self._set_gate(self.training.gate)
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 SCORE_FLOOR = 1e-6
+# The least suspicion of a flag: finding one wrong label is worth up to ten of an expert's looks.
+FLAG_THRESHOLD = 0.1
 
 Belief = Mapping[int, float]
 """Each class's probability."""

@@ -1,8 +1,11 @@
 """What more reviews and pruning add to a model of this project: Table 3 of Xing et al."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from labels.errors import Refused
+from labels.rules.sampling import Z, share_with_interval
 from labels.training.answers import Answers
 from labels.training.first_answers import first_reviews
 from labels.training.inputs import Inputs
@@ -22,7 +25,7 @@ class NoComparison(Refused):
     """The message tells the lead why."""
 
 
-def compare(snapshot: Snapshot, inputs: Inputs) -> dict[str, object]:
+def compare(snapshot: Snapshot, inputs: Inputs, class_ids: Sequence[int]) -> dict[str, object]:
     """Boosted trees on four folds of the items, scored on the fifth."""
     if error := xgboost_error():
         raise NoComparison(f"The comparison needs XGBoost, which could not be loaded: {error}")
@@ -49,6 +52,7 @@ def compare(snapshot: Snapshot, inputs: Inputs) -> dict[str, object]:
     estimator = RankPruningClassifier(random_state=0)
     found = compare_training(table[~held], first[~held], final[~held], tests, estimator)
     return {
+        "class_ids": [class_ids[at] for at in np.union1d(first, final)],
         "trained_on": int((~held).sum()),
         "held_out": int(held.sum()),
         "has_multi": has_multi,
@@ -68,8 +72,16 @@ def _fullest_columns(matrix: Matrix, items: Ints) -> Matrix:
 
 
 def _auc_error(auc: float, labels: Ints) -> float:
-    """A rough standard error, which the items outside the commonest class bound."""
-    return float(np.sqrt(auc * (1 - auc) / (len(labels) - np.bincount(labels).max())))
+    """A rough standard error, which the rare classes bound.
+
+    It is taken from Wilson's interval, since a few items can give an AUC of 1 by luck.
+    """
+    counts = np.unique(labels, return_counts=True)[1]
+    cases = np.minimum(counts, len(labels) - counts)
+    # With more than two classes, the AUC is a mean of one for each.
+    size = cases[0] if len(cases) == 2 else len(cases) ** 2 / np.sum(1 / cases)
+    _, low, high = share_with_interval(auc, float(size))
+    return (high - low) / (2 * Z)
 
 
 def _plain(metrics: Metrics) -> dict[str, object] | None:

@@ -64,6 +64,11 @@ class Features:
         has_text = any(isinstance(encoder, TextEncoder) for encoder in used)
         self.is_sparse = has_text or empty > (1 - MIN_DENSITY) * width
 
+    def sources(self, batch: Batch) -> list[str]:
+        """The field that each column of the matrix comes from."""
+        blocks = zip(self.useful, self._blocks(batch), strict=True)
+        return [name for name, block in blocks for _ in range(block.shape[1])]
+
     def folds(self, batch: Batch) -> Ints:
         texts = [(batch.wordings[name], common) for name, common in self.boilerplate.items()]
         return folds_of(texts, batch.fingerprints)

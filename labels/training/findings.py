@@ -1,5 +1,6 @@
 """The labels that a run finds suspicious."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +43,22 @@ def find_suspicious(
         label, proposed = int(labels[item]), max(belief, key=belief.__getitem__)
         if proposed == label and pruned is not None and pruned[item]:
             proposed = int(favourites[item])
-        if proposed != label:
-            findings[item] = Finding(proposed, judge.suspicion(belief, label) or 0.0)
+        suspicion = judge.suspicion(belief, label) or 0.0
+        if proposed != label and suspicion >= snapshot.flag_threshold:
+            findings[item] = Finding(proposed, suspicion)
     return findings
+
+
+def find_suspicious_checks(
+    snapshot: Snapshot, fit: Aggregate, judge: Judge, scores: Floats | None, pruned: Mask | None
+) -> list[int]:
+    """The items of the experts' sample that the run would flag if no expert had answered them."""
+    if not snapshot.checked:
+        return []
+    labels, settled = snapshot.labels.copy(), np.ones_like(snapshot.settled)
+    items = list(snapshot.checked)
+    labels[items], settled[items] = list(snapshot.checked.values()), False
+    before = replace(snapshot, labels=labels, settled=settled)
+    if pruned is not None:
+        pruned = pruned & (labels == snapshot.labels)
+    return list(find_suspicious(before, fit, judge, scores, pruned))

@@ -10,7 +10,7 @@ from scipy.special import log_expit
 from labels.rules.words import FieldKind, name_key
 from labels.training.features import Batch, Features
 from labels.training.snapshot import Content
-from pruning.arrays import Floats, Ints, Matrix
+from pruning.arrays import Floats, Ints, Mask, Matrix
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,8 @@ class Inputs:
     """For each imported model, the fields that hold its probabilities, in the classes' order."""
     fingerprints: Ints
     rows: Rows
+    is_probability: Mask
+    """For each column of the matrix, whether it comes from an imported probability."""
 
 
 class NoInputs(Exception):
@@ -65,6 +67,7 @@ def read_inputs(content: Content) -> Inputs:
         outside,
         fingerprints,
         Rows.encode(features, outside, batches),
+        np.array([kinds[name] == FieldKind.PROBABILITY for name in features.sources(batches[0])]),
     )
 
 

@@ -36,12 +36,11 @@ class Model:
         self._kinds = inputs.kinds
         # Another model's probabilities alone leave the built-in one nothing to add.
         has_more = set(self.features.useful).difference(*self.outside_models)
-        unanswered = np.setdiff1d(np.arange(len(inputs.fingerprints)), answers.items)
-        unanswered = unanswered[np.argsort(inputs.fingerprints[unanswered])]
+        unanswered = unanswered_items(inputs, answers)
         self.classifiers: list[RobustClassifier | None] = [None] * FOLDS
         for fold in range(FOLDS) if has_more else ():
             progress(f"Training model {fold + 1} of {FOLDS}.")
-            self.classifiers[fold] = _fit_without(fold, inputs.rows, answers, unanswered, seed)
+            self.classifiers[fold] = fit_without(fold, inputs.rows, answers, unanswered, seed)
         self.blend: Blend | None = None
         """How far the built-in model and each imported one count, where any was imported."""
         if self.outside_models:
@@ -101,7 +100,13 @@ class Model:
         return scores
 
 
-def _fit_without(
+def unanswered_items(inputs: Inputs, answers: Answers) -> Ints:
+    """In an order that ignores the file's."""
+    items = np.setdiff1d(np.arange(len(inputs.fingerprints)), answers.items)
+    return np.asarray(items[np.argsort(inputs.fingerprints[items])])
+
+
+def fit_without(
     fold: int, rows: Rows, answers: Answers, unanswered: Ints, seed: int
 ) -> RobustClassifier | None:
     kept = answers.of(np.flatnonzero(rows.folds[answers.items] != fold))

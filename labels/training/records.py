@@ -1,5 +1,6 @@
 """Each reviewer's record, for the lead to read."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +10,14 @@ from labels.training.snapshot import Snapshot
 from pruning import Aggregate
 
 MOST_MISTAKES = 3
-# A confusion is worth naming if it befalls this share of a class's items.
-NOTABLE_MISTAKE = 0.05
 
 
 class Mistake(NamedTuple):
-    true_class: int
+    label: int
     answer: int
-    rate: float
+    times: int
+    out_of: int
+    """Their answers on the items with that label."""
 
 
 class ReviewerRecord(NamedTuple):
@@ -42,11 +43,12 @@ def records_of(
         np.bincount(reviews.reviewers, values)
         for values in (colleagues > 0, agreeing, known >= 0, known == reviews.answers)
     )
+    mistakes = _commonest_mistakes(snapshot)
     return {
         reviewer: ReviewerRecord(
             skill,
             float(fit.evidence[reviewer]),
-            _worst_mistakes(fit, reviewer),
+            mistakes[reviewer],
             float(agreed[reviewer] / compared[reviewer]) if compared[reviewer] else None,
             int(checked[reviewer]),
             int(right[reviewer]),
@@ -55,13 +57,19 @@ def records_of(
     }
 
 
-def _worst_mistakes(fit: Aggregate, reviewer: int) -> list[Mistake]:
-    """Each class's commonest wrong answer, for the classes on which that happens most."""
-    rates = fit.confusion_of(reviewer)
-    np.fill_diagonal(rates, 0)
-    worst = rates.max(axis=1)
-    return [
-        Mistake(int(at), int(rates[at].argmax()), float(worst[at]))
-        for at in np.argsort(-worst * fit.prior)[:MOST_MISTAKES]
-        if worst[at] >= NOTABLE_MISTAKE
-    ]
+def _commonest_mistakes(snapshot: Snapshot) -> defaultdict[int, list[Mistake]]:
+    """By reviewer: the answers that they most often gave against an item's label."""
+    reviews, size = snapshot.reviews, snapshot.n_classes
+    reviews = reviews.where(snapshot.labels[reviews.items] >= 0)
+    labels = snapshot.labels[reviews.items]
+    rows = reviews.reviewers * size + labels
+    seen = dict(zip(*(each.tolist() for each in np.unique(rows, return_counts=True)), strict=True))
+    wrong = (rows * size + reviews.answers)[labels != reviews.answers]
+    cells, counts = np.unique(wrong, return_counts=True)
+    mistakes: defaultdict[int, list[Mistake]] = defaultdict(list)
+    for at in np.argsort(-counts, kind="stable"):
+        row, answer = divmod(int(cells[at]), size)
+        reviewer, label = divmod(row, size)
+        if len(mistakes[reviewer]) < MOST_MISTAKES:
+            mistakes[reviewer].append(Mistake(label, answer, int(counts[at]), seen[row]))
+    return mistakes

@@ -8,8 +8,9 @@ import numpy as np
 from labels.errors import Refused
 from labels.rules.confidence import Judge
 from labels.rules.gate import WARM_UP_ITEMS, Gate
+from labels.training.ablation import Ablation, ablate_probabilities
 from labels.training.answers import Answers
-from labels.training.findings import Finding, find_suspicious
+from labels.training.findings import Finding, find_suspicious, find_suspicious_checks
 from labels.training.folds import FOLDS
 from labels.training.inputs import Inputs, NoInputs
 from labels.training.model import Model
@@ -17,7 +18,7 @@ from labels.training.quality import accuracy_figures, tracks_the_labels
 from labels.training.records import ReviewerRecord, records_of
 from labels.training.snapshot import Snapshot
 from labels.training.storage import library_versions
-from labels.training.summaries import confused_pairs, expected_error
+from labels.training.summaries import confused_pairs, error_figures
 from labels.training.thresholds import GateClosed, fit_gate
 from labels.training.verification import find_by_margin
 from labels.training.weights import judge_of, skills_of
@@ -43,6 +44,7 @@ class Training:
     judge: Judge
     records: dict[int, ReviewerRecord]
     findings: dict[int, Finding]
+    suspicious_checks: list[int]
     confused: list[tuple[int, int, int, list[int]]]
     """Two classes, the number of items for which both were named, and a few of those."""
     gate: Gate | None
@@ -59,6 +61,8 @@ def train(
     read_inputs: Callable[[], Inputs],
     seed: int = 0,
     progress: Callable[[str], None] = lambda _: None,
+    *,
+    with_ablation: bool = True,
 ) -> Training:
     """With no field to learn from, the run has no model and weighs the reviews alone."""
     _check_labels(snapshot.labels)
@@ -77,6 +81,9 @@ def train(
         answers = Answers.collect(snapshot, inputs.fingerprints)
         model = Model(inputs, answers, seed, progress)
         scores, notes = model.score_rows(inputs.rows), _model_notes(model)
+        if with_ablation and inputs.is_probability.any():
+            progress("Training without the imported probabilities, to see what they add.")
+            notes.append(_ablation_note(ablate_probabilities(inputs, answers, scores, seed)))
 
     evidence = _evidence(answers)
     fit = evidence.fit(scores)
@@ -87,11 +94,6 @@ def train(
     pruned, gate, why_closed = None, None, "The gate stays closed without a model."
     if scores is not None:
         pruned = _prune(answers, scores, figures)
-        if pruned is None:
-            notes.append(
-                "The model is not clearly better than always answering the commonest class, "
-                "so it flags nothing."
-            )
         try:
             gate, figures["gate_kept_share"] = fit_gate(
                 evidence, fit, scores[evidence.items], judge.weights, snapshot.precisions
@@ -104,13 +106,16 @@ def train(
         findings = find_by_margin(snapshot, inputs.rows, scores, figures)
     else:
         findings = find_suspicious(snapshot, fit, judge, scores, pruned)
-    figures["label_error"] = expected_error(snapshot, answers, judge, scores)
+    figures |= error_figures(snapshot, answers, judge, scores, findings)
+    if scores is not None and pruned is None:
+        notes.append(_useless_model_note(snapshot, bool(figures["flags"])))
     return Training(
         model=model,
         scores=scores,
         judge=judge,
         records=records_of(snapshot, fit, skills),
         findings=findings,
+        suspicious_checks=find_suspicious_checks(snapshot, fit, judge, scores, pruned),
         confused=confused_pairs(snapshot, findings),
         gate=gate,
         why_closed=why_closed,
@@ -171,10 +176,23 @@ def _model_notes(model: Model) -> list[str]:
         notes.append(f"The model found nothing to learn from in: {', '.join(idle)}.")
     if any(classifier.unavailable_ for classifier in model.classifiers if classifier):
         notes.append("XGBoost could not be loaded, so the run went without its trees.")
-    if model.blend:
-        for names, weight in zip(model.outside_models, model.blend.weights[1:], strict=True):
-            notes.append(
-                f"The imported probabilities in {names[0]} and its like got the weight "
-                f"{weight:.2f}, where 1 takes them as they are and 0 ignores them."
-            )
     return notes
+
+
+def _ablation_note(found: Ablation) -> str:
+    return (
+        f"With the imported probabilities, the model agrees with {found.with_them:.1%} of "
+        f"{found.labels:,} held-out labels. Without them, it agrees with {found.without:.1%}."
+    )
+
+
+def _useless_model_note(snapshot: Snapshot, has_flags: bool) -> str:
+    if not has_flags:
+        result = "it flags nothing"
+    elif snapshot.verifies:
+        result = "its flags are little better than a random choice"
+    else:
+        result = "the flags come from split votes and the reviewers' records"
+    return (
+        f"The model is not clearly better than always answering the commonest class, so {result}."
+    )

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from labels.rules.confidence import FLAG_THRESHOLD
 from labels.rules.words import FieldKind
 from pruning.arrays import Ints, Mask
 
@@ -68,6 +69,11 @@ class Snapshot:
     """By class, how often the lead wants the answers that the gate keeps to be right."""
     verifies: bool = False
     """The flags are for the verify flow's panel."""
+    provisional: Sequence[int] = ()
+    """The items whose label is not final yet."""
+    checked: Mapping[int, int] = field(default_factory=dict)
+    """The items that experts answered for their random sample, each with its label until then."""
+    flag_threshold: float = FLAG_THRESHOLD
 
     @cached_property
     def votes(self) -> Ints:

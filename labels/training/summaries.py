@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from labels.rules.confidence import Judge
-from labels.rules.sampling import Z
+from labels.rules.sampling import Z, share_with_interval
 from labels.training.answers import Answers
 from labels.training.findings import Finding
 from labels.training.snapshot import Snapshot
 from labels.training.weights import CAUTIONS, beliefs_of, with_caution
-from pruning.arrays import Floats
+from pruning.arrays import Floats, Ints
 
 ERROR_SAMPLE_CELLS = 20_000
 FEWEST_SAMPLED = 500
@@ -18,27 +18,68 @@ MOST_PAIRS = 10
 EXAMPLES = 3
 
 
-def expected_error(
-    snapshot: Snapshot, answers: Answers, judge: Judge, scores: Floats | None
+def error_figures(
+    snapshot: Snapshot,
+    answers: Answers,
+    judge: Judge,
+    scores: Floats | None,
+    findings: dict[int, Finding],
+) -> dict[str, object]:
+    """The rate of wrong labels in each of the strata that `rules.label_error` adds up."""
+    labeled = answers.items[answers.labels >= 0]
+    is_final = ~np.isin(labeled, snapshot.provisional)
+    is_flagged, is_open = np.isin(labeled, list(findings)), ~snapshot.settled[labeled]
+    strata = {
+        "flagged": labeled[is_open & is_final & is_flagged],
+        "unflagged": labeled[is_open & is_final & ~is_flagged],
+        "provisional": labeled[is_open & ~is_final],
+    }
+    size = max(ERROR_SAMPLE_CELLS // snapshot.n_classes, FEWEST_SAMPLED)
+    rates = {
+        name: _error_rate(snapshot, judge, scores, items[:size])
+        for name, items in strata.items()
+        if len(items)
+    }
+    # Labels that come after the run have the errors that the experts have taken out of these.
+    errors = sum(np.multiply(rate, len(strata[name])) for name, rate in rates.items())
+    new = (errors + np.full(3, _corrections(snapshot))) / len(labeled)
+    suspicions = [findings[item].suspicion for item in strata["flagged"].tolist()]
+    return {
+        "error_rates": {name: rates.get(name, new.tolist()) for name in (*strata, "new")},
+        "final": int(is_final.sum()),
+        "unflagged": len(strata["unflagged"]),
+        "flags": len(strata["flagged"]),
+        "flags_suspicion": sum(suspicions) / max(len(suspicions), 1),
+    }
+
+
+def _error_rate(
+    snapshot: Snapshot, judge: Judge, scores: Floats | None, items: Ints
 ) -> list[float]:
     """The share of wrong labels, and its range from independent to very shared mistakes."""
-    size = max(ERROR_SAMPLE_CELLS // snapshot.n_classes, FEWEST_SAMPLED)
-    sample = answers.items[answers.labels >= 0][:size]
-    items = sample[~snapshot.settled[sample]]
     beliefs = beliefs_of(judge, snapshot, scores, items)
     doubts = [
         max(1 - belief[label], 0)
         for belief, label in zip(beliefs, snapshot.labels[items].tolist(), strict=True)
     ]
-    usual, low, high = (
-        sum(map(weights.cautious, doubts)) / len(sample)
+    usual, *ends = (
+        sum(map(weights.cautious, doubts)) / len(items)
         for weights in (
             judge.weights,
             *(with_caution(judge.weights, CAUTIONS[at]) for at in (0, -1)),
         )
     )
-    reach = Z * math.sqrt(usual * (1 - usual) / len(sample))
-    return [usual, max(min(low, usual) - reach, 0), min(max(high, usual) + reach, 1)]
+    low, high = min(usual, *ends), max(usual, *ends)
+    reach = Z * math.sqrt(usual * (1 - usual) / len(items))
+    return [usual, max(low - reach, 0), share_with_interval(high, len(items)).high]
+
+
+def _corrections(snapshot: Snapshot) -> int:
+    """The settled labels that differ from the imported one, or else that most reviews dispute."""
+    items = np.flatnonzero(snapshot.known >= 0)
+    known, given, votes = snapshot.known[items], snapshot.given[items], snapshot.votes[items]
+    is_outvoted = votes[np.arange(len(items)), known] < votes.max(axis=1)
+    return int(np.where(given >= 0, given != known, is_outvoted).sum())
 
 
 def confused_pairs(

@@ -39,7 +39,7 @@ class GeneralForm(EditForm):
 class ExpertsForm(EditForm):
     class Meta:
         model = Project
-        fields = ("flag_cap", "check_size")
+        fields = ("flag_cap", "flag_threshold", "check_size")
 
 
 class GateForm(EditForm):

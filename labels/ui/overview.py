@@ -4,6 +4,7 @@ from django.views.decorators.http import require_GET
 from labels.models import Member, Role
 from labels.queries import progress
 from labels.queries.budget import ledger_of
+from labels.queries.label_error import label_error_of
 from labels.queries.overview import (
     MOST_COUNTED,
     findings_beyond_cap,
@@ -29,6 +30,7 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
     ledger = ledger_of(project) if project.flow == Flow.ADAPTIVE else None
     reviews_left = progress.reviews_left(project, totals, ledger.spare if ledger else 0)
     reviewers = reviewers_of(project, list(members_by_accuracy(project)[:REVIEWERS_SHOWN]))
+    awaited = [row for row in team if row.can_take and row.member.role == Role.REVIEWER]
     return page(
         request,
         member,
@@ -37,10 +39,11 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
         team=team,
         further_findings=findings_beyond_cap(project, totals.open_flags),
         most_counted=MOST_COUNTED,
-        awaited=[row for row in team if row.can_take and row.member.role == Role.REVIEWER],
+        awaited=sorted(awaited, key=lambda row: -row.can_take)[:REVIEWERS_SHOWN],
+        more_awaited=max(len(awaited) - REVIEWERS_SHOWN, 0),
         reviews_left=reviews_left,
         time_left=progress.time_for(project, reviews_left),
-        error=progress.label_error_of(project, totals),
+        error=label_error_of(project),
         agreement=progress.agreement_of(project),
         rows=[row for row in reviewers if row.reviews],
         shows_nothing=not (project.show_ids or any(each.shown for each in project.fields)),

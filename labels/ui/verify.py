@@ -1,11 +1,14 @@
 """The verify flow's page: the flags, the panel's verdicts and the models' ranking."""
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.views.decorators.http import require_GET
+from django.shortcuts import redirect
+from django.views.decorators.http import require_http_methods
 
+from labels.actions.uploaded_models import remove_uploaded_model
 from labels.models import Import, Member, Role
 from labels.queries.queues import expected_reviewers
-from labels.queries.verification import Standing, findings_of, standings_of
+from labels.queries.verification import Standing, findings_of, standings_of, uploaded_models
 from labels.rules.words import NEVER_SHOWN, FieldKind, Verdict
 from labels.ui.access import for_members
 from labels.ui.forms import PanelForm
@@ -26,8 +29,10 @@ _VERDICTS = {
 
 
 @for_members(Role.LEAD)
-@require_GET
+@require_http_methods(["GET", "POST"])
 def verify(request: HttpRequest, member: Member) -> HttpResponse:
+    if request.method == "POST":
+        return _remove_model(request, member)
     project = member.project
     findings = findings_of(project)
     model = project.run.figures.get("verify") if project.run else None
@@ -43,12 +48,19 @@ def verify(request: HttpRequest, member: Member) -> HttpResponse:
         reviewers=len(expected_reviewers(project, project.panel_size)),
         is_weak=model and model["accuracy"] < WEAK_MODEL,
         lacks_outputs=FieldKind.IMAGE in kinds and kinds.isdisjoint(NEVER_SHOWN),
-        cost=findings.with_panel * project.panel_size,
-        full_cost=findings.flags * project.panel_size,
         form=PanelForm(instance=project),
         last_upload=project.imports.filter(kind=Import.Kind.PREDICTIONS).order_by("id").last(),
         **(_ranking(standings, wrong_share) if standings else {}),
     )
+
+
+def _remove_model(request: HttpRequest, member: Member) -> HttpResponse:
+    # A second click finds it gone, which is what the lead wanted.
+    for model in uploaded_models(member.project):
+        if str(model.pk) == request.POST.get("remove"):
+            remove_uploaded_model(member, model)
+            messages.success(request, f"The model {model} is removed.")
+    return redirect("verify", member.project.slug)
 
 
 def _ranking(standings: list[Standing], wrong_share: float) -> dict[str, object]:

@@ -3,10 +3,12 @@ from functools import partial
 import pytest
 
 from labels.actions.answering import set_label, submit_answer
+from labels.actions.jobs import run_job
 from labels.actions.projects import update_project
 from labels.errors import Conflict
-from labels.models import Flag
+from labels.models import Flag, Import, Job
 from tests.samples import separable
+from tests.shared import shared_path
 from tests.teams import together
 
 WRONG = {f"i{n}" for n in range(12)}
@@ -108,3 +110,26 @@ def test_a_flag_that_one_expert_skips_goes_to_another(team):
     team.skip("eve", "expert")
     assert team.take("eve", "expert").item.external_id == second
     assert team.take("lea", "expert").item.external_id == worst
+
+
+def test_a_label_that_its_reviews_all_but_prove_is_not_worth_an_experts_time(new_team):
+    team = new_team(slug="reviewed")
+    rows = separable(200, flipped=12)
+    team.import_items([{"id": row["id"], "x": row["x"]} for row in rows])
+    team.import_reviews(*((row["id"], name, row["label"]) for row in rows for name in "abc"))
+    assert team.retrain().message.endswith("flagged 0.")
+    update_project(team.project, flag_threshold=0)
+    run_job(team.pk, Job.Kind.RETRAIN)
+    doubted = [row["suspicion"] for row in team.export().values() if row["flagged"]]
+    assert len(doubted) > 5
+    assert max(doubted) < 0.1
+
+
+def test_a_run_whose_model_is_useless_says_where_its_flags_come_from(new_team):
+    team = new_team(slug="votes")
+    path = shared_path("inputs/other-tools/useless-model-votes.csv")
+    team.import_file(path, Import.Kind.REVIEWS, reviewers="ann,bo,cy,di,ed")
+    run = team.retrain()
+    assert flagged(team)
+    assert run.message.endswith(f"flagged {len(flagged(team))}.")
+    assert run.notes[-1].endswith("so the flags come from split votes and the reviewers' records.")

@@ -5,13 +5,13 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from labels.actions.answering import submit_answer
+from labels.actions.answering import set_label, submit_answer
 from labels.actions.jobs import run_job
 from labels.actions.people import add_member
 from labels.actions.projects import update_project
 from labels.actions.voiding import void_reviews
 from labels.errors import Invalid
-from labels.models import Import, Item, Job
+from labels.models import Import, Item, Job, Prediction
 from labels.queries.verification import findings_of, standings_of
 from labels.rules.panel import Panel, decide_panel
 from labels.rules.words import Choice
@@ -154,6 +154,46 @@ def test_voiding_a_vote_withdraws_the_verdict_and_leaving_the_flow_stops_the_pan
     update_project(team.project, flow="verify")
     run_job(team.pk, Job.Kind.RETRAIN)
     assert team.answer("cat", "ok") == "i0"
+
+
+def test_the_panels_cost_is_its_votes_whatever_its_size_is_now(new_team):
+    team = flagged_team(new_team, panel_cap=3, panel_size=1)
+    team.work(lambda name, key: truth(key), ["ann"], most=2)
+    update_project(team.project, panel_size=5)
+    findings = findings_of(team.project)
+    assert (findings.reviews, findings.reviews_for_all) == (2 + 5, 2 + 5 * 8)
+    assert team.work(lambda name, key: truth(key), PANEL) == 5
+    assert findings_of(team.project).reviews == 7
+
+
+def test_an_item_whose_given_label_an_expert_restores_stays_among_the_verdicts(new_team):
+    team = flagged_team(new_team, panel_cap=3, panel_size=1)
+    team.work(lambda name, key: truth(key), ["ann"])
+    set_label(team.member("lea"), team.item("i0"), "scam")
+    reply = team.api("lea").call("GET", "verification/")
+    assert (reply["verdicts"]["correctable"], reply["confirmed_by_experts"]) == (2, 1)
+    assert reply["wrong"] == 2
+    assert "Confirmed by an expert" in team.browser("lea").get("/p/p/verify/").text
+
+
+def test_a_model_is_removed_with_all_of_its_uploads_on_the_page_or_by_the_api(new_team):
+    team = flagged_team(new_team, panel_size=1)
+    team.work(lambda name, key: truth(key), ["ann"])
+    rows = [
+        {"id": row["id"], "a": row["label"], "b": truth(row["id"]), "c": "ok"}
+        for row in separable(100, flipped=10)
+    ]
+    for _ in range(2):
+        team._import(Import.Kind.PREDICTIONS, rows, {})
+    api, lea = team.api("lea"), team.browser("lea")
+    assert "up from 2nd" in lea.get("/p/p/verify/").text
+    ids = {each["name"]: each["id"] for each in api.call("GET", "verification/")["models"]}
+    for status in (204, 404):
+        api.call("DELETE", f"verification/models/{ids['a']}/", expect=status)
+        page = lea.post("/p/p/verify/", {"remove": ids["b"]}, follow=True)
+        assert [row[0].name for row in page.context["ranking"]] == ["c"]
+    assert Prediction.objects.count() == 200
+    assert team.project.changes.filter(text__startswith="Removed the predictions").count() == 2
 
 
 def test_models_are_ranked_as_the_library_ranks_them(new_team):

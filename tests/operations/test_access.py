@@ -12,7 +12,7 @@ from labels.actions import outbound
 from labels.actions.uploads import keep_upload
 from labels.actions.webhooks import add_webhook
 from labels.formats import pictures
-from labels.models import Announcement, Delivery, Import
+from labels.models import Announcement, Contender, Delivery, Import
 from labels.web import throttle
 from tests.samples import picture, separable
 from tests.teams import Api
@@ -37,6 +37,7 @@ NEEDS = {
         revoke_invitations add_items erase_item erase_items refer_items list_reviews add_reviews
         list_imports import_file get_import export_labels export_reviews list_runs retrain get_run
         get_model list_flags score_rows get_verification get_feed list_webhooks add_webhook
+        remove_model
         change_webhook remove_webhook retry_deliveries list_deliveries retry_delivery
         rotate_secret
     """,
@@ -81,6 +82,7 @@ def walk(new_team, monkeypatch):
     hook = add_webhook(team.member("lea"), "https://hooks.test/")
     sent = Delivery.objects.create(webhook=hook, announcement=Announcement.objects.first())
     upload = keep_upload(team.project, Import.Kind.ITEMS, ContentFile(b"id\n1\n", "a.csv"))
+    team._import(Import.Kind.PREDICTIONS, [{"id": "i0", "mine": "ok"}], {})
     clients = {name: (team.browser(name), team.api(name)) for name in ROLES}
     clients |= {"zoe": (other.browser("zoe"), other.api("zoe")), None: (Client(), Api())}
     values = {
@@ -89,6 +91,7 @@ def walk(new_team, monkeypatch):
         "member_id": team.member("bob").pk, "class_id": team.project.classes[0].pk,
         "field_id": team.project.fields[0].pk, "webhook_id": hook.pk, "delivery_id": sent.pk,
         "assignment_id": team.take("ann").pk, "token_id": team.member("ann").user.tokens.get().pk,
+        "model_id": Contender.objects.get().pk,
     }  # fmt: skip
 
     def ask(person, name, method, route, **others):

@@ -80,6 +80,10 @@ def assert_opens_whole(site, kept):
             # The first release left out the events that wait while a webhook is paused.
             for now, before in zip(replies[address]["results"], then["results"], strict=True):
                 assert now["waiting"] > before.pop("waiting")
+        if address.endswith("/summary/"):
+            # The first release counted an item twice if it was both flagged and sampled.
+            twice = then.pop("for_experts") - replies[address]["for_experts"]
+            assert twice == (address == "projects/p/summary/")
         assert_holds(replies[address], then, address)
 
     exports = list(kept.glob("*-*.*"))

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from scipy.special import softmax
@@ -52,3 +54,15 @@ def test_embeddings_count_as_far_as_they_prove_right(signal, is_useful):
     training = run_on([{"e": row} for row in vectors.tolist()], {"e": "embedding"}, LABELS, 8)
     assert training.figures["useful"] == is_useful
     assert (training.scores.max(axis=1).mean() > 0.5) == is_useful
+
+
+@pytest.mark.model("light")
+@pytest.mark.parametrize("others", [{}, {"x": "number"}])
+def test_the_run_reports_its_accuracy_with_the_probabilities_and_without(others):
+    hints = np.random.default_rng(0).normal(TRUTH, 1).tolist()
+    rows = [row | {"x": x} for row, x in zip(columns(TRUTH), hints, strict=True)]
+    training = run_on(rows, KINDS | others, TRUTH, 8, classes=CLASSES)
+    with_them, without = map(float, re.findall(r"([\d.]+)%", training.notes[-1]))
+    assert with_them == round(100 * training.figures["accuracy"], 1) > 90
+    alone = run_on(rows, others, TRUTH, 8).figures["accuracy"] if others else 1 / 8
+    assert without == pytest.approx(100 * alone, abs=3)
