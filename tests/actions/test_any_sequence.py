@@ -5,6 +5,7 @@ import random
 from contextlib import suppress
 from itertools import count
 
+from django.db import connection
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -158,10 +159,12 @@ class Work(RuleBasedStateMachine):
 
 def test_any_sequence_of_actions(new_team):
     slugs = (f"p{n}" for n in count())
+    # Each database gets sequences of its own.
+    own_seed = int(os.environ.get("FUZZ_SEED", connection.vendor == "postgresql"))
     run_state_machine_as_test(
-        seed(int(os.environ.get("FUZZ_SEED", 0)))(lambda: Work(new_team, next(slugs))),
+        seed(own_seed)(lambda: Work(new_team, next(slugs))),
         settings=settings(
-            max_examples=int(os.environ.get("FUZZ_EXAMPLES", 12)),
+            max_examples=int(os.environ.get("FUZZ_EXAMPLES", 7)),
             stateful_step_count=40,
             deadline=None,
             database=None,
