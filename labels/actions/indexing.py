@@ -20,7 +20,8 @@ def create_index() -> None:
     """If it is missing, and the database allows it now."""
     if search_index.create():
         Project.objects.update(indexed_through=0)
-        for project in Project.objects.all():
+        # After a migration part of the way, later columns are missing.
+        for project in Project.objects.only("indexed_through", "published_batch"):
             request_indexing(project)
 
 
