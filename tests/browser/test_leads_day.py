@@ -48,7 +48,7 @@ def invite(visitors, lead, name):
 
 
 def test_from_a_file_to_a_model_without_the_admin_or_a_terminal(site, visitors):
-    rows = separable(150, flipped=6) + [row | {"label": ""} for row in separable(3, start=150)]
+    rows = separable(400, flipped=6) + [row | {"label": ""} for row in separable(3, start=400)]
     page = start_project(site, visitors, rows, "Single review", Classes="ok, scam, spam")
     reviewer = invite(visitors, page, "ann")
     click(page, "Go to the overview", "link")
@@ -134,7 +134,7 @@ def test_cleaning_a_test_set(site, visitors):
     page.get_by_label("Predictions").set_input_files(write_csv(site.folder / "p.csv", predictions))
     click(page, "Upload")
     click(page, "Import")
-    expect(page.get_by_role("row", name="sound")).to_contain_text("up 1")
+    expect(page.get_by_role("row", name="sound")).to_contain_text("up from 2nd")
     expect(page.get_by_text("2 errors in 60 labels")).to_be_visible()
     visitors.check(page)
     with page.expect_download() as download:
@@ -142,3 +142,7 @@ def test_cleaning_a_test_set(site, visitors):
     corrected = {row["id"]: row["label"] for row in csv.DictReader(download.value.path().open())}
     assert len(corrected) == 59
     assert all(corrected.get(row["id"], row["sound"]) == row["sound"] for row in predictions)
+    page.once("dialog", lambda dialog: dialog.accept())
+    click(page, "Remove parrot")
+    expect(page.get_by_text("The model parrot is removed.")).to_be_visible()
+    expect(page.get_by_role("row", name="parrot")).to_be_hidden()
