@@ -17,7 +17,7 @@ from labels.rules.words import FieldKind, name_key
 
 _LABEL_NAME = re.compile(r"(.*[ _.-])?labels?|ground[ _-]?truth")
 # The answers in the files of Toloka and Appen, and the class in SageMaker's metadata.
-_ANSWER_NAME = re.compile(r"(golden|hint|output):.+|.+_gold_reason|class-(name|map)")
+_ANSWER_NAME = re.compile(r"(golden|hint|output):\S+|.+_gold_reason|class-(name|map)")
 TEXT_NAMES = ("text", "message", "body", "content", "sentence")
 _INDEX_NAME = re.compile(r"unnamed: \d+(\.\d+)?")
 _OWN_ID_NAME = re.compile(
@@ -39,6 +39,8 @@ class Clues:
         self.profile = profile
         self.parts: dict[tuple[str, ...], Clues] = {}
         self.characters = 0
+        # Of a part: each row lists several different values, as a question's options do.
+        self.lists_options = True
         self._filled: Counter[str] = Counter()
         # The labels of the texts that name their own class and no other, and how many do not.
         self._naming: Counter[str] = Counter()
@@ -89,12 +91,16 @@ class Clues:
     def _add_parts(self, rows: Sequence[int], texts: Sequence[str], labels: Sequence[str]) -> None:
         columns = defaultdict[tuple[str, ...], list[object]](lambda: [None] * len(rows))
         for at, text in enumerate(texts):
+            found = defaultdict[tuple[str, ...], list[object]](list)
             with suppress(msgspec.DecodeError, RecursionError):
                 for path, value in _leaves(msgspec.json.decode(text)):
-                    if path not in self.parts and len(self.parts) < _MOST_PARTS:
-                        self.parts[path] = Clues(Profile("", None, typed=True))
-                    if path in self.parts and columns[path][at] is None:
-                        columns[path][at] = value
+                    found[path].append(value)
+            for path, values in found.items():
+                if path not in self.parts and len(self.parts) < _MOST_PARTS:
+                    self.parts[path] = Clues(Profile("", None, typed=True))
+                if path in self.parts:
+                    columns[path][at] = values[0]
+                    self.parts[path].lists_options &= 1 < len(values) == len(set(values))
         for path, cells in columns.items():
             self.parts[path].add(Block(rows, {"": cells}), None, labels)
 
@@ -164,7 +170,7 @@ def why_hide(
     hint = "" if has_labels else " (to import labels, name it with --label-column)"
     # Appen keeps the known answer beside an answer, and SageMaker its metadata.
     is_answer = (key.endswith("_gold") and key[:-5] in column_keys) or (
-        f"{key}-metadata" in column_keys and kind != FieldKind.TEXT
+        f"{key}-metadata" in column_keys and kind in (FieldKind.NUMBER, FieldKind.CATEGORY)
     )
     if is_answer or _is_named_like_a_label(key, profile):
         return f"is named like a label{hint}"
@@ -172,7 +178,7 @@ def why_hide(
         return f"holds class names{hint}"
     for path, part in clues.parts.items():
         is_named = any(_is_named_like_a_label(name_key(step), part.profile) for step in path)
-        if is_named or _holds_class_names(part.profile, class_keys):
+        if not part.lists_options and (is_named or _holds_class_names(part.profile, class_keys)):
             return "has a label inside it"
     if is_named_like_an_id(key):
         return "is an id"
@@ -194,7 +200,7 @@ def _leaves(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[s
         for name, part in value.items():
             yield from _leaves(part, (*path, name))
     elif isinstance(value, list):
-        for part in value[:1]:
+        for part in value[:2]:
             yield from _leaves(part, path)
     elif value is not None:
         yield path, value

@@ -14,6 +14,7 @@ from labels.formats.record_table import Entry, RecordTable
 from labels.formats.source import Source
 from labels.formats.table import Table
 from labels.formats.text_table import TextTable
+from labels.rules.numerals import read_number
 from labels.rules.words import name_key
 
 _COLUMN_NAMES = {"id", "item_id", "label", "text"}
@@ -57,9 +58,17 @@ def _is_table(lines: Sequence[str]) -> bool:
             if any(_names_a_column(row, below) for row, below in pairwise(rows[:_MOST_TITLES])):
                 return True
             is_grid = 2 * fitting >= len(rows) and fitting >= 0.8 * len(body)
-            if is_grid and (separator == "\t" or not any(map(_PROSE.search, header))):
+            is_prose = any(map(_PROSE.search, header)) and not _heads_numbers(header, body)
+            if is_grid and (separator == "\t" or not is_prose):
                 return True
     return False
+
+
+def _heads_numbers(header: Sequence[str], body: Sequence[Sequence[str]]) -> bool:
+    return len(body) > 1 and any(
+        not read_number(name) and all(map(read_number, cells))
+        for name, *cells in zip(header, *body, strict=False)
+    )
 
 
 def _names_a_column(row: Sequence[str], below: Sequence[str]) -> bool:

@@ -74,8 +74,8 @@ def _recognised(table: Table, classes: Sequence[str]) -> Table:
             return export
     # With --label-column, one file of doccano's is a list of labeled items like any other.
     is_labeled = table.options.label_column and not table.options.reviewer
-    is_doccanos = isinstance(first.get("Comments"), list) and not is_labeled
-    return (doccano.export_in([table], classes) if is_doccanos else None) or table
+    has_lists = all(isinstance(first.get(name), list) for name in ("Comments", "label"))
+    return (doccano.export_in([table], classes) if has_lists and not is_labeled else None) or table
 
 
 def _open_bundle(

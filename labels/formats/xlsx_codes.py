@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from labels.rules.numerals import read_amount
+
 # Colours, languages and padding, which add no character.
 _UNSEEN = re.compile(r"\[(?!\$[^-])[^]<>=]*\]|[_*].")
 _TOKEN = re.compile(r'([0#])|"([^"]*)"|\\(.)|([-+/(): ])|(.)')
@@ -17,7 +19,10 @@ def as_code(number: int, number_format: str) -> str | int:
     # The first place takes any digits for which the format has no room.
     extra = max(len(digits) - len(places), 0)
     fillers = iter([*[""] * (len(places) - len(digits)), digits[: extra + 1], *digits[extra + 1 :]])
-    return "".join(next(fillers) if is_digit else text for is_digit, text in tokens).strip()
+    code = "".join(next(fillers) if is_digit else text for is_digit, text in tokens).strip()
+    # A phone number also starts with a plus, but its format has no part for negatives.
+    is_signed = code == f"+{number}" and ";" in number_format
+    return number if is_signed or (read_amount(code) and digits == str(number)) else code
 
 
 @lru_cache(maxsize=1000)

@@ -4,7 +4,9 @@ import random
 import pytest
 
 from labels.formats import LabelEchoes
+from labels.formats.pictures import as_data_uri
 from labels.rules.words import FieldKind
+from tests.samples import picture
 
 
 def is_hidden(items, values, labels):
@@ -110,6 +112,7 @@ TELLING = {
     "nested in few rows": (few(nested(agreeing(BALANCED, 1)), 40), BALANCED),
     "a score under the class": ([{f"p{y[0]}": n / 999} for n, y in enumerate(BALANCED)], BALANCED),
     "a list": ([[each, str(n)] for n, each in enumerate(agreeing(BALANCED, 1))], BALANCED),
+    "a ranking": ([sorted(BALANCED[:2], key=y.__ne__) for y in BALANCED], BALANCED),
     "a few known answers": (few(["no", *YES_NO[1:]], 6), YES_NO),
     "a few codes": (few(agreeing(BALANCED, 1), 30), BALANCED),
     "a copy in a tiny file": (YES_NO[:10], YES_NO[:10]),
@@ -122,6 +125,8 @@ HONEST = {
     "yes and no": (agreeing(BALANCED, 0.85, ("yes", "no")), YES_NO),
     "a few by chance": (few(["yes", "yes", "no", "no"] * 250, 40), YES_NO),
     "the usual class": (few(["no"] * 1000, 50), ["no"] * 950 + ["yes"] * 50),
+    "lettered options": ([{"label": ["A", "B"], "text": ["up", "down"]}] * 10, "AB" * 5),
+    "the classes as options": ([["ok", "scam"]] * 10, BALANCED[:10]),
     "a question": ([f"Is {n} ok or a scam?" for n in range(5000)], sorted(BALANCED * 5)),
 }
 
@@ -157,3 +162,27 @@ def test_json_inside_a_cell_is_looked_into(items):
 )
 def test_the_known_answers_of_other_tools_are_hidden_by_name(items, name, value):
     assert hidden_beside_a_text(items, name, [value, None, None], ["0", "1", "0"])
+
+
+def test_earlier_answers_are_no_options(items):
+    votes = [["ok", "scam"], ["ok", "ok"], ["scam", "ok"]]
+    assert hidden_beside_a_text(items, "x", votes, BALANCED[:3])
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"fields": {"title": "A survey"}, "responses": 12},
+        {"fields": {"title": "A survey"}, "responses": [{"text": "Yes"}]},
+        {"Input: prompt": "Say hello", "Output: reply": "Hello there"},
+        {"photo": as_data_uri(picture()), "photo-metadata": "f/2.8"},
+    ],
+)
+def test_fields_that_only_resemble_another_tools_are_shown(items, fields):
+    file = items(json.dumps(fields | {"y": "ok"}), "a.jsonl", label_column="y")
+    assert {each.name for each in file.new_fields if each.shown} == set(fields)
+
+
+def test_posts_with_comments_are_not_doccanos(items):
+    post = {"id": 1, "text": "Hello", "Comments": ["Nice"], "label": "ok"}
+    assert "Comments" in items(json.dumps(post), "a.jsonl").field_names

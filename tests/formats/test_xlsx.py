@@ -94,6 +94,9 @@ def test_hidden_columns_start_hidden_but_a_hidden_reviewer_counts(items, reviews
         ("#,##0.00", 1200, "1200"),
         ('0 "kg"', 12, "12"),
         ("0%", 1, "1"),
+        ('"$"0', 12, "12"),
+        ("+0;-0", 12, "12"),
+        (r"\+0", 4930123456, "+4930123456"),
     ],
 )
 def test_a_code_is_read_as_the_sheet_displays_it(items, number_format, number, shown):

@@ -12,6 +12,7 @@ from labels.formats.values import display
 
 TOOL = Tool("Argilla", allows_corrections=True)
 _USERS = ".responses.users"
+_RESPONSE_KEY = re.compile(r'"(user_id|values?)":')
 _SUGGESTION = "-suggestion"
 _OWN_COLUMNS = ("id", "external_id", "status", "inserted_at", "updated_at", "_server_id")
 # Argilla makes one up for a record that came with no id.
@@ -31,7 +32,7 @@ type _Form = Callable[[Record], tuple[Record, list[_Response]]]
 
 def export_in(table: Table, first: Record, classes: Sequence[str]) -> PeerExport | None:
     form: _Form
-    if isinstance(first.get("fields"), dict) and "responses" in first:
+    if isinstance(first.get("fields"), dict) and _are_responses(first.get("responses", "")):
         form = _nested
     elif {"_server_id", "status"} <= first.keys() or any(name.endswith(_USERS) for name in first):
         form = _flat
@@ -43,6 +44,11 @@ def export_in(table: Table, first: Record, classes: Sequence[str]) -> PeerExport
         return None
     table.options.refuse(["reviewer_column"], "Argilla's export")
     return PeerExport(TOOL, table, _tasks(table, form), classes)
+
+
+def _are_responses(cell: object) -> bool:
+    """A form or a survey may also have fields and responses."""
+    return cell in (None, {}, []) or bool(_RESPONSE_KEY.search(display(cell)))
 
 
 def _tasks(table: Table, form: _Form) -> Iterator[Task]:

@@ -35,7 +35,7 @@ def export_in(table: Table, first: Record, classes: Sequence[str]) -> PeerExport
 
     if {"hitid", "workerid"} <= keys and has("answer."):
         layout_of = _mturk
-    elif has("output:") and (has_reviewer or not keys.isdisjoint(_TOLOKA_WORKERS)):
+    elif has("output:") and ((has_reviewer and has("input:")) or keys & set(_TOLOKA_WORKERS)):
         layout_of = _toloka
     elif {"_unit_id", "_worker_id"} <= keys:
         layout_of = _appen
