@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from labels.api.shapes import AnyShape, Error, parsed
+from labels.api.shapes import AnyShape, Error, Shape, parsed
 from labels.errors import Invalid
 from labels.formats import quote
 from labels.models import Member, Project, Role, User
@@ -66,13 +66,14 @@ def operation(
             call = Call(request)
             if role:
                 call.member = member_of(call.user, path.pop("slug"), role)
-            if query:
-                for name, values in request.query_params.lists():
-                    if len(set(values)) > 1:
-                        raise Invalid(f"{quote(name)} takes one value, and was given several.")
-                call.query = parsed(query, request.query_params.dict())
-            if body:
-                call.body = parsed(body, request.data, partial=request.method == "PATCH")
+            for name, values in request.query_params.lists():
+                if len(set(values)) > 1:
+                    raise Invalid(f"{quote(name)} takes one value, and was given several.")
+            # A call that takes no keys refuses them too, or a `dry_run` would erase for real.
+            if query or request.query_params:
+                call.query = parsed(query or Shape, request.query_params.dict())
+            if body or (not described_body and request.data):
+                call.body = parsed(body or Shape, request.data, partial=request.method == "PATCH")
             result = handler(call, **path)
             is_response = isinstance(result, HttpResponseBase)
             return (

@@ -24,7 +24,8 @@ class Shape(AnyShape):
         known = [name for name, field in self.fields.items() if not field.read_only]
         for name in data if isinstance(data, Mapping) else ():
             if name not in known:
-                sentence = f"{quote(name)} is none of these: {', '.join(known)}."
+                fault = f"is none of these: {', '.join(known)}" if known else "is not taken here"
+                sentence = f"{quote(name)} {fault}."
                 raise serializers.ValidationError({"non_field_errors": [sentence]})
         values = super().to_internal_value(data)
         for name, value in values.items():

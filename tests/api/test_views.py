@@ -120,3 +120,19 @@ def test_a_key_that_is_not_known_is_refused_and_the_assignment_stays_open(team):
         refusal = ann.call("POST", f"/assignments/{number}/{action}/", body, expect=400)
         assert f"{[*body][-1]!r} is none of these" in refusal["detail"]
     assert ann.review(number, label="ok").status_code == 201
+
+
+@pytest.mark.one_database
+def test_a_call_that_takes_no_such_keys_refuses_them_and_does_nothing(team):
+    team.add_items()
+    lea = team.api("lea")
+    for method, address, body, key in [
+        ("POST", "erasures/?dry_run=true", {"ids": ["i0"]}, "dry_run"),
+        ("DELETE", "items/i0/?dry_run=true", None, "dry_run"),
+        ("POST", "next/", {"queue": "expert"}, "queue"),
+        ("POST", "runs/", {"wait": True}, "wait"),
+    ]:
+        refusal = lea.call(method, address, body, expect=400)
+        assert refusal["detail"] == f"{key!r} is not taken here."
+    assert not team.item("i0").is_erased
+    assert "assignment" in lea.call("POST", "next/", {})
