@@ -27,7 +27,7 @@ from labels.actions.journal import record
 from labels.actions.rewinding import carry_on_after_restore, note_what_will_be_undone
 from labels.errors import Conflict, Invalid
 from labels.formats import pictures
-from labels.models import Assignment, Change, Project, User, search_index
+from labels.models import Assignment, Change, LabelClass, Project, User, search_index
 from labels.models.copying import copy_in, copy_out, migrate_copy, skip_ids
 from labels.queries.access import existing_projects
 from labels.queries.images import image_path
@@ -72,8 +72,11 @@ def write_backup(stream: IO[bytes], progress: Progress) -> list[str]:
     return missing
 
 
-def restore(file: Path, progress: Progress, *, overwrite: bool) -> None:
-    """Nothing is touched until the whole backup has been checked."""
+def restore(file: Path, progress: Progress, *, overwrite: bool) -> list[str]:
+    """Nothing is touched until the whole backup has been checked.
+
+    Returns the projects that it took away together with their webhooks.
+    """
     if not overwrite and (Project.objects.exists() or User.objects.exists()):
         raise Conflict("There are projects or people here. To replace them all, add --overwrite.")
     if worker_is_running():
@@ -92,8 +95,9 @@ def restore(file: Path, progress: Progress, *, overwrite: bool) -> None:
         progress("Restoring the database.")
         copy_in(path)
         _index_anew()
-        # A page may still hold an answer under a number that was given out after the backup.
-        skip_ids(Assignment, up_to=time.time_ns() // 1_000_000)
+        # A page or a follower may still hold a number that was given out after the backup.
+        for model in (Assignment, LabelClass):
+            skip_ids(model, up_to=time.time_ns() // 1_000_000)
         for name in outdated:
             default_storage.delete(name)
         for count, entry in enumerate(archive.infolist(), 1):
@@ -106,7 +110,7 @@ def restore(file: Path, progress: Progress, *, overwrite: bool) -> None:
         if _SECRET in archive.namelist():
             settings.SECRET_FILE.touch(mode=0o600)
             settings.SECRET_FILE.write_bytes(archive.read(_SECRET))
-    carry_on_after_restore()
+    return carry_on_after_restore()
 
 
 def _index_anew() -> None:

@@ -4,13 +4,13 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from django.db import connection, transaction
 from django.utils import timezone
 
-from labels.actions.leases import Lease, describe
+from labels.actions.leases import Lease, LeaseLost, describe
 from labels.errors import NotFound
 from labels.models import Job, Run
 from labels.models.jobs import LONG_WORK
@@ -133,7 +133,8 @@ def run_job_on_own_thread(project_id: int, kind: Job.Kind, subject: int) -> None
 
     def work() -> None:
         try:
-            with lease.held():
+            # Removing a webhook takes its job away, which is no fault.
+            with suppress(LeaseLost), lease.held():
                 _WORK[kind](lease)
         except Exception:
             logger.exception("The %s job of project %s failed", kind, project_id)

@@ -1,16 +1,16 @@
-"""What a restore must not undo in silence: erasures, and the labels that followers were told of."""
+"""What a restore must not undo in silence: erasures, webhooks, and what followers were told."""
 
 import time
-from collections.abc import Iterator
 from contextlib import closing
 from itertools import batched
 from pathlib import Path
 from sqlite3 import connect
+from typing import Any
 
 import msgspec
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Max, Q
+from django.db.models import Exists, Max, Min, OuterRef, Q
 from django.utils import timezone
 
 from labels.actions import erasure_log
@@ -19,57 +19,101 @@ from labels.actions.erasing import anonymize, erase_items
 from labels.actions.jobs import run_job
 from labels.actions.people import update_member
 from labels.actions.resettling import CASES_PER_STEP
-from labels.models import Announcement, Item, Job, Member, Project, Restore
+from labels.models import Announcement, Delivery, Item, Job, Member, Project, Restore
 from labels.models.bulk import update_all
 from labels.queries.feed import last_position, restores_of
 from labels.rules.announcements import LABEL_TOPICS, Topic
 
-# By project and item: the class that followers last heard of, or None.
-type Told = dict[str, dict[str, int | None]]
+# By item: the classes that a follower may have last heard of, the latest last. None is no label.
+type Told = dict[str, list[int | None]]
+_WEBHOOK_SETTINGS = (
+    *("salt", "url", "secret", "former_secrets"),
+    *("topics", "is_active", "is_gone", "created_at", "failed_rounds", "rests_until"),
+)
 _LAST_POSITION = """
     SELECT coalesce(max(position), 0) FROM labels_announcement
     WHERE project_id = ? AND position IS NOT NULL
 """
 
 
+class _Followers(msgspec.Struct):
+    """A project's, as they were before the restore."""
+
+    slug: str
+    webhooks: list[dict[str, Any]]
+    told: Told
+
+
 def note_what_will_be_undone(backup: Path) -> None:
     """In the home, so that a restore which is interrupted still has it when it is run again."""
-    told = _read_told()
+    noted = _read_note()
     with closing(connect(backup)) as copy:
         for project in Project.objects.all():
             erasure_log.add_all_of(project)
             (position,) = copy.execute(_LAST_POSITION, [project.pk]).fetchone()
+            webhooks = list(project.webhooks.order_by("id").values(*_WEBHOOK_SETTINGS))
+            followers = _Followers(project.slug, webhooks, _told_since(project, position))
             # What an interrupted restore noted is what followers last heard.
-            told.setdefault(project.key, dict(_told_since(project, position)))
-    (draft := _told_file().with_suffix(".new")).write_bytes(msgspec.json.encode(told))
-    draft.replace(_told_file())
+            noted.setdefault(project.key, followers)
+    (draft := _note_file().with_suffix(".new")).touch(mode=0o600)
+    draft.write_bytes(msgspec.json.encode(noted))
+    draft.replace(_note_file())
 
 
-def carry_on_after_restore() -> None:
-    told = _read_told()
+def carry_on_after_restore() -> list[str]:
+    """Returns the projects that had webhooks and are gone, so that nothing can tell those."""
+    noted = _read_note()
     for project in Project.objects.all():
+        if followers := noted.pop(project.key, None):
+            _keep_webhooks(project, followers.webhooks)
         _leap(project)
-        _correct_followers(project, told.get(project.key, {}))
+        _correct_followers(project, followers.told if followers else {})
         _erase_again(project)
-    _told_file().unlink(missing_ok=True)
+    _note_file().unlink(missing_ok=True)
+    return [each.slug for each in noted.values() if each.webhooks]
 
 
-def _told_file() -> Path:
+def _note_file() -> Path:
     return settings.HOME / "restoring.json"
 
 
-def _read_told() -> Told:
-    return msgspec.json.decode(_told_file().read_bytes()) if _told_file().exists() else {}
+def _read_note() -> dict[str, _Followers]:
+    content = _note_file().read_bytes() if _note_file().exists() else b"{}"
+    return msgspec.json.decode(content, type=dict[str, _Followers])
 
 
-def _told_since(project: Project, position: int) -> Iterator[tuple[str, int | None]]:
+def _told_since(project: Project, position: int) -> Told:
     # After an earlier restore, the backup may be of a past that this database does not share.
     position = min([position, *restores_of(project).values_list("last_position", flat=True)])
     newer = Announcement.objects.filter(project=project, topic__in=LABEL_TOPICS).filter(
         Q(position__gt=position) | Q(position=None, batch__lte=project.published_batch)
     )
-    rows = newer.order_by("id").values_list("item__external_id", "lost_item", "label")
-    return ((item_id or lost_item, label_id) for item_id, lost_item, label_id in rows)
+    slowest = project.webhooks.aggregate(cursor=Min("cursor"))["cursor"]
+    deliveries = Delivery.objects.filter(
+        webhook__in=project.webhooks.all(), announcement=OuterRef("pk")
+    )
+    rows = newer.annotate(waits=Exists(deliveries.exclude(state=Delivery.State.DELIVERED)))
+    columns = ("item__external_id", "lost_item", "previous_label", "label", "position", "waits")
+    told: Told = {}
+    for item_id, lost_item, before, after, at, waits in rows.order_by("id").values_list(*columns):
+        key = item_id or lost_item
+        # A receiver that has not had the event still holds what came before it.
+        is_missed = waits or (slowest is not None and (at is None or at > slowest))
+        told[key] = [*told.get(key, [before]), after] if is_missed else [after]
+    return told
+
+
+def _keep_webhooks(project: Project, webhooks: list[dict[str, Any]]) -> None:
+    """The receivers are not rewound, so their addresses and secrets must not be."""
+    gone = project.webhooks.exclude(salt__in=[each["salt"] for each in webhooks])
+    project.jobs.filter(kind=Job.Kind.DELIVER, subject__in=gone.values("pk")).delete()
+    gone.delete()
+    for each in webhooks:
+        project.webhooks.update_or_create(
+            salt=each["salt"],
+            defaults=each,
+            create_defaults=each | {"cursor": last_position(project)},
+        )
 
 
 def _leap(project: Project) -> None:
@@ -88,13 +132,17 @@ def _leap(project: Project) -> None:
         )
 
 
-def _correct_followers(project: Project, told: dict[str, int | None]) -> None:
+def _correct_followers(project: Project, told: Told) -> None:
+    def outdated(key: str, label_id: int | None) -> int | None:
+        return next((each for each in reversed(told[key]) if each != label_id), label_id)
+
     for item_ids in batched(told, CASES_PER_STEP):
         visible = Item.objects.filter(project=project, batch__lte=project.published_batch)
         items = list(visible.filter(external_id__among=item_ids).defer("data"))
-        lost = {key for key in item_ids if told[key]} - {item.external_id for item in items}
+        heard = [outdated(item.external_id, item.final_label_id) for item in items]
+        lost = {key for key in item_ids if any(told[key])} - {item.external_id for item in items}
         with transaction.atomic():
-            announce_labels(items, [told[item.external_id] for item in items])
+            announce_labels(items, heard)
             update_all(items, ["announced"])
             # Their sequence is 0, so that an item which is imported again starts above it.
             Announcement.objects.bulk_create(
@@ -103,7 +151,7 @@ def _correct_followers(project: Project, told: dict[str, int | None]) -> None:
                     topic=Topic.WITHDRAWN,
                     created_at=timezone.now(),
                     lost_item=key,
-                    previous_label_id=told[key],
+                    previous_label_id=outdated(key, None),
                 )
                 for key in sorted(lost)
             )

@@ -6,11 +6,21 @@ from ipaddress import ip_network
 
 import pytest
 from django.db import connection
+from standardwebhooks import Webhook as Verifier
 
 from labels.actions import backup, rewinding
 from labels.actions.answering import set_label
+from labels.actions.classes import add_classes
 from labels.actions.jobs import run_job, silent
-from labels.actions.webhooks import add_webhook, retry
+from labels.actions.people import add_member
+from labels.actions.projects import create_project
+from labels.actions.webhooks import (
+    add_webhook,
+    remove_webhook,
+    retry,
+    rotate_secret,
+    update_webhook,
+)
 from labels.models import Heartbeat, Item, Job, Webhook
 from tests.invariants import check_project
 from tests.receivers import local_receiver
@@ -28,8 +38,9 @@ class Rewind:
 
     def restore(self):
         Heartbeat.objects.all().delete()
-        backup.restore(self.file, silent, overwrite=True)
+        gone = backup.restore(self.file, silent, overwrite=True)
         connection.close()
+        return gone
 
 
 @pytest.fixture
@@ -54,8 +65,7 @@ def follow(team, settings):
         hook = add_webhook(team.member("lea"), f"http://127.0.0.1:{receiver.server_port}/")
 
         def follow():
-            retry(team.member("lea"), Webhook.objects.get())
-            run_job(team.pk, Job.Kind.DELIVER, hook.pk)
+            deliver(team)
             for body, headers, _ in receiver.requests[follow.seen :]:
                 handler["receive"](hook.secret, body, headers)
             follow.seen = len(receiver.requests)
@@ -63,6 +73,12 @@ def follow(team, settings):
 
         follow.seen, follow.receiver = 0, receiver
         yield follow
+
+
+def deliver(team):
+    for hook in Webhook.objects.all():
+        retry(team.member("lea"), hook)
+        run_job(team.pk, Job.Kind.DELIVER, hook.pk)
 
 
 def relabel(team, item_id, *labels):
@@ -94,6 +110,57 @@ def test_the_documented_receiver_ends_with_the_restored_labels(team, rewind, fol
     assert follow() == {"i1", "i3"}
     last = [each["data"] for each in team.api("lea").all("feed/") if each["data"]["id"] == "i0"][-1]
     assert team.api("lea").call("GET", "items/i0/")["sequence"] == last["sequence"]
+
+
+@pytest.mark.parametrize("was_tried", [False, True])
+def test_a_receiver_that_was_behind_is_corrected_too(team, rewind, follow, was_tried):
+    team.import_labeled(separable(2))
+    rewind.back_up()
+    relabel(team, "i0", "scam")
+    assert follow() == {"i0", "i1"}
+    relabel(team, "i0", "ok")
+    if was_tried:
+        follow.receiver.status = 503
+        deliver(team)
+        follow.receiver.status, follow.seen = 204, len(follow.receiver.requests)
+    rewind.restore()
+    assert follow() == {"i1"}
+
+
+def test_webhooks_stay_as_they_were_before_the_restore(team, rewind, settings):
+    settings.WEBHOOK_NETWORKS = [ip_network("127.0.0.1")]
+    lea = team.member("lea")
+    team.import_labeled(separable(2))
+    with local_receiver() as receiver:
+        at = f"http://127.0.0.1:{receiver.server_port}"
+        moved, removed = (add_webhook(lea, at + path) for path in ("/old", "/removed"))
+        rewind.back_up()
+        update_webhook(lea, moved, url=f"{at}/moved")
+        remove_webhook(lea, removed)
+        secrets = {"/moved": rotate_secret(lea, moved)}
+        secrets["/added"] = add_webhook(lea, f"{at}/added").secret
+        add_webhook(add_member(create_project("later", ["a", "b"]), "lea", "lead"), f"{at}/later")
+        relabel(team, "i0", "scam")
+        assert rewind.restore() == ["later"]
+        deliver(team)
+    got = [
+        (path, Verifier(secrets[path]).verify(body, headers)["type"])
+        for body, headers, path in receiver.requests
+    ]
+    kinds = ("feed.restored", "label.changed")
+    assert sorted(got) == [(path, kind) for path in sorted(secrets) for kind in kinds]
+
+
+def test_the_id_of_a_class_that_was_undone_goes_to_no_other(team, rewind, database_is_lost):
+    rewind.back_up()
+    (undone,) = add_classes(team.project, ["spam"])
+    rewind.restore()
+    (added,) = add_classes(team.project, ["friendly"])
+    assert added.pk > undone.pk
+    team.add_items()
+    relabel(team, "i0", "friendly")
+    assert [each["data"]["class_id"] for each in team.api("lea").all("feed/")] == [added.pk]
+    check_project(team.project)
 
 
 def test_with_the_database_lost_it_is_told_of_the_restore_and_drops_no_later_change(

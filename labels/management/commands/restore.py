@@ -17,5 +17,9 @@ class Command(base.Command):
 
     def handle(self, *, file: Path, overwrite: bool, **options: Any) -> None:
         with nobody_serving():
-            restore(file, self.progress, overwrite=overwrite)
+            gone = restore(file, self.progress, overwrite=overwrite)
         self.stdout.write(f"Restored {file}.")
+        for slug in gone:
+            self.stderr.write(
+                f"The backup has no project {slug}. Its webhooks are gone, and were not told."
+            )
