@@ -115,6 +115,13 @@ def answer_with_digits(desk):
     desk.type("guess 0")
     desk.open("expert")
     desk.wait_for_text("You said “1”")
+    # There is no box for a class here, so these words confirm, tick and skip nothing.
+    for word in ("grade 0\n", "sales\n"):
+        desk.type(word)
+        desk.wait_for_text("Typed words do nothing here.")
+        desk.press("Escape")
+        time.sleep(1)
+    assert (desk.stored("expert"), desk.get("#gold", "checked")) == ([], False)
     desk.move_on("Enter")
     assert desk.stored("expert") == [("1", "guess 0")]
 

@@ -1,5 +1,6 @@
 // What each key does on the review page. Where a class is typed, every character is text,
-// wherever the focus is, and the tools need a modifier that types nothing.
+// wherever the focus is, and the tools need a modifier that types nothing. Elsewhere, a character
+// that is no key shows that somebody is typing, and the rest of their text is ignored.
 
 import { clearBox } from "./type-ahead.js";
 
@@ -10,6 +11,8 @@ const MODIFIER = isMac ? { label: "Ctrl", aria: "Control" } : { label: "Alt", ar
 const LINE_PX = 40;
 // The code of a key that belongs to an accent or an input method.
 const COMPOSING = 229;
+// Keys that follow each other more closely than this may be one text.
+const TYPING_MS = 1000;
 
 const desk = document.getElementById("desk");
 const stage = document.getElementById("task");
@@ -17,6 +20,8 @@ const stage = document.getElementById("task");
 let areClassesTyped = false;
 // The key that gave the last command. Holding it must neither repeat that nor type.
 let commandKey = null;
+let typedAt = -Infinity;
+let lastUse = { control: null, at: -Infinity };
 
 // This lasts until the next item, so that what is typed between two items is no command either.
 export function fitKeysToItem() {
@@ -52,6 +57,7 @@ function useControl(scope, name) {
   const control = scope.querySelector(`[data-key="${CSS.escape(name)}"]`);
   if (control?.matches("textarea")) control.focus();
   else control?.click();
+  if (control) lastUse = { control, at: performance.now() };
   return Boolean(control);
 }
 
@@ -87,11 +93,27 @@ function useBox(box, event) {
   return true;
 }
 
-// Whether the key was a command.
+function useUnlessTyping(event, use) {
+  const { key } = event;
+  const isTyping = performance.now() - typedAt < TYPING_MS && (isCharacter(key) || key === "Enter");
+  if (!isTyping && use()) return true;
+  // A digit for no class is only a slip, and a space presses the button that has the focus.
+  if (!isCharacter(key) || /[\d ]/.test(key)) return isTyping;
+  typedAt = performance.now();
+  // The word's first letter has made a tick.
+  if (typedAt - lastUse.at < TYPING_MS && lastUse.control.checked) lastUse.control.click();
+  document.getElementById("last").textContent = "Typed words do nothing here. Use the keys on the buttons.";
+  return true;
+}
+
+// Whether the key was dealt with.
 function press(event) {
   const { key, target } = event;
   const dialog = document.querySelector("dialog[open]");
-  if (dialog) return !isTextBox(target) && (typesText(event) || hasModifier(event)) && useChoice(dialog, event);
+  if (dialog) {
+    const isOurs = !isTextBox(target) && (typesText(event) || hasModifier(event));
+    return isOurs && useUnlessTyping(event, () => useChoice(dialog, event));
+  }
   if (!typesText(event)) {
     const isUndo = nameOf(event) === "z" && (event.ctrlKey || event.metaKey);
     if (isUndo) return !(isTextBox(target) && target.value) && useTool("u");
@@ -106,7 +128,7 @@ function press(event) {
   if (key === "Enter" && target.matches("button, a, summary")) return false;
   const box = stage.querySelector(".type-ahead");
   if (areClassesTyped) return Boolean(box) && useBox(box, event);
-  return !event.altKey && (useTool(nameOf(event)) || useChoice(stage, event));
+  return !event.altKey && useUnlessTyping(event, () => useTool(nameOf(event)) || useChoice(stage, event));
 }
 
 // The browser's own page is as high as the window, although the answers cover a part of that.

@@ -221,7 +221,7 @@ async function sync() {
       showTrouble("The server has a fault. Trying again…");
     } else {
       const isGone = response.status === 404;
-      showTrouble(isGone ? "This account is not in the project." : "You are signed out.", { signIn: true });
+      showTrouble(isGone ? "You are not in the project, or it was deleted." : "You are signed out.", { signIn: true });
     }
   } catch {
     showTrouble("The server cannot be reached. Trying again…");
