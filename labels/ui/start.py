@@ -14,9 +14,9 @@ from labels.actions.inviting import start_project
 from labels.actions.locks import lock_for_edit
 from labels.actions.uploads import keep_upload
 from labels.errors import Conflict, Invalid, NotFound
-from labels.models import Import, Member, Project, Role
+from labels.models import Import, Member, Project, Role, User
 from labels.models.imports import UNDECIDED
-from labels.queries.access import require_project_rights
+from labels.queries.access import items_of, memberships_of, require_project_rights
 from labels.ui.access import for_members, signed_in
 from labels.ui.data import field_forms, fields_context, save_fields
 from labels.ui.flow_choices import flow_choices
@@ -35,7 +35,8 @@ def new_project(request: HttpRequest) -> HttpResponse:
     form = ProjectForm(request.POST, request.FILES) if request.method == "POST" else ProjectForm()
     if form.is_valid():
         with refusing_in(form):
-            project = start_project(signed_in(request), form.cleaned_data["name"])
+            user, name = signed_in(request), form.cleaned_data["name"]
+            project = _just_begun(user, name) or start_project(user, name)
             if not form.cleaned_data["file"]:
                 return redirect("start", project.slug, "flow")
             return _to_columns(project, form.cleaned_data["file"])
@@ -81,6 +82,17 @@ def start(request: HttpRequest, member: Member, step: str) -> HttpResponse:
         case "people":
             context |= invitations_context(request, member)
     return page(request, member, f"start/{step}", step=step.replace("file", "columns"), **context)
+
+
+def _just_begun(user: User, name: str) -> Project | None:
+    """The browser's Back button returns to the first step after it has made the project."""
+    places = memberships_of(user).filter(
+        role=Role.LEAD, project__name=name, project__is_archived=False
+    )
+    for project in (each.project for each in places):
+        if project.members.count() == 1 and not items_of(project).exists():
+            return project
+    return None
 
 
 def _typed_classes(posted: QueryDict, project: Project) -> str | None:

@@ -68,6 +68,16 @@ def test_back_and_discard_stay_in_the_wizard(lea, columns):
     assert lea.get(columns.redirect_chain[-1][0]).url == "/p/new/start/fields/"
 
 
+def test_going_back_to_the_first_step_makes_no_second_project(lea, columns):
+    def begin():
+        return press(lea, lea.get("/projects/new/"), "Continue", name="New", file=upload())
+
+    imported(lea, begin())
+    assert Project.objects.filter(name="New").count() == 1
+    # One that has items is in use, so the same name now means another.
+    assert begin().request["PATH_INFO"].startswith("/p/new-2/")
+
+
 def test_reading_a_file_again_keeps_what_was_typed(lea, columns):
     typed = {"classes": "ok, scam", "id_column": "text", "label_column": "", "gold": "on"}
     page = press(lea, columns, "Read it again", encoding="no-such", **typed)
