@@ -67,7 +67,7 @@ def members_by_accuracy(project: Project) -> QuerySet[Member]:
     """The least accurate first, and last those with no record."""
     records = Record.objects.filter(run=project.run_id or 0, member=OuterRef("pk"))
     ranked = project.members.annotate(accuracy=Subquery(records.values("accuracy")))
-    return ranked.order_by(F("accuracy").asc(nulls_last=True), "name")
+    return ranked.select_related("user").order_by(F("accuracy").asc(nulls_last=True), "name")
 
 
 def reviewers_of(project: Project, members: list[Member]) -> list[ReviewerRow]:

@@ -147,6 +147,9 @@ def test_a_deactivated_person_gets_no_way_in(team, root):
         assert "/welcome/" not in text
     assert not Token.objects.exists()
     team.api("lea").call("POST", f"members/{ann.pk}/reset/", expect=409)
+    lea = team.browser("lea")
+    assert "deactivated" in lea.get("/p/p/team/").text
+    assert "Make a link" not in lea.get(f"/p/p/team/{ann.pk}/").text
     with pytest.raises(Conflict, match="deactivated"):
         add_member(team.project, "ann", "expert")
 
