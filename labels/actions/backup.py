@@ -20,6 +20,7 @@ from django.db import connection
 from django.utils import timezone
 
 from labels import migrations
+from labels.actions.credentials import note_credentials, revoke_outdated_credentials
 from labels.actions.images import remove_photo_tags
 from labels.actions.indexing import request_indexing
 from labels.actions.jobs import Progress
@@ -92,8 +93,10 @@ def restore(file: Path, progress: Progress, *, overwrite: bool) -> list[str]:
         with connection.cursor() as cursor:
             outdated = set(_stored_files(cursor))
         note_what_will_be_undone(path)
+        note_credentials()
         progress("Restoring the database.")
         copy_in(path)
+        revoke_outdated_credentials()
         _index_anew()
         # A page or a follower may still hold a number that was given out after the backup.
         for model in (Assignment, LabelClass):

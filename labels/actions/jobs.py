@@ -137,7 +137,9 @@ def run_job_on_own_thread(project_id: int, kind: Job.Kind, subject: int) -> None
             with suppress(LeaseLost), lease.held():
                 _WORK[kind](lease)
         except Exception:
-            logger.exception("The %s job of project %s failed", kind, project_id)
+            # A worker that is stopping lets it start no more threads, and the sweep resumes it.
+            if threading.main_thread().is_alive():
+                logger.exception("The %s job of project %s failed", kind, project_id)
         finally:
             connection.close()
 

@@ -12,7 +12,7 @@ from labels.actions import backup, rewinding
 from labels.actions.answering import set_label
 from labels.actions.classes import add_classes
 from labels.actions.jobs import run_job, silent
-from labels.actions.people import add_member
+from labels.actions.people import add_member, set_random_password
 from labels.actions.projects import create_project
 from labels.actions.webhooks import (
     add_webhook,
@@ -216,3 +216,15 @@ def test_what_was_erased_since_the_backup_is_erased_again(request, team, rewind,
     ann.refresh_from_db()
     assert (ann.name, ann.user) == (f"anonymous #{ann.pk}", None)
     check_project(team.project)
+
+
+def test_a_revoked_token_and_an_old_password_do_not_come_back(team, rewind):
+    ann, bob, user = team.api("ann"), team.api("bob"), team.member("ann").user
+    set_random_password(user)
+    rewind.back_up()
+    current = set_random_password(user)
+    user.tokens.all().delete()
+    rewind.restore()
+    ann.call("GET", "/projects/", expect=401)
+    bob.call("GET", "/projects/")
+    assert team.member("ann").user.check_password(current)
