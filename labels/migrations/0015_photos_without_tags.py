@@ -7,6 +7,6 @@ class Migration(migrations.Migration):
     # A photo's old file is deleted only once its row is committed.
     atomic = False
 
-    dependencies = [("labels", "0014_followers")]
+    dependencies = [("labels", "0014_followers_and_archiving")]
 
     operations = [migrations.RunPython(lambda *_: remove_photo_tags(), migrations.RunPython.noop)]

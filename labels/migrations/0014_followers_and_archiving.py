@@ -1,26 +1,82 @@
-"""Archiving and deleting projects, admins as authors in the Log, and readable names of settings."""
+"""A job for each webhook, restores that followers see, archiving, and forms that count once."""
 
 import datetime
+from typing import Any
 
 import django.core.validators
 import django.db.models.deletion
+from django.apps.registry import Apps
 from django.conf import settings
 from django.db import migrations, models
 
 import labels.rules.flows
 
 
+def keep_message_ids(apps: Apps, schema_editor: Any) -> None:
+    """They were made from the secret, and a retry must keep its id."""
+    webhooks = apps.get_model("labels", "Webhook").objects.using(schema_editor.connection.alias)
+    webhooks.update(salt=models.F("secret"))
+
+
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('labels', '0016_time_of_first_answer'),
+        ('labels', '0013_django_6'),
     ]
 
     operations = [
+        migrations.CreateModel(
+            name='Deletion',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('slug', models.CharField(max_length=64)),
+                ('name', models.CharField(max_length=150)),
+                ('items', models.PositiveBigIntegerField()),
+                ('created_at', models.DateTimeField(auto_now_add=True, verbose_name='deleted at')),
+            ],
+            options={
+                'verbose_name': 'deleted project',
+            },
+        ),
+        migrations.CreateModel(
+            name='Restore',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('created_at', models.DateTimeField()),
+                ('last_announcement_id', models.BigIntegerField()),
+                ('last_position', models.BigIntegerField()),
+                ('new_position', models.BigIntegerField()),
+                ('sequence_offset', models.BigIntegerField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Submission',
+            fields=[
+                ('page', models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ('content', models.CharField(max_length=64)),
+                ('created_at', models.DateTimeField(db_index=True)),
+                ('is_done', models.BooleanField(default=False)),
+                ('location', models.TextField(blank=True)),
+            ],
+        ),
         migrations.AlterModelManagers(
             name='user',
             managers=[
             ],
+        ),
+        migrations.RemoveConstraint(
+            model_name='job',
+            name='job_unique',
+        ),
+        migrations.AddField(
+            model_name='announcement',
+            name='lost_item',
+            field=models.CharField(blank=True, db_default='', default='', max_length=255),
+        ),
+        migrations.AddField(
+            model_name='assignment',
+            name='blind_at',
+            field=models.DateTimeField(null=True),
         ),
         migrations.AddField(
             model_name='change',
@@ -28,14 +84,54 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL),
         ),
         migrations.AddField(
+            model_name='check',
+            name='was_flagged',
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
             model_name='guidelines',
             name='admin',
             field=models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL),
         ),
         migrations.AddField(
+            model_name='job',
+            name='subject',
+            field=models.BigIntegerField(db_default=0, default=0),
+        ),
+        migrations.AddField(
+            model_name='member',
+            name='followed_on',
+            field=models.DateField(editable=False, null=True),
+        ),
+        migrations.AddField(
+            model_name='project',
+            name='flag_threshold',
+            field=models.FloatField(default=0.1, help_text='Experts get a flag only if the label is at least this likely to be wrong.', validators=[django.core.validators.MinValueValidator(0.0), django.core.validators.MaxValueValidator(1.0)]),
+        ),
+        migrations.AddField(
             model_name='project',
             name='is_archived',
             field=models.BooleanField(db_default=False, default=False, editable=False, verbose_name='archived'),
+        ),
+        migrations.AddField(
+            model_name='webhook',
+            name='former_secrets',
+            field=models.JSONField(default=dict, editable=False),
+        ),
+        migrations.AddField(
+            model_name='webhook',
+            name='is_gone',
+            field=models.BooleanField(default=False, editable=False),
+        ),
+        migrations.AddField(
+            model_name='webhook',
+            name='salt',
+            field=models.CharField(default='', editable=False, max_length=64),
+        ),
+        migrations.AlterField(
+            model_name='announcement',
+            name='topic',
+            field=models.CharField(choices=[('label.final', 'label.final'), ('label.changed', 'label.changed'), ('label.withdrawn', 'label.withdrawn'), ('run.finished', 'run.finished'), ('feed.restored', 'feed.restored')], max_length=16),
         ),
         migrations.AlterField(
             model_name='job',
@@ -102,19 +198,29 @@ class Migration(migrations.Migration):
             name='nightly_at',
             field=models.TimeField(default=datetime.time(3, 0), help_text='Retrains at this time if any label has changed.', verbose_name='time of the nightly run'),
         ),
-        migrations.CreateModel(
-            name='Deletion',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('slug', models.CharField(max_length=64)),
-                ('name', models.CharField(max_length=150)),
-                ('items', models.PositiveBigIntegerField()),
-                ('created_at', models.DateTimeField(auto_now_add=True, verbose_name='deleted at')),
-                ('by', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('project', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='deletion', to='labels.project')),
-            ],
-            options={
-                'verbose_name': 'deleted project',
-            },
+        migrations.AddConstraint(
+            model_name='job',
+            constraint=models.UniqueConstraint(fields=('project', 'kind', 'subject'), name='job_unique'),
         ),
+        migrations.AddField(
+            model_name='deletion',
+            name='by',
+            field=models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL),
+        ),
+        migrations.AddField(
+            model_name='deletion',
+            name='project',
+            field=models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='deletion', to='labels.project'),
+        ),
+        migrations.AddField(
+            model_name='restore',
+            name='project',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='labels.project'),
+        ),
+        migrations.AddField(
+            model_name='submission',
+            name='signed_in',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL),
+        ),
+        migrations.RunPython(keep_message_ids),
     ]
