@@ -3,7 +3,8 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import batched
+from itertools import batched, groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Q
@@ -15,8 +16,9 @@ from labels.models import Check, Decision, Item, Project, Score
 from labels.models.bulk import insert_all, update_all
 from labels.queries.access import items_of
 from labels.queries.chunks import rows_in_chunks
+from labels.rules.flows import Reason
 from labels.rules.sampling import sample_key, sample_size
-from labels.rules.words import SETTLED_SOURCES, Source, State
+from labels.rules.words import SETTLED_SOURCES, State
 
 
 class _Label(NamedTuple):
@@ -83,13 +85,28 @@ def _labels_before_experts(project: Project) -> Iterator[_Label]:
     """Leaving out the labels that experts corrected would flatter the rest."""
     final = items_of(project).filter(state=State.FINAL, is_erased=False)
     for chunk in rows_in_chunks(final, "label", "source", "draw", "is_gold"):
-        settled = [row[0] for row in chunk if row[2] in SETTLED_SOURCES]
-        rulings = Decision.objects.filter(item__in=settled, source__in=SETTLED_SOURCES)
-        earlier = dict(rulings.order_by("-id").values_list("item", "previous_label"))
+        earlier = _labels_until_settled([row[0] for row in chunk if row[2] in SETTLED_SOURCES])
         for item_id, label_id, source, draw, is_gold in chunk:
             if source in SETTLED_SOURCES:
                 if before := earlier.get(item_id):
                     before = project.successors.get(before, before)
                     yield _Label(-sample_key(draw), item_id, before, before == label_id)
-            elif not (is_gold and source == Source.IMPORT):
+            elif not is_gold:
                 yield _Label(-sample_key(draw), item_id, label_id, None)
+
+
+def _labels_until_settled(item_ids: list[int]) -> dict[int, int | None]:
+    """None for a gold or a provisional label, which the sample could not have drawn."""
+    history = Decision.objects.filter(item__in=item_ids).order_by("item", "id")
+    steps = history.values_list("item", "reason", "state", "source", "label")
+    labels = {}
+    for item_id, own in groupby(steps, itemgetter(0)):
+        before, is_gold = None, False
+        for _, reason, state, source, label_id in own:
+            if source in SETTLED_SOURCES:
+                break
+            before = label_id if state == State.FINAL else None
+            if reason in (Reason.GOLD, Reason.NOT_GOLD):
+                is_gold = reason == Reason.GOLD
+        labels[item_id] = None if is_gold else before
+    return labels

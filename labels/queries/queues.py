@@ -109,6 +109,7 @@ def unchecked_sample(project_id: int) -> QuerySet[Item]:
         checks__is_right__isnull=True,
         checks__label=F("label"),
         state=State.FINAL,
+        is_gold=False,
         is_erased=False,
     )
     return sampled.exclude(source__in=SETTLED_SOURCES)

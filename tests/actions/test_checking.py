@@ -3,6 +3,7 @@ import random
 import pytest
 
 from labels.actions.answering import set_label
+from labels.actions.gold import set_gold
 from labels.actions.projects import update_project
 from labels.models import Check
 from labels.queries.records import precision_by_class
@@ -54,6 +55,36 @@ def test_labels_that_experts_corrected_out_of_turn_do_not_skew_an_unfinished_sam
     assert 0 < precisions(team)["ok"].hits == precisions(team)["ok"].cases
     team.work(lambda name, key: ("ok", "scam")[int(key[1:]) % 2], ["eve"], "expert")
     assert (precisions(team)["ok"].hits, precisions(team)["ok"].cases) == (9, 10)
+
+
+def sampled_ids():
+    return set(Check.objects.filter(is_current=True).values_list("item__external_id", flat=True))
+
+
+def test_gold_stays_out_of_the_sample_when_an_expert_settles_it(team):
+    team.import_items(separable(30), label_column="label", gold=True)
+    team.import_labeled(separable(2, start=30))
+    eve = team.member("eve")
+    set_gold(eve, team.item("i0"), False)
+    for number in range(31):
+        set_label(eve, team.item(f"i{number}"), ("ok", "scam")[number % 2])
+    # These two were ordinary labels when the expert came to them.
+    set_gold(eve, team.item("i0"), True)
+    set_gold(eve, team.item("i30"), True)
+    team.retrain()
+    assert sampled_ids() == {"i0", "i30", "i31"}
+    set_gold(eve, team.item("i31"), True)
+    assert team.take("eve", "expert") is None
+
+
+def test_a_provisional_label_stays_out_of_the_sample_when_an_expert_settles_it(new_team):
+    team = new_team("adaptive")
+    team.add_items(2)
+    item = team.item(team.answer("ann", "ok"))
+    assert item.state == "provisional"
+    set_label(team.member("eve"), item, "scam")
+    team.retrain()
+    assert not sampled_ids()
 
 
 def test_flags_cannot_crowd_out_the_sample(team):
