@@ -13,10 +13,10 @@ SCAMS = "/p/demo-scam-accounts/"
 # Who looks, where, what to wait for, and the picture's height.
 PAGES = {
     "review": ("demo-reviewer", f"{SCAMS}review/", "#task .item", 520),
-    "expert": ("demo-expert", f"{SCAMS}expert/", "#task .item", 560),
-    "overview": ("demo-lead", SCAMS, ".tiles", 700),
-    "run": ("demo-lead", f"{SCAMS}runs/1/", ".plot", 880),
-    "verify": ("demo-lead", "/p/demo-test-set/verify/", ".plot", 700),
+    "expert": ("demo-expert", f"{SCAMS}expert/", "#task .item", 610),
+    "overview": ("demo-lead", SCAMS, ".tiles", 760),
+    "run": ("demo-lead", f"{SCAMS}runs/1/", ".plot", 945),
+    "verify": ("demo-lead", "/p/demo-test-set/verify/", ".plot", 820),
 }
 
 
