@@ -1,3 +1,4 @@
+import gc
 import random
 import shutil
 
@@ -23,8 +24,10 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"transactional_db", "blank_site"} & set(item.fixturenames):
             item.add_marker("database")
-    # The longest test starts first, so that the other worker does the rest meanwhile.
-    items.sort(key=lambda item: item.path.name != "test_real_votes.py")
+    # The long tests start first, so that no worker is left alone with one at the end.
+    items.sort(key=lambda item: item.path.parent.name not in ("end_to_end", "replay", "releases"))
+    # What is loaded by now stays, and walking through it took a tenth of the tests' time.
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

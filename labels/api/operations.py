@@ -9,6 +9,7 @@ from django.conf import settings
 from django.http import HttpResponseBase
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -69,8 +70,8 @@ def operation(
             for name, values in request.query_params.lists():
                 if len(set(values)) > 1:
                     raise Invalid(f"{quote(name)} takes one value, and was given several.")
-            # A call that takes no keys refuses them too, or a `dry_run` would erase for real.
-            if query or request.query_params:
+            # A write that takes no keys refuses them too, or a `dry_run` would erase for real.
+            if query or (request.query_params and request.method not in SAFE_METHODS):
                 call.query = parsed(query or Shape, request.query_params.dict())
             if body or (not described_body and request.data):
                 call.body = parsed(body or Shape, request.data, partial=request.method == "PATCH")

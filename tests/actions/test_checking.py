@@ -36,6 +36,7 @@ def test_the_experts_sample_measures_each_classs_precision(team):
         team.retrain()
 
 
+@pytest.mark.one_database
 def test_the_sample_follows_the_labels_as_they_grow(team):
     import_blank(team, ["ok", "scam"] * 50)
     team.retrain()
@@ -46,6 +47,7 @@ def test_the_sample_follows_the_labels_as_they_grow(team):
     assert sum(int(key[1:]) < 100 for key in current) < 12
 
 
+@pytest.mark.one_database
 def test_labels_that_experts_corrected_out_of_turn_do_not_skew_an_unfinished_sample(team):
     import_blank(team, ["ok", "scam"] * 100)
     team.retrain()
@@ -87,6 +89,7 @@ def test_a_provisional_label_stays_out_of_the_sample_when_an_expert_settles_it(n
     assert not sampled_ids()
 
 
+@pytest.mark.one_database
 def test_flags_cannot_crowd_out_the_sample(team):
     team.import_labeled(separable(300, flipped=30))
     team.retrain()

@@ -47,6 +47,7 @@ def test_ties_come_before_flags(team):
     assert team.answer("eve", "ok", "expert") == "tied"
 
 
+@pytest.mark.one_database
 def test_a_settled_item_is_not_flagged_again_even_if_the_model_still_objects(team):
     worst = flagged(team)[0]
     team.answer("eve", team.item(worst).label.name, "expert")
@@ -55,6 +56,7 @@ def test_a_settled_item_is_not_flagged_again_even_if_the_model_still_objects(tea
     assert [flag.state for flag in team.item(worst).flags.all()] == ["confirmed"]
 
 
+@pytest.mark.one_database
 def test_experts_answers_feed_the_next_run(team):
     before = team.project.run.figures["accuracy"]
     for n in range(12):
@@ -112,6 +114,7 @@ def test_a_flag_that_one_expert_skips_goes_to_another(team):
     assert team.take("lea", "expert").item.external_id == worst
 
 
+@pytest.mark.one_database
 def test_a_label_that_its_reviews_all_but_prove_is_not_worth_an_experts_time(new_team):
     team = new_team(slug="reviewed")
     rows = separable(200, flipped=12)
@@ -125,6 +128,7 @@ def test_a_label_that_its_reviews_all_but_prove_is_not_worth_an_experts_time(new
     assert max(doubted) < 0.1
 
 
+@pytest.mark.one_database
 def test_a_run_whose_model_is_useless_says_where_its_flags_come_from(new_team):
     team = new_team(slug="votes")
     path = shared_path("inputs/other-tools/useless-model-votes.csv")

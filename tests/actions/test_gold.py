@@ -37,6 +37,7 @@ def test_each_reviewer_meets_each_gold_item_once_and_its_label_stands(team):
     assert team.export()["g0"]["confidence"] == 1
 
 
+@pytest.mark.one_database
 def test_gold_is_mixed_in_at_the_projects_share_and_never_comes_alone(new_team):
     team = new_team("single", gold_share=0.2)
     add_gold(team, 100)
@@ -97,6 +98,7 @@ def test_a_question_on_gold_reaches_an_expert_and_looks_like_any_other(team):
     check_project(team.project)
 
 
+@pytest.mark.one_database
 def test_gold_shows_who_is_wrong_where_no_two_reviews_meet(team):
     add_gold(team, 20)
     team.add_items(100)

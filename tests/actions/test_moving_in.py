@@ -56,6 +56,7 @@ def save(team, content, name="export.json"):
 
 @pytest.mark.parametrize("name", EXPORTS)
 @pytest.mark.parametrize("is_told", [True, False])
+@pytest.mark.one_database
 def test_a_real_export_keeps_its_ids_and_reviewers(new_team, name, is_told):
     team = new_team(classes=["ok", "spam", "abuse"] * is_told)
     path, options = (
@@ -214,6 +215,7 @@ def test_large_images_lie_in_the_storage_and_look_the_same_from_outside(
     assert lea.get("/p/p/image/?id=b.png").content == content
 
 
+@pytest.mark.one_database
 def test_the_shared_files_give_their_results(new_team):
     def imported(name, classes=("ok", "scam"), **options):
         team = new_team(slug=name.replace(".", "-"), classes=classes, staff={})

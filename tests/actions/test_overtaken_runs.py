@@ -50,6 +50,7 @@ def retrain_during(team, monkeypatch):
 
 
 @pytest.mark.parametrize("cause", CHANGES)
+@pytest.mark.one_database
 def test_another_run_follows(team, retrain_during, cause):
     retrain_during(CHANGES[cause])
     assert Job.objects.get(kind="retrain", due_at__isnull=False).cause == cause
@@ -71,6 +72,7 @@ def test_an_item_that_was_erased_meanwhile_is_not_flagged(team, retrain_during):
 
 
 @pytest.mark.parametrize("cause", ["classes merged", "reviews voided"])
+@pytest.mark.one_database
 def test_the_adaptive_flow_makes_no_label_final_until_the_next_run(team, cause):
     rows = separable(60, start=200)
     team.import_items([{"id": row["id"], "x": row["x"], "y": row["y"]} for row in rows])

@@ -77,6 +77,7 @@ def test_the_budget_is_spent_exactly_and_can_be_raised_while_items_arrive(team):
     assert (rules[0], rules.count("further")) == ("weighed", busiest.review_count - 1)
 
 
+@pytest.mark.one_database
 def test_further_reviews_go_to_the_answers_that_the_model_doubts(team):
     rows = separable(80)
     team.import_items([{"id": row["id"], "x": row["x"]} for row in rows])
@@ -103,6 +104,7 @@ def test_lowering_the_budget_takes_back_the_reviews_that_nobody_holds(team):
 
 
 @pytest.mark.parametrize("budget", [0.9, 21.0, float("nan")])
+@pytest.mark.one_database
 def test_a_budget_out_of_range_is_refused(team, budget):
     with pytest.raises(Invalid, match="from 1 to 20"):
         update_project(team.project, budget=budget)

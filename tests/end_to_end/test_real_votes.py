@@ -1,5 +1,6 @@
 """The whole loop, through a running server, worker and beat, on real people's votes."""
 
+import os
 import random
 import threading
 from collections import defaultdict
@@ -8,10 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from benchmarks.app.load import Client
+from tests.samples import write_csv
 from tests.services import wait_for
 from tests.shared import read_rows, read_truth, shared_path
 
 pytestmark = pytest.mark.one_database
+# The other items' votes are imported, which takes a hundredth of the time.
+LIVE_ITEMS = int(os.environ.get("LIVE_ITEMS", 1000))
 
 
 def test_sentiment_polarity_from_import_to_corrected_export(site):
@@ -27,6 +31,14 @@ def test_sentiment_polarity_from_import_to_corrected_export(site):
 
     site.run("create_project", "p", "--classes", "neg,pos")
     site.run("import_items", "p", folder / "items.csv")
+    for key in rng.sample(sorted(votes), max(len(votes) - LIVE_ITEMS, 0)):
+        given[key] = votes[key][: 2 if votes[key][0] == votes[key][1] else 3]
+    if earlier := [
+        {"item_id": key, "reviewer": f"earlier-{at}", "label": label}
+        for key, labels in given.items()
+        for at, label in enumerate(labels)
+    ]:
+        site.run("import_reviews", "p", write_csv(site.folder / "earlier.csv", earlier))
     site.serve()
     joining = ("--project", "p", "--role", "reviewer", "--token")
     clients = [Client(site.url, site.run("add_user", f"r{n}", *joining)) for n in range(8)]

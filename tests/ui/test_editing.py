@@ -23,6 +23,7 @@ def visit(team):
     return lambda address: OpenPage(browser, f"/p/p/{address}")
 
 
+@pytest.mark.one_database
 def test_settings_end_as_if_each_person_had_changed_only_their_own(team, visit):
     options = {
         "name": ["a", "b", "c"], "description": ["", "x\ny", "z"], "hold_minutes": [5, 10, 20],

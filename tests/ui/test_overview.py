@@ -97,6 +97,7 @@ def test_the_label_error_follows_the_experts_corrections_with_or_without_a_new_r
     assert overview(team)["error"].share.value == pytest.approx(0.05, abs=0.01)
 
 
+@pytest.mark.one_database
 def test_the_sample_finds_the_errors_that_the_model_has_learned(team):
     team.import_labeled(separable(600))
     team.retrain()
@@ -107,6 +108,7 @@ def test_the_sample_finds_the_errors_that_the_model_has_learned(team):
     assert 0.7 < share.value < 564 / 600 <= share.high
 
 
+@pytest.mark.one_database
 def test_with_more_flags_than_the_page_reads_the_estimate_still_falls(team, monkeypatch):
     monkeypatch.setattr("labels.queries.label_error.MOST_ROWS", 5)
     team.import_labeled(separable(240, flipped=24))
@@ -180,6 +182,7 @@ def compared(team):
     return strip_tags(lea.get(address).text)
 
 
+@pytest.mark.one_database
 def test_a_comparison_on_a_handful_of_the_rare_class_says_that_they_are_too_few(team):
     team.import_labeled([row for n, row in enumerate(separable(340)) if n % 2 == 0 or n < 40])
     text = compared(team)
@@ -187,6 +190,7 @@ def test_a_comparison_on_a_handful_of_the_rare_class_says_that_they_are_too_few(
     assert "AUC" not in text
 
 
+@pytest.mark.one_database
 def test_the_positive_class_is_never_one_that_was_merged_away(new_team):
     team = new_team(classes=["ok", "fine", "scam"])
     team.import_labeled(separable(200))
@@ -195,6 +199,7 @@ def test_the_positive_class_is_never_one_that_was_merged_away(new_team):
     assert "The positive class is “scam”" in compared(team)
 
 
+@pytest.mark.one_database
 def test_a_runs_page_compares_trainings_on_both_kinds_of_held_out_items(team):
     rows = separable(200)
     team.import_items([{"id": row["id"], "x": row["x"]} for row in rows])
