@@ -17,7 +17,7 @@ class LabelsConfig(AppConfig):
 def _create_search_index(**_: Any) -> None:
     """Not in a migration, which would never try again where the database refused it."""
     # Django looks at every name in this module before the models can load, lazy ones too.
-    from labels.actions.indexing import create_index
+    from labels.actions.importing.indexing import create_index
 
     create_index()
 

@@ -2,13 +2,15 @@
 
 from celery import shared_task
 
-from labels.actions import erasing, jobs, sweeping
+from labels.actions import sweeping
+from labels.actions.jobs import dispatch
+from labels.actions.retention import erasing
 from labels.models import Job
 
 
 @shared_task(name="labels.run_job")
 def run_job(project_id: int, kind: str, subject: int = 0) -> None:
-    run = jobs.run_job_on_own_thread if kind == Job.Kind.DELIVER else jobs.run_job
+    run = dispatch.run_job_on_own_thread if kind == Job.Kind.DELIVER else dispatch.run_job
     run(project_id, Job.Kind(kind), subject)
 
 

@@ -9,7 +9,8 @@ from django.contrib.auth.models import Permission
 from django.contrib.contenttypes.models import ContentType
 from django.db import connection, connections, transaction
 
-from labels.models import Item, search_index
+from labels.db import search_index
+from labels.models import Item
 from labels.web import throttle
 from pruning import RobustClassifier
 from pruning.robust.linear import Linear

@@ -6,9 +6,9 @@ from django.db.models import F
 
 from labels.models import Announcement, Assignment, Check, Decision, Flag, Review
 from labels.queries.access import items_of
-from labels.queries.overview import team_of, totals_of
-from labels.queries.queues import started
-from labels.queries.records import reviewers_of
+from labels.queries.reports.overview import team_of, totals_of
+from labels.queries.reports.reviewer_stats import reviewers_of
+from labels.queries.reviewing.queues import started
 
 
 def check_project(project):

@@ -8,13 +8,13 @@ from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
-from labels.actions import people
-from labels.actions.answering import skip, submit_answer
-from labels.actions.assigning import take_next
 from labels.actions.exporting import export_labels
-from labels.actions.importing import import_file
-from labels.actions.projects import create_project
-from labels.actions.retraining import retrain_now
+from labels.actions.importing.lifecycle import import_file
+from labels.actions.learning.retraining import retrain_now
+from labels.actions.people import members
+from labels.actions.projects.projects import create_project
+from labels.actions.reviewing.answering import skip, submit_answer
+from labels.actions.reviewing.assigning import take_next
 from labels.formats import FileOptions, Source
 from labels.models import Assignment, Import, Item, Member, Project, Queue, Run, Score
 from tests.samples import write_csv
@@ -62,7 +62,7 @@ class Team:
         self.folder, self.slug = folder, slug
         self.pk = create_project(slug, classes, flow, **rest).pk
         for name, role in staff.items():
-            people.add_member(self.project, name, role)
+            members.add_member(self.project, name, role)
 
     @property
     def project(self):
@@ -170,7 +170,7 @@ class Team:
         return {row["id"]: row for row in map(json.loads, lines)}
 
     def api(self, name):
-        token = people.issue_token(self.member(name).user)
+        token = members.issue_token(self.member(name).user)
         return Api(headers={"Authorization": f"Token {token}"})
 
     def browser(self, name):

@@ -13,7 +13,7 @@ def time_files(site: Site, count: int, figures: Figures) -> None:
     figures.command("import_items", site, "import_items", "p", "items.csv", memory=True)
     figures.command("import_reviews", site, "import_reviews", "p", "reviews.csv", memory=True)
     figures.command("retrain", site, "retrain", "p", memory=True)
-    indexing = "from labels.actions.jobs import *; run_job(1, 'index')"
+    indexing = "from labels.actions.jobs.dispatch import *; run_job(1, 'index')"
     figures.command("the search index", site, "shell", "--command", indexing)
     figures.command("export_reviews, CSV", site, "export_reviews", "p", "-o", "r.csv", memory=True)
     for ending in ("jsonl", "csv", "parquet", "xlsx")[: 4 if count <= MOST_FOR_ALL else 1]:

@@ -93,7 +93,7 @@ def inside(site: Site, code: str) -> str:
 def tokens_for(site: Site, slug: str, role: str, names: Sequence[str]) -> list[str]:
     return inside(
         site,
-        "from labels.actions.people import *\n"
+        "from labels.actions.people.members import *\n"
         f"for name in {list(names)}:\n"
         f"    member = add_member(Project.objects.get(slug={slug!r}), name, {role!r})\n"
         "    print(issue_token(member.user))",

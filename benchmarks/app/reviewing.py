@@ -35,7 +35,7 @@ def _add_scored_items(site: Site, prefix: str, texts: Texts, count: int) -> None
     """A small project has too few open items for a steady rate."""
     rows = [{"id": f"{prefix}{n}", "text": texts.item()[0]} for n in range(count)]
     site.run("import_items", "p", write_csv(site.folder / "more.csv", rows))
-    inside(site, "from labels.actions.jobs import *; run_job(1, 'score')")
+    inside(site, "from labels.actions.jobs.dispatch import *; run_job(1, 'score')")
 
 
 def time_review_page(browser: httpx.Client, figures: Figures) -> None:

@@ -57,7 +57,7 @@ def time_varied(site: Site, count: int, seed: int, figures: Figures) -> None:
     figures.command("import_items", site, "import_items", "p", plain, *labeled, memory=True)
     figures.command("the same file again", site, "import_items", "p", plain, *labeled)
     figures.command("retrain", site, "retrain", "p", memory=True)
-    indexing = "from labels.actions.jobs import *; run_job(1, 'index')"
+    indexing = "from labels.actions.jobs.dispatch import *; run_job(1, 'index')"
     figures.command("the search index", site, "shell", "--command", indexing)
     _time_people(site, figures)
 
@@ -104,6 +104,6 @@ def _time_people(site: Site, figures: Figures) -> None:
         load = under_load(people, next_and_submit, lambda done: done < 300)
         figures.add(f"next + submit, {name}", load.rate, "a second")
         site.query("UPDATE labels_project SET flow = 'adaptive'")
-        inside(site, "from labels.actions.jobs import *; request_job_now(1, 'resettle')")
+        inside(site, "from labels.actions.jobs.dispatch import *; request_job_now(1, 'resettle')")
     server.terminate()
     server.wait()

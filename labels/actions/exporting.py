@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 from django.db.models import QuerySet
 
-from labels.actions.importing import wait_for_import
-from labels.actions.jobs import Progress, silent
-from labels.actions.journal import record
+from labels.actions.audit_log import record
+from labels.actions.importing.lifecycle import wait_for_import
+from labels.actions.jobs.dispatch import Progress, silent
 from labels.formats import ReviewRow, write_labels, write_rows
 from labels.models import Change, Item, Member, Project
-from labels.queries.export import label_rows, review_rows
+from labels.queries.items.export import label_rows, review_rows
 
 
 def export_labels(

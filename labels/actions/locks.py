@@ -7,11 +7,11 @@ from collections.abc import Collection
 
 from django.db.models import Model, Q, QuerySet
 
+from labels.db.prepared import among, prepared
 from labels.errors import NotFound
 from labels.models import Field, Item, LabelClass, Member, Project, Purse, User, Webhook
-from labels.models.prepared import among, prepared
 from labels.queries.access import RUN_DETAILS, require_unarchived
-from labels.queries.cases import Case, load_cases
+from labels.queries.reviewing.cases import Case, load_cases
 
 
 def lock_member(member: Member) -> Member:

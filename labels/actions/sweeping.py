@@ -6,20 +6,20 @@ from django.db import transaction
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
-from labels.actions.assigning import release_expired, rewind_search
-from labels.actions.jobs import request_job, wake_worker
-from labels.actions.leases import waiting_for_a_worker
-from labels.actions.projects import plan_nightly_run
-from labels.actions.resettling import CASES_PER_STEP
+from labels.actions.importing.uploads import discard_old_drafts
+from labels.actions.jobs.dispatch import request_job, wake_worker
+from labels.actions.jobs.leases import waiting_for_a_worker
+from labels.actions.projects.projects import plan_nightly_run
+from labels.actions.reviewing.assigning import release_expired, rewind_search
+from labels.actions.reviewing.resettling import CASES_PER_STEP
+from labels.actions.reviewing.tallying import FEWEST_TO_MERGE, merge_tallies
 from labels.actions.submissions import forget_old_submissions
-from labels.actions.tallying import FEWEST_TO_MERGE, merge_tallies
-from labels.actions.uploads import discard_old_drafts
 from labels.models import Assignment, Heartbeat, Job, Member, Project, Schedule, Tally
 from labels.models.jobs import PENDING
 from labels.queries.access import existing_projects
-from labels.queries.budget import wave_is_due
-from labels.queries.changes import anything_has_changed, enough_has_changed
-from labels.queries.webhooks import has_work, ready_webhooks
+from labels.queries.delivery.webhooks import has_work, ready_webhooks
+from labels.queries.reviewing.budget import wave_is_due
+from labels.queries.reviewing.changes import anything_has_changed, enough_has_changed
 from labels.queries.workers import SWEEP
 from labels.rules.flows import Flow
 

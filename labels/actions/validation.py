@@ -4,7 +4,7 @@ from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import models
 
 from labels.errors import Invalid
-from labels.rules.words import MAX_NOTE_LENGTH
+from labels.rules.enums import MAX_NOTE_LENGTH
 
 
 def check(row: models.Model) -> None:

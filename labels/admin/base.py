@@ -15,7 +15,7 @@ from labels.actions.locks import lock_for_edit
 from labels.errors import Refused
 from labels.models import Import, Project, User
 from labels.queries.access import existing_projects
-from labels.queries.overview import MOST_COUNTED
+from labels.queries.reports.overview import MOST_COUNTED
 from labels.web.editing import EditForm
 from labels.web.parameters import page_in
 

@@ -9,16 +9,17 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html_join
 from django.utils.text import Truncator
 
-from labels.actions.answering import set_label
+from labels.actions.reviewing.answering import set_label
 from labels.admin.base import ThroughActions, without_staged
 from labels.admin.filters import LabelFilter
 from labels.errors import Forbidden
-from labels.formats import decode_data, display, pictures
+from labels.formats import decode_data, display
+from labels.formats.images import pictures
 from labels.models import Item, Project
 from labels.models.people import EXPERT_ROLES
-from labels.queries.history import history_of
-from labels.queries.queues import active_members
-from labels.queries.words import with_words
+from labels.queries.items.history import history_of
+from labels.queries.items.text_search import with_words
+from labels.queries.reviewing.queues import active_members
 
 
 class ItemForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -73,7 +74,7 @@ class ItemAdmin(ThroughActions):
         return format_html_join("", "<p><b>{}</b>: {}</p>", pairs)
 
     def history(self, item: Item) -> str:
-        return render_to_string("item.html#history", {"history": history_of(item)})
+        return render_to_string("items/item.html#history", {"history": history_of(item)})
 
     def history_view(
         self, request: HttpRequest, object_id: str, extra_context: Any = None

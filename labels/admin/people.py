@@ -5,9 +5,9 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from labels.actions import people
-from labels.actions.inviting import admins_password_link
-from labels.actions.links import invitation_link
+from labels.actions.people import members
+from labels.actions.people.inviting import admins_password_link
+from labels.actions.people.links import invitation_link
 from labels.admin.base import Editable, Record, TabularInline, admin_of, reporting
 from labels.errors import Conflict
 from labels.models import Member, Token, User
@@ -42,8 +42,8 @@ class UserAdmin(Editable):
             changes["is_staff"] = changes["is_superuser"]
         if not change and User.objects.named(obj.username):
             raise Conflict(f"There is already a person {obj.username!r}.")
-        obj.pk = people.open_account(obj.username).pk
-        people.update_account(obj, admin_of(request), **changes)
+        obj.pk = members.open_account(obj.username).pk
+        members.update_account(obj, admin_of(request), **changes)
         if not change and obj.is_active:
             link = invitation_link(User.objects.get(pk=obj.pk))
             self.message_user(request, f"One-time link for {obj}: {link}")
@@ -59,7 +59,7 @@ class UserAdmin(Editable):
     def show_tokens(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
         for user in queryset:
             with reporting(request):
-                token = people.issue_token(user)
+                token = members.issue_token(user)
                 self.message_user(request, f"Token for {user}, shown once: {token}")
 
 
@@ -86,10 +86,10 @@ class MemberAdmin(Editable):
 
     def save_model(self, request: HttpRequest, obj: Member, form: Any, change: bool) -> None:
         if change:
-            people.update_member(obj, admin_of(request), **form.changes)
+            members.update_member(obj, admin_of(request), **form.changes)
         else:
             name = form.cleaned_data["user"].username
-            added = people.add_member(obj.project, name, obj.role, admin_of(request))
+            added = members.add_member(obj.project, name, obj.role, admin_of(request))
             obj.pk, obj.name = added.pk, added.name
 
 
@@ -103,7 +103,7 @@ class TokenAdmin(Record):
     @admin.action(description="Revoke the selected tokens", permissions=["revoke"])
     def revoke(self, request: HttpRequest, queryset: QuerySet[Token]) -> None:
         for token in queryset:
-            people.revoke_token(token)
+            members.revoke_token(token)
         self.message_user(request, "The tokens no longer work.")
 
     def has_revoke_permission(self, request: HttpRequest) -> bool:

@@ -6,13 +6,13 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from labels.actions import classes, projects
-from labels.actions.deleting import delete_project
-from labels.actions.inviting import start_project
+from labels.actions.people.inviting import start_project
+from labels.actions.projects import classes, projects
+from labels.actions.retention.deleting import delete_project
 from labels.admin.base import Editable, Record, TabularInline, admin_of, reporting
 from labels.errors import Invalid, NotFound
 from labels.models import Deletion, Field, LabelClass, Project, Schedule
-from labels.queries.overview import gate_status, totals_of
+from labels.queries.reports.overview import gate_status, totals_of
 from labels.web.editing import EditForm
 
 

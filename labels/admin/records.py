@@ -12,8 +12,8 @@ from django.utils.html import format_html
 from labels.admin.base import Record, without_staged
 from labels.admin.filters import LabelFilter
 from labels.models import Decision, Flag, Import, Item, Member, Project, Review, Run
-from labels.queries.history import explain
-from labels.queries.records import members_named
+from labels.queries.items.history import explain
+from labels.queries.reports.reviewer_stats import members_named
 
 
 class ItemRecord(Record):

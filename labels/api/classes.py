@@ -3,14 +3,14 @@
 from django.db import transaction
 from rest_framework import serializers
 
-from labels.actions import classes
-from labels.actions.projects import FIELD_SETTINGS, update_fields
+from labels.actions.projects import classes
+from labels.actions.projects.projects import FIELD_SETTINGS, update_fields
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, page_in, page_of
 from labels.api.shapes import ModelShape, Shape
 from labels.errors import NotFound
 from labels.models import Field, LabelClass
-from labels.queries.policy import class_named, class_of
+from labels.queries.reviewing.policy import class_named, class_of
 
 
 class Class(ModelShape):

@@ -5,16 +5,16 @@ from typing import Any
 from django.db.models import QuerySet
 from rest_framework import serializers
 
-from labels.actions import webhooks
-from labels.actions.announcing import note_follower, read_feed
+from labels.actions.delivery import webhooks
+from labels.actions.delivery.outbox import note_follower, read_feed
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, next_address, page, page_of
 from labels.api.shapes import Count, Shape
 from labels.errors import NotFound
 from labels.models import Delivery, Webhook
-from labels.queries.feed import payloads_of
-from labels.queries.webhooks import webhook_of, with_backlog
-from labels.rules.announcements import OPTIONAL_TOPICS
+from labels.queries.delivery.feed import payloads_of
+from labels.queries.delivery.webhooks import webhook_of, with_backlog
+from labels.rules.events import OPTIONAL_TOPICS
 
 _TOPICS = [each.value for each in OPTIONAL_TOPICS]
 

@@ -8,7 +8,8 @@ from drf_spectacular.types import OpenApiTypes
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from labels.actions import exporting, importing, uploads
+from labels.actions import exporting
+from labels.actions.importing import lifecycle, uploads
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, page_in, page_of
 from labels.api.replies import in_api_words
@@ -16,7 +17,7 @@ from labels.api.shapes import ModelShape, Shape
 from labels.errors import Invalid, NotFound
 from labels.formats import WRITERS, FileOptions, Source
 from labels.models import Import, Job
-from labels.queries.verification import corrected_set
+from labels.queries.reports.verification import corrected_set
 from labels.web.downloads import download
 
 ROWS = {"application/json": {"type": "array", "items": {"type": "object"}}}
@@ -203,7 +204,7 @@ def rows_in(call: Call) -> Source | None:
 
 def _import_rows(call: Call, kind: Import.Kind) -> Response:
     is_dry_run = call.query.pop("dry_run")
-    read = importing.check_file if is_dry_run else importing.import_or_queue
+    read = lifecycle.check_file if is_dry_run else lifecycle.import_or_queue
     options = FileOptions(**call.query, encoding="utf-8")
     if (rows := rows_in(call)) is None:
         nothing = Import(

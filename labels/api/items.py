@@ -7,10 +7,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 from rest_framework import serializers
 
-from labels.actions import erasing
-from labels.actions.answering import set_label
-from labels.actions.gold import set_gold
-from labels.actions.referring import MOST_AT_ONCE, ask_for_another_review, send_to_experts
+from labels.actions.retention import erasing
+from labels.actions.reviewing.answering import set_label
+from labels.actions.reviewing.gold import set_gold
+from labels.actions.reviewing.referring import MOST_AT_ONCE, ask_for_another_review, send_to_experts
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, page, page_of
 from labels.api.shapes import Count, Shape, text
@@ -18,13 +18,13 @@ from labels.errors import Invalid
 from labels.formats import LabelRow, decode_data, in_blocks
 from labels.models import Item, Review, Role
 from labels.queries.access import item_for, items_named, items_of
-from labels.queries.export import as_review_rows, label_rows
-from labels.queries.feed import last_sequence_of
-from labels.queries.history import history_of, label_row_of
-from labels.queries.policy import class_named
-from labels.queries.records import reviewer_named
-from labels.queries.search import Search, matching_items, reviews_by
-from labels.rules.words import MAX_NOTE_LENGTH, Source, State, Verdict
+from labels.queries.delivery.feed import last_sequence_of
+from labels.queries.items.export import as_review_rows, label_rows
+from labels.queries.items.history import history_of, label_row_of
+from labels.queries.items.search import Search, matching_items, reviews_by
+from labels.queries.reports.reviewer_stats import reviewer_named
+from labels.queries.reviewing.policy import class_named
+from labels.rules.enums import MAX_NOTE_LENGTH, Source, State, Verdict
 
 _SENDERS = {"experts": send_to_experts, "review": ask_for_another_review}
 

@@ -7,12 +7,13 @@ from django.db.models import QuerySet
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from labels.actions import erasing, inviting, people, voiding
+from labels.actions.people import inviting, members, voiding
+from labels.actions.retention import erasing
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, page, page_of
 from labels.api.shapes import Count, Shape
 from labels.models import Member, Role
-from labels.queries.records import members_named, reviewer_of, reviewers_of
+from labels.queries.reports.reviewer_stats import members_named, reviewer_of, reviewers_of
 
 
 class MemberQuery(PageQuery):
@@ -101,14 +102,14 @@ def change_member(call: Call, member_id: int) -> object:
             (voiding.suspend if body["suspended"] else voiding.reinstate)(call.member, member)
         names = {"role": "role", "active": "is_active"}
         if changes := {name: body[key] for key, name in names.items() if key in body}:
-            people.update_member(member, call.member, **changes)
+            members.update_member(member, call.member, **changes)
     return _one(call, member_id)
 
 
 @operation("Remove a member", {204: None})
 def remove_member(call: Call, member_id: int) -> None:
     """They lose access at once. Their reviews stand."""
-    people.update_member(reviewer_of(call.project, member_id), call.member, is_active=False)
+    members.update_member(reviewer_of(call.project, member_id), call.member, is_active=False)
 
 
 @operation("Void a member's reviews", {202: Voiding})

@@ -12,7 +12,7 @@ from prometheus_client.registry import Collector
 
 from labels.errors import Forbidden
 from labels.queries.access import user_with_token
-from labels.queries.metrics import MEANINGS, samples
+from labels.queries.reports.metrics import MEANINGS, samples
 from labels.web.throttle import admit_stranger
 
 

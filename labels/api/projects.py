@@ -6,23 +6,23 @@ from zoneinfo import ZoneInfo, available_timezones
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from labels.actions import deleting
-from labels.actions.inviting import start_project
-from labels.actions.projects import (
+from labels.actions.people.inviting import start_project
+from labels.actions.projects.projects import (
     SCHEDULE_SETTINGS,
     SETTINGS,
     set_archived,
     update_project,
     update_schedule,
 )
+from labels.actions.retention import deleting
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, page_in, page_of
 from labels.api.shapes import ModelShape, Shape
 from labels.models import Change, Member, Project, Schedule
 from labels.queries.access import memberships_of
-from labels.queries.overview import gate_status, pending_jobs, totals_of
+from labels.queries.reports.overview import gate_status, pending_jobs, totals_of
 from labels.queries.workers import worker_is_running
-from labels.rules.words import MAX_CLASSES, MAX_GUIDELINES
+from labels.rules.enums import MAX_CLASSES, MAX_GUIDELINES
 
 
 class Membership(ModelShape):

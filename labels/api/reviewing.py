@@ -5,14 +5,14 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from labels.actions import answering
-from labels.actions.assigning import MAX_AHEAD, take_next
+from labels.actions.reviewing import answering
+from labels.actions.reviewing.assigning import MAX_AHEAD, take_next
 from labels.api.operations import Call, operation
 from labels.api.shapes import Shape
 from labels.models import Assignment, Queue
 from labels.queries.access import assignment_of, member_of
-from labels.queries.blind import Task
-from labels.rules.words import OPEN_VERDICTS
+from labels.queries.reviewing.blind import Task
+from labels.rules.enums import OPEN_VERDICTS
 
 
 class NextQuery(Shape):

@@ -7,17 +7,17 @@ from drf_spectacular.types import OpenApiTypes
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from labels.actions.projects import request_retraining
-from labels.actions.uploaded_models import remove_uploaded_model
+from labels.actions.learning.uploaded_models import remove_uploaded_model
+from labels.actions.projects.projects import request_retraining
 from labels.api.files import ROWS, rows_in
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, page_in, page_of
 from labels.api.shapes import ModelShape, Shape
 from labels.models import Flag, Run
-from labels.queries.runs import run_of
-from labels.queries.verification import findings_of, standings_of, uploaded_model_of
+from labels.queries.learning.runs import run_of
+from labels.queries.reports.verification import findings_of, standings_of, uploaded_model_of
 from labels.web.downloads import download_model
-lazy from labels.actions.predicting import score_with_current_model
+lazy from labels.actions.learning.predicting import score_with_current_model
 
 _FIGURES = ("labeled", "accuracy", "balanced_accuracy", "baseline_accuracy")
 

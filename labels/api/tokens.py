@@ -2,7 +2,7 @@
 
 from rest_framework import serializers
 
-from labels.actions import people
+from labels.actions.people import members
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, page_in, page_of
 from labels.api.shapes import ModelShape
@@ -31,10 +31,10 @@ def list_tokens(call: Call) -> object:
 @operation("Make a token", {201: IssuedToken}, role=None, body=OwnToken)
 def issue_token(call: Call) -> object:
     """It acts as you, in all of your projects."""
-    secret = people.issue_token(call.user, **call.body)
+    secret = members.issue_token(call.user, **call.body)
     return {**OwnToken(Token.objects.get(digest=Token.digest_of(secret))).data, "token": secret}
 
 
 @operation("Revoke a token", {204: None}, role=None)
 def revoke_token(call: Call, token_id: int) -> None:
-    people.revoke_token(token_of(call.user, token_id))
+    members.revoke_token(token_of(call.user, token_id))

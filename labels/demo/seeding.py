@@ -8,21 +8,21 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-from labels.actions import people
-from labels.actions.answering import skip, submit_answer
-from labels.actions.assigning import take_next
-from labels.actions.importing import import_file
-from labels.actions.jobs import Progress
-from labels.actions.projects import create_project
-from labels.actions.retraining import retrain_now
+from labels.actions.importing.lifecycle import import_file
+from labels.actions.jobs.dispatch import Progress
+from labels.actions.learning.retraining import retrain_now
+from labels.actions.people import members
+from labels.actions.projects.projects import create_project
+from labels.actions.reviewing.answering import skip, submit_answer
+from labels.actions.reviewing.assigning import take_next
 from labels.demo import cleaning
 from labels.demo.digits import digits
 from labels.demo.example import Example
 from labels.demo.scam_accounts import scam_accounts
 from labels.formats import FileOptions, Source
 from labels.models import Assignment, Import, Member, Project, Role
+from labels.rules.enums import Choice
 from labels.rules.flows import Facts, Flow, Policy, decide
-from labels.rules.words import Choice
 
 ADMIN = "demo-admin"
 TEAM = {
@@ -56,10 +56,10 @@ def seed_demo(progress: Progress) -> None:
 
 def fresh_sign_ins() -> list[tuple[str, str, str]]:
     """(role, name, password), with passwords that replace those of the last start."""
-    people.update_account(people.open_account(ADMIN), is_staff=True, is_superuser=True)
+    members.update_account(members.open_account(ADMIN), is_staff=True, is_superuser=True)
     roles = {**TEAM, ADMIN: "admin"}
     return [
-        (role, name, people.set_random_password(people.open_account(name)))
+        (role, name, members.set_random_password(members.open_account(name)))
         for name, role in roles.items()
     ]
 
@@ -67,7 +67,7 @@ def fresh_sign_ins() -> list[tuple[str, str, str]]:
 def _seed(project: Project, example: Example) -> None:
     rng = random.Random(2)
     for name, role in TEAM.items():
-        people.add_member(project, name, role)
+        members.add_member(project, name, role)
     _import(project, Import.Kind.ITEMS, example.items)
     gold = [row | {"label": example.truth[str(row["id"])]} for row in example.items[:GOLD_ITEMS]]
     _import(project, Import.Kind.ITEMS, gold, label_column="label", gold=True)
@@ -94,7 +94,7 @@ def _seed_test_set(progress: Progress) -> None:
     progress(f"Preparing the example {project.name!r}.")
     items, predictions, truth = cleaning.digits_with_wrong_labels()
     for name, role in TEAM.items():
-        people.add_member(project, name, role)
+        members.add_member(project, name, role)
     _import(project, Import.Kind.ITEMS, items, label_column="label", probabilities="p_")
     _import(project, Import.Kind.PREDICTIONS, predictions)
     retrain_now(project)

@@ -3,20 +3,20 @@
 A format is a `Table` subclass, a writer or both, each with one entry in `registry`.
 """
 
-from labels.formats import pictures
 from labels.formats.answer_key import labels_by_id
 from labels.formats.blocks import in_blocks
-from labels.formats.export import LabelRow, ReviewRow
+from labels.formats.export_columns import LabelRow, ReviewRow
 from labels.formats.faults import BadFile, quote
-from labels.formats.items import ItemFile, ItemRecord, NewField
-from labels.formats.leaks import REPEATS_LABEL, LabelEchoes
+from labels.formats.images import pictures
 from labels.formats.opening import open_table
 from labels.formats.options import FileOptions
 from labels.formats.preview import Preview, preview_of
 from labels.formats.registry import WRITERS, export_format, write_labels, write_rows
-from labels.formats.reviews import Details, ReviewFile, ReviewRecord, decode_details
+from labels.formats.schema.items import ItemFile, ItemRecord, NewField
+from labels.formats.schema.leaks import REPEATS_LABEL, LabelEchoes
+from labels.formats.schema.reviews import Details, ReviewFile, ReviewRecord, decode_details
 from labels.formats.source import Source
-from labels.formats.table import Table
+from labels.formats.tables.table import Table
 from labels.formats.values import (
     agrees_with,
     decode_data,

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from labels.formats.classes import ClassMatcher
 from labels.formats.faults import quote
 from labels.formats.opening import open_table
 from labels.formats.options import FileOptions
+from labels.formats.schema.classes import ClassMatcher
 
 
 def labels_by_id(path: Path, options: FileOptions, known: Sequence[str]) -> dict[str, str]:

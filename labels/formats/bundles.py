@@ -9,7 +9,7 @@ from pathlib import Path
 
 from labels.formats.faults import BadFile, quote
 from labels.formats.source import Source
-from labels.rules.words import name_key
+from labels.rules.enums import name_key
 
 _LITTER = ("__macosx", "thumbs.db", "desktop.ini")
 _UNPACKABLE = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)

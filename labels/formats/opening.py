@@ -5,19 +5,19 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from labels.formats import pictures
 from labels.formats.bundles import files_in, is_folder
 from labels.formats.faults import BadFile, listing, naming, quote
-from labels.formats.image_folder import Images, ImageTable
-from labels.formats.json_table import JsonTable
+from labels.formats.filetypes.json_table import JsonTable
+from labels.formats.images import pictures
+from labels.formats.images.image_folder import Images, ImageTable
+from labels.formats.images.split_tables import SplitTables
 from labels.formats.options import FileOptions
 from labels.formats.peers import argilla, crowds, doccano, judgments, label_studio, prodigy, sheet
-from labels.formats.record_table import Record
 from labels.formats.registry import PARQUET_ENDINGS, TABLE_ENDINGS, WORKBOOK_ENDINGS, read_table
 from labels.formats.source import Source
-from labels.formats.split_tables import SplitTables
-from labels.formats.table import Table
-lazy from labels.formats.array_table import ArrayTable
+from labels.formats.tables.record_table import Record
+from labels.formats.tables.table import Table
+lazy from labels.formats.filetypes.array_table import ArrayTable
 
 # More tables than this beside the images are notes on single images, not a list of them.
 _MOST_LISTS = 10

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from labels.formats.faults import BadFile
-from labels.formats.table import Table
+from labels.formats.tables.table import Table
 
 ROWS = 5
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from labels.errors import Invalid
-from labels.formats.export import LabelRow
+from labels.formats.export_columns import LabelRow
 from labels.formats.faults import BadFile, quote
 from labels.formats.options import FileOptions
 from labels.formats.source import Source
-from labels.formats.table import Table
-lazy from labels.formats import (
+from labels.formats.tables.table import Table
+lazy from labels.formats.filetypes import (
     csv_format,
     json_format,
     jsonl_format,

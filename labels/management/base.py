@@ -9,7 +9,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from labels.actions.importing import check_file, import_file
+from labels.actions.importing.lifecycle import check_file, import_file
 from labels.errors import Invalid
 from labels.formats import FileOptions, Source, export_format
 from labels.management.output import write_file

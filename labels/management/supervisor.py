@@ -19,7 +19,7 @@ from django.conf import settings
 from django.db import connection
 from filelock import FileLock
 
-from labels.actions.jobs import QUICK_QUEUE, TRAINING_QUEUE
+from labels.actions.jobs.dispatch import QUICK_QUEUE, TRAINING_QUEUE
 from labels.errors import Conflict, Invalid
 lazy from labels.broker import app
 

@@ -1,6 +1,6 @@
 from django.db import migrations
 
-lazy from labels.actions.images import remove_photo_tags
+lazy from labels.actions.importing.images import remove_photo_tags
 
 
 class Migration(migrations.Migration):

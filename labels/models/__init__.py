@@ -1,13 +1,13 @@
 """Tables and constraints. Deciding is left to `labels.rules` and `labels.actions`."""
 
-from labels.models.announcements import Announcement, Delivery, Restore, Webhook
+from labels.db.lookups import Among
+from labels.models.audit_log import Change, Deletion, Guidelines
 from labels.models.budgets import Purse
+from labels.models.events import Announcement, Delivery, Restore, Webhook
 from labels.models.history import Decision
 from labels.models.imports import Contender, Import, Prediction, StagedAnswer
 from labels.models.items import Item
 from labels.models.jobs import Heartbeat, Job, Schedule
-from labels.models.journal import Change, Deletion, Guidelines
-from labels.models.lookups import Among
 from labels.models.people import Invitation, Member, Role, Token, User
 from labels.models.projects import Field, LabelClass, Project
 from labels.models.quality import Check, Record

@@ -1,13 +1,13 @@
 from django.db import models
 from django.db.models import Q
 
+from labels.db.references import LASTING
 from labels.models.choices import choices_of
 from labels.models.items import Item
 from labels.models.people import Member
 from labels.models.projects import LabelClass, Project
-from labels.models.references import LASTING
+from labels.rules.enums import Source, State
 from labels.rules.flows import Reason
-from labels.rules.words import Source, State
 
 
 class Decision(models.Model):

@@ -1,8 +1,8 @@
 from django.db import models
 
+from labels.db.references import LASTING
 from labels.models.items import Item
 from labels.models.projects import LabelClass, Project
-from labels.models.references import LASTING
 
 
 class Import(models.Model):

@@ -1,18 +1,18 @@
 from django.db import models
 from django.db.models import F, Q
 
+from labels.db.references import LASTING
 from labels.models.choices import choices_of
 from labels.models.projects import LabelClass, Project
-from labels.models.references import LASTING
+from labels.rules.enums import Source, State, Verdict
 from labels.rules.flows import Reason
-from labels.rules.words import Source, State, Verdict
 
 LABELED_STATES = [State.PROVISIONAL.value, State.FINAL.value]
 UNSTARTED = Q(state=State.OPEN.value, slots=0)
 
 
 class Item(models.Model):
-    """One thing to label, and where it stands. Only `actions.settling` moves it on."""
+    """One thing to label, and where it stands. Only `actions.reviewing.settling` moves it on."""
 
     project = models.ForeignKey(Project, models.PROTECT, **LASTING)
     external_id = models.CharField("id", max_length=255)

@@ -5,7 +5,7 @@ from django.contrib.auth.models import AbstractUser, UserManager
 from django.db import models
 from django.utils.crypto import salted_hmac
 
-from labels.rules.words import name_key
+from labels.rules.enums import name_key
 
 # It is generic only in the type stubs.
 if TYPE_CHECKING:

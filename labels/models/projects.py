@@ -4,13 +4,13 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q, QuerySet
 
+from labels.db.prepared import prepared
 from labels.models.choices import choices_of
-from labels.models.prepared import prepared
 from labels.rules.budget import DEFAULT_BUDGET, MAX_BUDGET
 from labels.rules.confidence import FLAG_THRESHOLD
+from labels.rules.enums import NEVER_SHOWN, FieldKind
 from labels.rules.flows import FLOW_NAMES, Flow
 from labels.rules.sampling import USUAL_CHECKS
-from labels.rules.words import NEVER_SHOWN, FieldKind
 lazy from labels.models.runs import Run
 
 SHARE = [MinValueValidator(0.0), MaxValueValidator(1.0)]

@@ -1,12 +1,12 @@
 from django.db import models
 from django.db.models import Q
 
+from labels.db.references import LASTING
 from labels.models.choices import choices_of
 from labels.models.items import Item
 from labels.models.people import Member
 from labels.models.projects import LabelClass, Project
-from labels.models.references import LASTING
-from labels.rules.words import Choice
+from labels.rules.enums import Choice
 
 
 class Queue(models.TextChoices):

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from django.db import models
 from django.db.models import Q
 
+from labels.db.references import LASTING
 from labels.models.items import Item
 from labels.models.projects import LabelClass, Project
-from labels.models.references import LASTING
 
 
 class Run(models.Model):

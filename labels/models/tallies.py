@@ -10,7 +10,7 @@ class Tally(models.Model):
     """
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_constraint=False)
-    # JSON, from each key of `queries.tallies` to a whole number.
+    # JSON, from each key of `queries.reviewing.tallies` to a whole number.
     counts = models.TextField()
 
     def __str__(self) -> str:

@@ -6,9 +6,9 @@ from datetime import timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from labels.db.prepared import prepared
 from labels.errors import Conflict, Forbidden, NotFound
 from labels.models import Assignment, Deletion, Invitation, Item, Member, Project, Role, Token, User
-from labels.models.prepared import prepared
 
 # A run's large columns, which a reviewer's request never needs.
 RUN_DETAILS = ("weights", "figures", "parameters", "notes", "comparison")

@@ -2,7 +2,8 @@
 
 from django.core.files.storage import default_storage
 
-from labels.formats import agrees_with, pictures
+from labels.formats import agrees_with
+from labels.formats.images import pictures
 
 
 def image_path(item_id: int, name: str) -> str:

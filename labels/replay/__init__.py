@@ -1,7 +1,7 @@
 """A flow run over recorded votes, with the app's own rules and retraining. No Django."""
 
-from labels.replay.desk import Desk
 from labels.replay.flows import run_flow
 from labels.replay.recording import Recording, read_recording, read_truth
+from labels.replay.simulation import Desk
 
 __all__ = ["Desk", "Recording", "read_recording", "read_truth", "run_flow"]

@@ -4,12 +4,12 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
-from labels.replay.desk import Desk, Entry
 from labels.replay.recording import Recording
+from labels.replay.simulation import Desk, Entry
 from labels.rules.budget import DEFAULT_BUDGET, Candidate, Ledger, plan_wave
+from labels.rules.enums import State
 from labels.rules.flows import AUDIT_ROUTES, Flow, Reason
 from labels.rules.gate import WARM_UP_ITEMS
-from labels.rules.words import State
 
 # The app rests between runs for longer, the longer they take. A replay has no clock, so it waits
 # until the labels have grown by this part.

@@ -17,7 +17,7 @@ from labels.formats import (
     open_table,
 )
 from labels.rules.confidence import Vote
-from labels.rules.words import name_key
+from labels.rules.enums import name_key
 from labels.training import Content, FieldSpec, Inputs, read_inputs
 
 

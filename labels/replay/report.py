@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from labels.replay.desk import Desk
 from labels.replay.recording import Recording
+from labels.replay.simulation import Desk
+from labels.rules.enums import State
 from labels.rules.flows import Reason
-from labels.rules.words import State
 
 MOST_CLASSES_LISTED = 20
 

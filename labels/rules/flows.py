@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from labels.rules.confidence import Belief, Vote
+from labels.rules.enums import Source, State, Verdict
 from labels.rules.gate import DISPUTED, Audit, Gate
 from labels.rules.weighing import CONFIDENT, weigh
-from labels.rules.words import Source, State, Verdict
 
 
 class Flow(StrEnum):

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from labels.rules.enums import Choice, Source, Verdict
 from labels.rules.flows import Outcome, Reason
-from labels.rules.words import Choice, Source, Verdict
 
 _VERDICTS = {
     Choice.GIVEN: Verdict.NON_ERROR,

@@ -1,6 +1,6 @@
 """From a project's items to a fitted model, scores, reviewers' records, flags and a gate."""
 
-from labels.training.inputs import Inputs, read_inputs
+from labels.training.features.inputs import Inputs, read_inputs
 from labels.training.model import Model
 from labels.training.run import NotEnoughLabels, Training, train
 from labels.training.snapshot import Content, FieldSpec, Reviews, Snapshot

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from labels.training.answers import Answers
-from labels.training.folds import FOLDS
-from labels.training.inputs import Inputs
+from labels.training.features.folds import FOLDS
+from labels.training.features.inputs import Inputs
 from labels.training.model import fit_without, unanswered_items
 from pruning.arrays import Floats
 

@@ -7,8 +7,8 @@ import numpy as np
 from labels.errors import Refused
 from labels.rules.sampling import Z, share_with_interval
 from labels.training.answers import Answers
-from labels.training.first_answers import first_reviews
-from labels.training.inputs import Inputs
+from labels.training.features.inputs import Inputs
+from labels.training.gate.first_answers import first_reviews
 from labels.training.snapshot import Snapshot
 from pruning import Metrics, RankPruningClassifier, compare_training
 from pruning.arrays import Ints, Matrix, as_dense

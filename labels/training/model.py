@@ -6,11 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from labels.rules.words import FieldKind
-from labels.training import check_rows, storage
+from labels.rules.enums import FieldKind
+from labels.training import storage
 from labels.training.answers import Answers
-from labels.training.folds import FOLDS
-from labels.training.inputs import Inputs, Rows
+from labels.training.features import check_rows
+from labels.training.features.folds import FOLDS
+from labels.training.features.inputs import Inputs, Rows
 from pruning import RobustClassifier
 from pruning.arrays import Floats, Ints
 from pruning.robust.blending import Blend, fit_blends

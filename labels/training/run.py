@@ -10,16 +10,16 @@ from labels.rules.confidence import Judge
 from labels.rules.gate import WARM_UP_ITEMS, Gate
 from labels.training.ablation import Ablation, ablate_probabilities
 from labels.training.answers import Answers
+from labels.training.features.folds import FOLDS
+from labels.training.features.inputs import Inputs, NoInputs
 from labels.training.findings import Finding, find_suspicious, find_suspicious_checks
-from labels.training.folds import FOLDS
-from labels.training.inputs import Inputs, NoInputs
+from labels.training.gate.thresholds import GateClosed, fit_gate
 from labels.training.model import Model
 from labels.training.quality import accuracy_figures, tracks_the_labels
 from labels.training.records import ReviewerRecord, records_of
 from labels.training.snapshot import Snapshot
 from labels.training.storage import library_versions
 from labels.training.summaries import confused_pairs, error_figures
-from labels.training.thresholds import GateClosed, fit_gate
 from labels.training.verification import find_by_margin
 from labels.training.weights import judge_of, skills_of
 from pruning import rank_prune

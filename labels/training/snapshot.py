@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from labels.rules.confidence import FLAG_THRESHOLD
-from labels.rules.words import FieldKind
+from labels.rules.enums import FieldKind
 from pruning.arrays import Ints, Mask
 
 

@@ -17,13 +17,13 @@ from pruning.estimators import xgboost_error
 # Raise this when the features, the folds or a stored class's attributes change.
 FORMAT = 2
 TRUSTED_TYPES = [
-    "labels.training.encoders.CategoryEncoder",
-    "labels.training.encoders.EmbeddingEncoder",
-    "labels.training.encoders.ImageEncoder",
-    "labels.training.encoders.NumberEncoder",
-    "labels.training.encoders.ProbabilityEncoder",
-    "labels.training.encoders.TextEncoder",
-    "labels.training.features.Features",
+    "labels.training.features.encoders.CategoryEncoder",
+    "labels.training.features.encoders.EmbeddingEncoder",
+    "labels.training.features.encoders.ImageEncoder",
+    "labels.training.features.encoders.NumberEncoder",
+    "labels.training.features.encoders.ProbabilityEncoder",
+    "labels.training.features.encoders.TextEncoder",
+    "labels.training.features.matrix.Features",
     "labels.training.model.Model",
     "pruning.robust.blending.Blend",
     "pruning.robust.classifier.RobustClassifier",
@@ -34,7 +34,7 @@ TRUSTED_TYPES = [
     "pruning.robust.splits.Splits",
     "pruning.robust.trees.PrunedTrees",
     "pruning.robust.trees.Trees",
-    "pruning.robust.words.Words",
+    "pruning.robust.naive_bayes.Words",
     "xgboost.core.Booster",
 ]
 _PACKAGES = {"sklearn": "scikit-learn"}

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from labels.training.features.inputs import Rows
 from labels.training.findings import Finding
-from labels.training.inputs import Rows
 from labels.training.snapshot import Snapshot
 from pruning import find_label_issues, label_margins
 from pruning.arrays import Floats

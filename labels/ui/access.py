@@ -6,7 +6,7 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponseBase
 from django.views.decorators.cache import never_cache
 
-from labels.actions.tallying import merge_tallies
+from labels.actions.reviewing.tallying import merge_tallies
 from labels.models import Member, Role, User
 from labels.queries.access import member_of
 

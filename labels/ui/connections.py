@@ -6,13 +6,13 @@ from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_http_methods
 
-from labels.actions import webhooks
-from labels.actions.people import issue_token, revoke_token
+from labels.actions.delivery import webhooks
+from labels.actions.people.members import issue_token, revoke_token
 from labels.errors import Invalid
 from labels.models import Delivery, Member, Role, Webhook
 from labels.queries.access import token_of
-from labels.queries.feed import payloads_of
-from labels.queries.webhooks import webhook_of, with_backlog
+from labels.queries.delivery.feed import payloads_of
+from labels.queries.delivery.webhooks import webhook_of, with_backlog
 from labels.ui.access import for_members, signed_in
 from labels.ui.forms import AddressForm, TokenForm, WebhookForm
 from labels.ui.pages import page, refusing_in, reporting, save_edit
@@ -43,7 +43,7 @@ def connections(request: HttpRequest, member: Member) -> HttpResponse:
     return page(
         request,
         member,
-        "connections",
+        "delivery/connections",
         token=token,
         tokens=user.tokens.order_by("id"),
         token_form=token_form,
@@ -90,7 +90,7 @@ def webhook(request: HttpRequest, member: Member, webhook_id: int) -> HttpRespon
     return page(
         request,
         member,
-        "webhook",
+        "delivery/webhook",
         webhook=subject,
         secret=secret,
         form=refused or AddressForm(instance=subject),

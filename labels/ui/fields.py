@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 from labels.formats import display
-from labels.queries.blind import ShownField
-from labels.rules.words import FieldKind
+from labels.queries.reviewing.blind import ShownField
+from labels.rules.enums import FieldKind
 
 # Inline raster images only: an address would be fetched from another host, and SVG can run.
 _INLINE_IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp);base64,[A-Za-z0-9+/=\s]+", re.I)

@@ -3,12 +3,12 @@ from typing import TYPE_CHECKING, Any
 from django import forms
 from django.contrib.auth.forms import UserCreationForm
 
-from labels.actions.inviting import MOST_AT_ONCE
+from labels.actions.people.inviting import MOST_AT_ONCE
 from labels.models import Field, LabelClass, Member, Project, Role, Schedule, User, Webhook
-from labels.queries.search import Search
-from labels.rules.announcements import OPTIONAL_TOPICS
+from labels.queries.items.search import Search
+from labels.rules.enums import MAX_GUIDELINES, Source, State
+from labels.rules.events import OPTIONAL_TOPICS
 from labels.rules.flows import Flow
-from labels.rules.words import MAX_GUIDELINES, Source, State
 from labels.web.editing import EditForm
 
 # It is generic only in the type stubs.

@@ -9,21 +9,21 @@ from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_GET, require_http_methods
 
-from labels.actions.answering import set_label
-from labels.actions.erasing import erase_items
-from labels.actions.gold import set_gold
-from labels.actions.referring import MOST_AT_ONCE, ask_for_another_review, send_to_experts
+from labels.actions.retention.erasing import erase_items
+from labels.actions.reviewing.answering import set_label
+from labels.actions.reviewing.gold import set_gold
+from labels.actions.reviewing.referring import MOST_AT_ONCE, ask_for_another_review, send_to_experts
 from labels.errors import Invalid, NotFound
 from labels.formats import decode_data
 from labels.models import Item, Member, Role
 from labels.queries.access import item_for, require_role
-from labels.queries.blind import ShownField
-from labels.queries.export import label_rows
-from labels.queries.history import history_of, label_row_of
 from labels.queries.images import whole_data
-from labels.queries.overview import MOST_COUNTED
-from labels.queries.search import glimpse_of, matching_ids, tallied_count
-from labels.rules.words import GOLD_SOURCES
+from labels.queries.items.export import label_rows
+from labels.queries.items.history import history_of, label_row_of
+from labels.queries.items.search import glimpse_of, matching_ids, tallied_count
+from labels.queries.reports.overview import MOST_COUNTED
+from labels.queries.reviewing.blind import ShownField
+from labels.rules.enums import GOLD_SOURCES
 from labels.ui.access import for_members
 from labels.ui.fields import arrange, is_inline_image
 from labels.ui.forms import SearchForm
@@ -65,7 +65,7 @@ def items(request: HttpRequest, member: Member) -> HttpResponse:
     return page(
         request,
         member,
-        "items",
+        "items/items",
         form=form,
         rows=[rows[item_id] for item_id in on_page],
         count=count - (not is_exact),
@@ -105,7 +105,7 @@ def item(request: HttpRequest, member: Member) -> HttpResponse:
     return page(
         request,
         member,
-        "item",
+        "items/item",
         item=found,
         row=row,
         history=history_of(found),

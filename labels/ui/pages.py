@@ -14,7 +14,7 @@ from django.views.decorators.http import require_GET
 from labels.actions.locks import lock_for_edit
 from labels.errors import Conflict, Invalid
 from labels.models import Member, Role
-from labels.queries.overview import pending_jobs
+from labels.queries.reports.overview import pending_jobs
 from labels.queries.workers import worker_is_running
 from labels.ui.access import for_members
 from labels.web.editing import EditForm

@@ -2,27 +2,16 @@ from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path, re_path
 
 from labels.models import Queue
-from labels.ui import (
-    accounts,
-    classes,
-    closing,
-    connections,
-    data,
-    items,
-    overview,
-    pages,
-    runs,
-    settings,
-    start,
-    team,
-    verify,
-    work,
-)
+from labels.ui import connections, items, pages, work
+from labels.ui.importing import data
+from labels.ui.people import accounts, team
+from labels.ui.projects import classes, closing, settings, wizard
+from labels.ui.reports import overview, runs, verify
 
 IN_A_PROJECT = [
     path("", overview.overview, name="overview"),
     path("welcome/<uidb64>/<token>/", accounts.Welcome.as_view(), name="welcome"),
-    path("start/<slug:step>/", start.start, name="start"),
+    path("start/<slug:step>/", wizard.start, name="start"),
     path("review/", work.work, {"queue": Queue.REVIEW}, name="review"),
     path("expert/", work.work, {"queue": Queue.EXPERT}, name="expert"),
     path("items/", items.items, name="items"),
@@ -52,8 +41,8 @@ IN_A_PROJECT = [
 urlpatterns = [
     path("", accounts.home, name="home"),
     path("projects/", accounts.projects, name="projects"),
-    path("projects/new/", start.new_project, name="new-project"),
-    path("sign-in/", LoginView.as_view(template_name="sign_in.html"), name="sign-in"),
+    path("projects/new/", wizard.new_project, name="new-project"),
+    path("sign-in/", LoginView.as_view(template_name="people/sign_in.html"), name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("password/", accounts.NewPassword.as_view(), name="password"),
     path("join/<slug:secret>/", accounts.join, name="join"),

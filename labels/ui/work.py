@@ -11,14 +11,14 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_http_methods
 
-from labels.actions.answering import hold_for_second_look, skip, submit_answer
-from labels.actions.assigning import release_holds, take_next
+from labels.actions.reviewing.answering import hold_for_second_look, skip, submit_answer
+from labels.actions.reviewing.assigning import release_holds, take_next
 from labels.errors import Invalid, Refused
 from labels.models import Member, Queue, Role
 from labels.queries.access import assignment_of, require_role
-from labels.queries.blind import Task, layout_of
-from labels.queries.progress import answered_since
-from labels.rules.words import MAX_NOTE_LENGTH, Choice
+from labels.queries.reports.progress import answered_since
+from labels.queries.reviewing.blind import Task, layout_of
+from labels.rules.enums import MAX_NOTE_LENGTH, Choice
 from labels.ui.access import for_members, signed_in
 from labels.ui.fields import arrange
 from labels.ui.tags.content import markdown
@@ -67,7 +67,7 @@ def work(request: HttpRequest, member: Member, queue: Queue) -> HttpResponse:
         require_role(member, Role.EXPERT)
     if request.method == "GET":
         context = {"queue": queue.value, "reasons": SKIP_REASONS, "longest_note": MAX_NOTE_LENGTH}
-        return render(request, "work.html", {"member": member, **context})
+        return render(request, "reviewing/work.html", {"member": member, **context})
     try:
         sync = msgspec.json.decode(request.body or b"{}", type=Sync)
     except msgspec.DecodeError as error:
@@ -136,7 +136,7 @@ def _render(task: Task) -> str:
         "is_panel": task.is_panel,
         "look": task.second_look,
     }
-    return render_to_string("task.html", context)
+    return render_to_string("reviewing/task.html", context)
 
 
 def _keys_for(names: list[str]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from itertools import chain
 from django.http import FileResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from labels.actions.journal import record
+from labels.actions.audit_log import record
 from labels.errors import NotFound
 from labels.formats import WRITERS
 from labels.models import Change, Member, Project, Run

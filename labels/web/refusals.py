@@ -9,8 +9,8 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
 
+from labels.db.outages import outage_in
 from labels.errors import Forbidden, Refused, ServerFault, TooMany
-from labels.models.outages import outage_in
 
 
 def refusal_reply(request: HttpRequest, refusal: Refused) -> HttpResponse:

@@ -10,7 +10,7 @@ from django.http import HttpRequest
 
 from labels.errors import TooMany
 from labels.models import User
-from labels.rules.words import name_key
+from labels.rules.enums import name_key
 
 # Far fewer than a member's, since a stranger's tries at a password or a link are guesses.
 STRANGERS_A_MINUTE = 120

@@ -10,9 +10,9 @@ from pruning.arrays import Floats, Ints, Matrix, as_dense, deal_folds, pick
 from pruning.estimators import MatrixClassifier, threads_for, xgboost_error
 from pruning.robust.ensemble import Ensemble
 from pruning.robust.linear import Kernel, Linear
+from pruning.robust.naive_bayes import Words
 from pruning.robust.scaling import Scaler
 from pruning.robust.task import Candidate, Task, even_flips
-from pruning.robust.words import Words
 lazy from pruning.robust.trees import PrunedTrees, Trees
 
 FOLDS = 5

@@ -16,16 +16,16 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from labels.actions.answering import set_label, skip, submit_answer
-from labels.actions.classes import merge_classes
-from labels.actions.erasing import erase_items
-from labels.actions.gold import set_gold
-from labels.actions.jobs import run_job
-from labels.actions.people import update_member
-from labels.actions.projects import update_project
-from labels.actions.referring import ask_for_another_review, send_to_experts
+from labels.actions.jobs.dispatch import run_job
+from labels.actions.people.members import update_member
+from labels.actions.people.voiding import reinstate, void_reviews
+from labels.actions.projects.classes import merge_classes
+from labels.actions.projects.projects import update_project
+from labels.actions.retention.erasing import erase_items
+from labels.actions.reviewing.answering import set_label, skip, submit_answer
+from labels.actions.reviewing.gold import set_gold
+from labels.actions.reviewing.referring import ask_for_another_review, send_to_experts
 from labels.actions.sweeping import sweep
-from labels.actions.voiding import reinstate, void_reviews
 from labels.errors import Refused
 from labels.models import Assignment, Item, Job
 from labels.rules.flows import Flow

@@ -5,8 +5,8 @@ from django.contrib import admin
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from labels.actions.people import update_account
-from labels.formats import pictures
+from labels.actions.people.members import update_account
+from labels.formats.images import pictures
 from labels.models import Deletion, Job, Member, Project, User
 from tests.samples import picture, separable
 

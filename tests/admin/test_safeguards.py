@@ -6,10 +6,10 @@ import pytest
 from django.core.management import call_command
 from django.test import Client
 
-from labels.actions.classes import add_classes, merge_classes, update_class
-from labels.actions.links import invitation_link
-from labels.actions.people import add_member, open_account, update_account, update_member
-from labels.actions.projects import update_fields, update_project, update_schedule
+from labels.actions.people.links import invitation_link
+from labels.actions.people.members import add_member, open_account, update_account, update_member
+from labels.actions.projects.classes import add_classes, merge_classes, update_class
+from labels.actions.projects.projects import update_fields, update_project, update_schedule
 from labels.errors import Conflict
 from labels.models import Deletion, Project, Token, User
 from tests.forms import OpenPage

@@ -2,10 +2,10 @@ import threading
 
 from django.db import connection, transaction
 
-from labels.actions import importing
-from labels.actions.answering import set_label
-from labels.actions.classes import merge_classes
-from labels.actions.voiding import void_reviews
+from labels.actions.importing import lifecycle
+from labels.actions.people.voiding import void_reviews
+from labels.actions.projects.classes import merge_classes
+from labels.actions.reviewing.answering import set_label
 from tests.samples import separable
 from tests.teams import together
 
@@ -50,9 +50,9 @@ def test_a_provisional_label_is_never_announced(new_team):
 
 
 def test_imported_labels_appear_only_once_the_import_is_published(team, monkeypatch):
-    lea, publish, seen = team.api("lea"), importing._publish, []
+    lea, publish, seen = team.api("lea"), lifecycle._publish, []
     monkeypatch.setattr(
-        importing, "_publish", lambda *given: seen.append(changes(lea)) or publish(*given)
+        lifecycle, "_publish", lambda *given: seen.append(changes(lea)) or publish(*given)
     )
     team.import_labeled(separable(1))
     set_label(team.member("eve"), team.item(), "scam")

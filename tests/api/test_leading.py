@@ -4,11 +4,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from labels.actions import importing
-from labels.actions.classes import rename_class
-from labels.actions.jobs import run_job
+from labels.actions.importing import lifecycle
+from labels.actions.jobs.dispatch import run_job
+from labels.actions.projects.classes import rename_class
 from labels.models import Item, Job
-from labels.queries import search
+from labels.queries.items import search
 from labels.training import Model
 from tests.samples import separable
 from tests.teams import Api
@@ -155,7 +155,7 @@ def test_long_imports_answer_with_an_address_that_tells_how_they_end(team, lea, 
         assert (reply.status_code, reply.json()["finished"]) == (202, False)
         return reply.headers["Location"]
 
-    monkeypatch.setattr(importing, "MOST_BYTES_AT_ONCE", 5)
+    monkeypatch.setattr(lifecycle, "MOST_BYTES_AT_ONCE", 5)
     addresses = [
         lea.call("POST", "items/", [{"id": "1", "text": "a"}], expect=202)["url"],
         upload(b"key;text\n2;b\n", id_column="key", dry_run="true"),

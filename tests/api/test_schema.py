@@ -9,9 +9,9 @@ from pathlib import Path
 from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.validation import validate_schema
 
-from labels.actions import outbound
-from labels.actions.people import issue_token
-from labels.actions.webhooks import add_webhook
+from labels.actions.delivery import outbound
+from labels.actions.delivery.webhooks import add_webhook
+from labels.actions.people.members import issue_token
 from labels.models import Announcement, Delivery
 from tests.samples import separable
 

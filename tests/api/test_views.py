@@ -2,7 +2,7 @@ from urllib.parse import quote
 
 import pytest
 
-from labels.actions.people import revoke_token, update_account, update_member
+from labels.actions.people.members import revoke_token, update_account, update_member
 from labels.models import Review, Token
 from tests.shared import shared_path
 from tests.teams import Api

@@ -1,7 +1,7 @@
 import stat
 import threading
 
-from labels.formats import pictures
+from labels.formats.images import pictures
 from tests.samples import picture, separable, write_csv
 from tests.sites import Site
 

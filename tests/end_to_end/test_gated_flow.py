@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from labels.actions.answering import submit_answer
-from labels.actions.jobs import run_job
+from labels.actions.jobs.dispatch import run_job
+from labels.actions.reviewing.answering import submit_answer
 from labels.models import Job
 from tests.shared import read_rows, read_truth, shared_path
 from tests.teams import STAFF

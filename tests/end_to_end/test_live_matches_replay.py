@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from labels.actions.jobs import run_job
+from labels.actions.jobs.dispatch import run_job
 from labels.actions.sweeping import sweep
 from labels.models import Job, Purse, Review
 from labels.replay import run_flow
@@ -17,7 +17,7 @@ SIZE = 300
 
 @pytest.mark.parametrize("flow", [Flow.GATED, Flow.ADAPTIVE])
 def test_the_live_app_spends_and_errs_as_replay_says(new_team, monkeypatch, flow):
-    monkeypatch.setattr("labels.queries.changes.REST_FACTOR", 0)
+    monkeypatch.setattr("labels.queries.reviewing.changes.REST_FACTOR", 0)
     recording, truth = simulate(SIZE, distance=2.5, team=MIXED_TEAM)
     names = [f"r{n}" for n in range(len(MIXED_TEAM))]
     team = new_team(flow, staff=dict.fromkeys(names, "reviewer"), budget=1.4, show_ids=True)

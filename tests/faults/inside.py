@@ -10,8 +10,8 @@ import django
 os.environ["DJANGO_SETTINGS_MODULE"] = "reviewflow.settings"
 django.setup()
 
-from labels.actions import people  # noqa: E402
-from labels.actions.projects import create_project  # noqa: E402
+from labels.actions.people import members  # noqa: E402
+from labels.actions.projects.projects import create_project  # noqa: E402
 from labels.models import Project, Review  # noqa: E402
 from reviewflow.database import prepare_database  # noqa: E402
 from tests.invariants import check_project  # noqa: E402
@@ -24,7 +24,7 @@ def set_up(teams):
     for flow, staff in json.loads(teams).items():
         project = create_project(flow, ["ok", "scam"], flow, budget=2)
         for name, role in staff.items():
-            tokens[name] = people.issue_token(people.add_member(project, name, role).user)
+            tokens[name] = members.issue_token(members.add_member(project, name, role).user)
     print(json.dumps(tokens))
 
 

@@ -8,10 +8,10 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
-from labels.actions import outbound
-from labels.actions.uploads import keep_upload
-from labels.actions.webhooks import add_webhook
-from labels.formats import pictures
+from labels.actions.delivery import outbound
+from labels.actions.delivery.webhooks import add_webhook
+from labels.actions.importing.uploads import keep_upload
+from labels.formats.images import pictures
 from labels.models import Announcement, Contender, Delivery, Import
 from labels.web import throttle
 from tests.samples import picture, separable

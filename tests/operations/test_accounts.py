@@ -1,9 +1,9 @@
 import pytest
 from django.test import Client
 
-from labels.actions.inviting import invite
-from labels.actions.links import invitation_link
-from labels.actions.people import add_member, set_random_password, update_member
+from labels.actions.people.inviting import invite
+from labels.actions.people.links import invitation_link
+from labels.actions.people.members import add_member, set_random_password, update_member
 from labels.web import throttle
 from tests.forms import OpenPage
 from tests.teams import Api

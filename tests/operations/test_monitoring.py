@@ -6,8 +6,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError, connection
 from prometheus_client.parser import text_string_to_metric_families
 
-from labels.actions import importing
-from labels.actions.jobs import run_job
+from labels.actions.importing import lifecycle
+from labels.actions.jobs.dispatch import run_job
 from labels.api import items
 from labels.models import Import, Job, Review
 from reviewflow import middleware
@@ -88,7 +88,7 @@ def test_an_upload_outlasts_an_outage_of_the_database(team, monkeypatch):
         "/api/v1/projects/p/imports/", {"file": SimpleUploadedFile("a.csv", b"id,t\n1,a\n")}
     )
     with monkeypatch.context() as patch, pytest.raises(OperationalError):  # noqa: PT012
-        patch.setattr(importing, "stage", fail_with(OperationalError()))
+        patch.setattr(lifecycle, "stage", fail_with(OperationalError()))
         run_job(team.pk, Job.Kind.IMPORT)
     Job.objects.update(due_at=team.project.created_at)
     run_job(team.pk, Job.Kind.IMPORT)

@@ -15,9 +15,10 @@ import yaml
 from django.core.management import call_command
 from django.db import connection
 
-from labels.actions import indexing
-from labels.actions.jobs import run_job
-from labels.models import Job, search_index
+from labels.actions.importing import indexing
+from labels.actions.jobs.dispatch import run_job
+from labels.db import search_index
+from labels.models import Job
 from tests.services import free_port, redis_server, wait_for
 from tests.shared import ROOT, missing
 from tests.sites import Site

@@ -4,7 +4,7 @@ import random
 
 import httpx
 
-from labels.formats import pictures
+from labels.formats.images import pictures
 from tests.samples import picture, separable, write_csv
 from tests.services import wait_for
 

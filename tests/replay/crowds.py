@@ -4,7 +4,7 @@ import numpy as np
 
 from labels.replay import Recording
 from labels.rules.confidence import Vote
-from labels.rules.words import FieldKind
+from labels.rules.enums import FieldKind
 from labels.training import Content, FieldSpec
 from tests.samples import write_csv
 from tests.training.snapshots import public_items

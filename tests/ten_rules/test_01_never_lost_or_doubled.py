@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 
-from labels.actions.answering import submit_answer
+from labels.actions.reviewing.answering import submit_answer
 from labels.models import Review
 from tests.samples import write_csv
 from tests.services import wait_for

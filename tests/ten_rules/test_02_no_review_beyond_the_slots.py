@@ -5,7 +5,7 @@ from django.db import IntegrityError
 from django.db.models import F
 from django.utils import timezone
 
-from labels.actions.answering import submit_answer
+from labels.actions.reviewing.answering import submit_answer
 from labels.errors import Conflict
 from labels.models import Assignment, Item, Review
 from tests.teams import together

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from labels.actions.answering import submit_answer
-from labels.actions.projects import update_fields, update_project
+from labels.actions.projects.projects import update_fields, update_project
+from labels.actions.reviewing.answering import submit_answer
 from labels.models import Item
 from tests.teams import sync
 

@@ -1,6 +1,6 @@
-from labels.actions.answering import set_label
-from labels.actions.people import update_member
-from labels.actions.projects import update_project
+from labels.actions.people.members import update_member
+from labels.actions.projects.projects import update_project
+from labels.actions.reviewing.answering import set_label
 from tests.samples import separable
 
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 from django.db.models import F
 from django.utils.html import strip_tags
 
-from labels.actions.people import add_member, update_member
+from labels.actions.people.members import add_member, update_member
 from labels.actions.sweeping import sweep
 from labels.models import Assignment
 

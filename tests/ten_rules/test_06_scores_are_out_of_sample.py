@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from labels.actions.answering import set_label
-from labels.actions.jobs import run_job
+from labels.actions.jobs.dispatch import run_job
+from labels.actions.reviewing.answering import set_label
 from labels.models import Item, Job
 from tests.samples import separable
 

@@ -1,10 +1,10 @@
 import pytest
 
-from labels.actions.classes import update_class
+from labels.actions.projects.classes import update_class
 from labels.models import Item
-from labels.queries.overview import gate_status
-from labels.queries.policy import open_gate
-from labels.queries.snapshot import snapshot_of
+from labels.queries.learning.snapshot import snapshot_of
+from labels.queries.reports.overview import gate_status
+from labels.queries.reviewing.policy import open_gate
 from tests.samples import separable
 
 WAITING = ("open", None, "", 1)

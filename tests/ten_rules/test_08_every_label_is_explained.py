@@ -1,6 +1,6 @@
 import pytest
 
-from labels.actions.answering import set_label
+from labels.actions.reviewing.answering import set_label
 from labels.models import Decision, Review
 from tests.samples import separable
 

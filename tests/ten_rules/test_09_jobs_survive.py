@@ -5,10 +5,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from labels.actions import results, retraining, staging
-from labels.actions.jobs import request_job, run_job
-from labels.actions.leases import Lease, LeaseLost
-from labels.actions.projects import request_retraining
+from labels.actions.importing import staging
+from labels.actions.jobs.dispatch import request_job, run_job
+from labels.actions.jobs.leases import Lease, LeaseLost
+from labels.actions.learning import results, retraining
+from labels.actions.projects.projects import request_retraining
 from labels.models import Flag, Heartbeat, Item, Job, Run, Score
 from tests.samples import separable, write_csv
 from tests.services import wait_for

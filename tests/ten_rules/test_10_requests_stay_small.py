@@ -6,11 +6,11 @@ from datetime import timedelta
 import pytest
 from django.db import connection
 
-from labels.actions import assigning
+from labels.actions.reviewing import assigning
 from labels.actions.sweeping import rewind_searches, sweep
 from labels.models import Item, Member
-from labels.queries.beliefs import weights_of
-from labels.queries.queues import started
+from labels.queries.reviewing.beliefs import weights_of
+from labels.queries.reviewing.queues import started
 from reviewflow.celery import app
 from tests.plans import analyze, recorded_statements
 from tests.samples import separable

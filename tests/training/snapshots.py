@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from labels.rules.confidence import Vote
-from labels.rules.words import FieldKind
+from labels.rules.enums import FieldKind
 from labels.training import Content, FieldSpec, Reviews, Snapshot, read_inputs, train
 from tests.shared import read_rows, read_truth, shared_path
 

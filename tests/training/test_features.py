@@ -7,12 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.datasets import load_digits
 
-from labels.rules.words import FieldKind
-from labels.training import Model, features
-from labels.training.encoders import ENCODERS
-from labels.training.folds import fingerprint
-from labels.training.images import read_thumbnail
-from labels.training.values import read_number
+from labels.rules.enums import FieldKind
+from labels.training import Model
+from labels.training.features import matrix
+from labels.training.features.encoders import ENCODERS
+from labels.training.features.folds import fingerprint
+from labels.training.features.images import read_thumbnail
+from labels.training.features.values import read_number
 from tests.training.snapshots import image_uri, run_on
 
 ODD_VALUES = [None, True, 10**400, 1e308, -math.inf, math.nan, "", "\ud83d\0", [], [[1]], {"a": 1}]
@@ -51,7 +52,7 @@ def model_of_every_kind():
 @pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @pytest.mark.parametrize("kind", FieldKind)
 def test_each_kind_is_learned_despite_odd_values(kind, monkeypatch):
-    monkeypatch.setattr(features, "BATCH_SIZE", 10)
+    monkeypatch.setattr(matrix, "BATCH_SIZE", 10)
     random = np.random.default_rng(0)
     values = ODD_VALUES + [telling_value(kind, label, random) for label in TRUTH[len(ODD_VALUES) :]]
     rows = [{"value": value, "noise": random.normal()} for value in values]
@@ -95,7 +96,7 @@ def test_a_category_with_thousands_of_values_stays_small():
     rows = [{"user": item // 2, "x": item % 2, "empty": None} for item in range(6000)]
     labels = np.where(np.arange(6000) < 100, np.arange(6000) % 2, -1)
     training = run_on(rows, {"user": "category", "x": "number", "empty": "text"}, labels)
-    assert training.model.classifiers[0].n_features_in_ == features.MAX_CATEGORIES + 1
+    assert training.model.classifiers[0].n_features_in_ == matrix.MAX_CATEGORIES + 1
     assert "The model found nothing to learn from in: empty." in training.notes
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from labels.training.folds import fingerprint
+from labels.training.features.folds import fingerprint
 from tests.training.snapshots import clusters, flags_of, run_on, simulated_answers
 
 KINDS = {"x": "number", "text": "text"}

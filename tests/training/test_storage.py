@@ -8,7 +8,8 @@ import pytest
 import sklearn
 import xgboost
 
-from labels.training import Model, StaleModel, encoders, features, images, storage
+from labels.training import Model, StaleModel, storage
+from labels.training.features import encoders, images, matrix
 from tests.training.snapshots import clusters, image_uri, run_on
 
 ROWS, _ = clusters(200)
@@ -75,7 +76,7 @@ def test_trees_that_score_otherwise_are_refused_with_the_versions(model, upgrade
         (encoders, "WORD", r"\w\w+"),
         (encoders, "normalize", lambda terms: terms),
         (images, "_grey", lambda image: image.getchannel(0)),
-        (features, "folds_of", lambda texts, fingerprints: fingerprints * 0),
+        (matrix, "folds_of", lambda texts, fingerprints: fingerprints * 0),
     ],
 )
 def test_features_that_are_read_otherwise_are_refused(

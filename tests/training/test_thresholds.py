@@ -5,7 +5,7 @@ import pytest
 
 from labels.rules.confidence import Vote
 from labels.training import Reviews
-from labels.training.thresholds import Stakes
+from labels.training.gate.thresholds import Stakes
 from tests.training.snapshots import clusters, run_on, simulated_answers, two_then_tiebreak
 
 KINDS = {"x": "number"}

@@ -6,10 +6,10 @@ from ipaddress import ip_network
 
 import pytest
 
-from labels.actions.classes import rename_class, update_class
-from labels.actions.people import add_member, update_member
-from labels.actions.projects import update_fields, update_project, update_schedule
-from labels.actions.webhooks import add_webhook, update_webhook
+from labels.actions.delivery.webhooks import add_webhook, update_webhook
+from labels.actions.people.members import add_member, update_member
+from labels.actions.projects.classes import rename_class, update_class
+from labels.actions.projects.projects import update_fields, update_project, update_schedule
 from tests.forms import OpenPage
 from tests.samples import separable
 from tests.teams import together

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from labels.actions.jobs import run_job
+from labels.actions.jobs.dispatch import run_job
 from labels.models import Job
 from tests.shared import shared_path
 

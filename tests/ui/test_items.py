@@ -1,6 +1,6 @@
 import pytest
 
-from labels.actions.answering import set_label, skip
+from labels.actions.reviewing.answering import set_label, skip
 from tests.samples import separable
 
 

@@ -1,16 +1,16 @@
 import re
 
-from labels.actions import indexing
-from labels.actions.jobs import run_job
+from labels.actions.importing import indexing
+from labels.actions.jobs.dispatch import run_job
 from labels.models import Job
-from labels.queries import words
+from labels.queries.items import text_search
 from labels.ui import items
 from tests.plans import analyze, recorded_statements
 
 
 def test_a_search_or_a_rare_filter_does_not_read_the_whole_project(team, monkeypatch):
     monkeypatch.setattr(indexing, "FEWEST_TO_INDEX", 1)
-    monkeypatch.setattr(words, "MOST_CANDIDATES", 100)
+    monkeypatch.setattr(text_search, "MOST_CANDIDATES", 100)
     monkeypatch.setattr(items, "MOST_COUNTED", 50)
     texts = ["a rarity", *(f"{n} {'common' if n % 2 else 'other'}" for n in range(6000))]
     team.import_items([{"id": f"i{n}", "text": text} for n, text in enumerate(texts)])

@@ -4,10 +4,10 @@ import pytest
 from django.utils import timezone
 from django.utils.html import strip_tags
 
-from labels.actions.answering import set_label
-from labels.actions.classes import merge_classes
-from labels.actions.jobs import run_job
-from labels.actions.referring import ask_for_another_review, send_to_experts
+from labels.actions.jobs.dispatch import run_job
+from labels.actions.projects.classes import merge_classes
+from labels.actions.reviewing.answering import set_label
+from labels.actions.reviewing.referring import ask_for_another_review, send_to_experts
 from labels.models import Item, Job, Review
 from labels.rules.agreement import krippendorff_alpha
 from tests.samples import separable
@@ -110,7 +110,7 @@ def test_the_sample_finds_the_errors_that_the_model_has_learned(team):
 
 @pytest.mark.one_database
 def test_with_more_flags_than_the_page_reads_the_estimate_still_falls(team, monkeypatch):
-    monkeypatch.setattr("labels.queries.label_error.MOST_ROWS", 5)
+    monkeypatch.setattr("labels.queries.reports.label_error.MOST_ROWS", 5)
     team.import_labeled(separable(240, flipped=24))
     team.retrain()
     for number in range(12):

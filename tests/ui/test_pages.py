@@ -5,9 +5,9 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
-from labels.actions.answering import skip
-from labels.actions.links import invitation_link
-from labels.actions.projects import update_project
+from labels.actions.people.links import invitation_link
+from labels.actions.projects.projects import update_project
+from labels.actions.reviewing.answering import skip
 from labels.rules.flows import Flow
 from labels.ui.tags.content import markdown
 from labels.ui.urls import IN_A_PROJECT

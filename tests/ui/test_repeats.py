@@ -9,11 +9,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.test import Client
 
-from labels.actions import people, uploads, webhooks
-from labels.actions.classes import add_classes
-from labels.actions.inviting import invite
-from labels.actions.links import invitation_link
-from labels.actions.projects import update_project
+from labels.actions.delivery import webhooks
+from labels.actions.importing import uploads
+from labels.actions.people import members
+from labels.actions.people.inviting import invite
+from labels.actions.people.links import invitation_link
+from labels.actions.projects.classes import add_classes
+from labels.actions.projects.projects import update_project
 from labels.models import Import, Submission, Token, User, Webhook
 from tests.forms import filled, forms_of, press
 from tests.samples import separable
@@ -65,7 +67,7 @@ def test_every_form_does_its_work_once(team, lea):
     team.retrain()
     add_classes(team.project, ["spam"])
     update_project(team.project, guidelines="Old.")
-    people.issue_token(lea)
+    members.issue_token(lea)
     webhook = webhooks.add_webhook(team.member("lea"), TYPED["url"])
     draft = uploads.keep_upload(team.project, Import.Kind.ITEMS, a_file())
     invitation = invite(team.member("lea"), "expert")[0]
@@ -154,6 +156,6 @@ def test_joining_works_when_the_browser_drops_the_first_reply(team):
     assert browser.post(*form, follow=True).redirect_chain == [("/p/p/review/", 302)]
     assert NEW_PHRASE not in str(list(Submission.objects.values()))
 
-    people.set_random_password(User.objects.get(username="fresh"))
+    members.set_random_password(User.objects.get(username="fresh"))
     browser.cookies = cookies
     assert "/sign-in/" in browser.post(*form, follow=True).redirect_chain[-1][0]

@@ -6,13 +6,14 @@ import pytest
 from django.core.management import call_command
 from django.db import connection
 
-from labels.actions import indexing
-from labels.actions.erasing import erase_items
-from labels.actions.jobs import run_job
-from labels.formats import pictures
-from labels.models import Item, Job, Project, search_index
-from labels.queries import words
-from labels.queries.search import Search, matching_ids
+from labels.actions.importing import indexing
+from labels.actions.jobs.dispatch import run_job
+from labels.actions.retention.erasing import erase_items
+from labels.db import search_index
+from labels.formats.images import pictures
+from labels.models import Item, Job, Project
+from labels.queries.items import text_search
+from labels.queries.items.search import Search, matching_ids
 from tests.samples import picture
 
 WORDS = ["Zebra", "100%", "a_b", 'say "hi"', "back\\slash", "café", "正常的消息", "it's", "AND"]
@@ -50,7 +51,7 @@ def test_the_index_finds_just_what_reading_every_item_finds(indexed, monkeypatch
     assert search_index.candidates(["QU", "Ѭ"], 10) == [indexed.item("p").pk]
     through_the_index = found()
     assert indexed.item("late").pk in through_the_index[0]
-    monkeypatch.setattr(words, "MOST_CANDIDATES", 5)
+    monkeypatch.setattr(text_search, "MOST_CANDIDATES", 5)
     assert found() == through_the_index
     Project.objects.update(indexed_through=0)
     assert found() == through_the_index

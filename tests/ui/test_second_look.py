@@ -5,14 +5,14 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from labels.actions.answering import set_label, skip
-from labels.actions.classes import add_classes, merge_classes
-from labels.actions.erasing import erase_items
-from labels.actions.projects import update_project
-from labels.actions.referring import ask_for_another_review, send_to_experts
-from labels.actions.voiding import suspend
+from labels.actions.people.voiding import suspend
+from labels.actions.projects.classes import add_classes, merge_classes
+from labels.actions.projects.projects import update_project
+from labels.actions.retention.erasing import erase_items
+from labels.actions.reviewing.answering import set_label, skip
+from labels.actions.reviewing.referring import ask_for_another_review, send_to_experts
 from labels.models import Assignment, Item, Review
-from labels.queries.history import history_of
+from labels.queries.items.history import history_of
 from tests.invariants import check_project
 from tests.samples import separable
 from tests.teams import sync

@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
 
-from labels.actions.inviting import invite
+from labels.actions.people.inviting import invite
 from labels.actions.sweeping import sweep
 from labels.models import Import, Invitation, Project, User
 

@@ -1,8 +1,8 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from labels.actions.classes import correct_classes
-from labels.actions.jobs import run_job
+from labels.actions.jobs.dispatch import run_job
+from labels.actions.projects.classes import correct_classes
 from labels.errors import Invalid
 from labels.models import Job, Project
 from tests.forms import forms_of, press

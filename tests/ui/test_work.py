@@ -1,8 +1,8 @@
 import pytest
 
-from labels.actions.classes import add_classes
-from labels.actions.projects import update_project
-from labels.actions.voiding import suspend
+from labels.actions.people.voiding import suspend
+from labels.actions.projects.classes import add_classes
+from labels.actions.projects.projects import update_project
 from labels.models import Assignment, Review
 from tests.teams import sync
 

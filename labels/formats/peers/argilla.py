@@ -6,8 +6,8 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from labels.formats.peers.export import Answer, PeerExport, Task, Tool
-from labels.formats.record_table import Record
-from labels.formats.table import Table
+from labels.formats.tables.record_table import Record
+from labels.formats.tables.table import Table
 from labels.formats.values import display
 
 TOOL = Tool("Argilla", allows_corrections=True)

@@ -7,16 +7,16 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from labels.formats.faults import listing
-from labels.formats.json_table import JsonTable
-from labels.formats.numbers import is_gap_word
+from labels.formats.filetypes.json_table import JsonTable
 from labels.formats.peers import judgments
 from labels.formats.peers.export import Answer, PeerExport, Task, Tool, chosen_in
 from labels.formats.peers.judgments import Layout
 from labels.formats.peers.survey import Survey
-from labels.formats.record_table import Record
-from labels.formats.table import Table
+from labels.formats.schema.numbers import is_gap_word
+from labels.formats.tables.record_table import Record
+from labels.formats.tables.table import Table
 from labels.formats.values import display
-from labels.rules.words import name_key
+from labels.rules.enums import name_key
 
 _APPEN = Tool("Appen")
 _GOLD = ("_gold", "_gold_reason")

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from labels.formats.faults import naming
 from labels.formats.peers.export import Answer, PeerExport, Task, Tool, chosen_in
-from labels.formats.reviews import REVIEWER_COLUMNS
-from labels.formats.table import Table
+from labels.formats.schema.reviews import REVIEWER_COLUMNS
+from labels.formats.tables.table import Table
 from labels.formats.values import display
-from labels.rules.words import name_key
+from labels.rules.enums import name_key
 
 TOOL = Tool("doccano", allows_corrections=True)
 _OWN_COLUMNS = ("id", "label", "comments")

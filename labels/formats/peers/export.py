@@ -10,14 +10,14 @@ from msgspec import Struct, field
 
 from labels.formats.blocks import in_blocks
 from labels.formats.faults import BadFile, listing, quote
-from labels.formats.leaks import is_named_like_an_id
 from labels.formats.limits import MAX_QUESTIONS
-from labels.formats.record_table import Entry, Record, RecordTable
-from labels.formats.seen import Seen, digest_of
-from labels.formats.spool import Spool
-from labels.formats.table import Block, Table
+from labels.formats.schema.leaks import is_named_like_an_id
+from labels.formats.schema.seen import Seen, digest_of
+from labels.formats.tables.record_table import Entry, Record, RecordTable
+from labels.formats.tables.spool import Spool
+from labels.formats.tables.table import Block, Table
 from labels.formats.values import display, only_value
-from labels.rules.words import name_key
+from labels.rules.enums import name_key
 
 USUAL_QUESTIONS = ("label", "choice", "sentiment", "class", "category")
 REMARK_NAME = re.compile(r"(.*[ _.:-])?(notes?|comments?|remarks?|reason|why|explanation|feedback)")

@@ -4,16 +4,16 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from labels.formats.export import looks_like_reviews
+from labels.formats.export_columns import looks_like_reviews
 from labels.formats.faults import BadFile, listing
-from labels.formats.leaks import is_named_like_an_id
 from labels.formats.peers.export import Answer, PeerExport, Task, Tool
 from labels.formats.peers.survey import Survey
-from labels.formats.record_table import Record
-from labels.formats.reviews import ID_COLUMNS, REVIEWER_COLUMNS, is_named_like_an_outcome
-from labels.formats.table import Table
+from labels.formats.schema.leaks import is_named_like_an_id
+from labels.formats.schema.reviews import ID_COLUMNS, REVIEWER_COLUMNS, is_named_like_an_outcome
+from labels.formats.tables.record_table import Record
+from labels.formats.tables.table import Table
 from labels.formats.values import display
-from labels.rules.words import name_key
+from labels.rules.enums import name_key
 
 # Where each item has one row, only its name shows that such a column is about the judgment.
 _DETAIL_NAME = re.compile(

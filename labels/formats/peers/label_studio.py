@@ -7,16 +7,16 @@ from contextlib import suppress
 from typing import Any
 
 from labels.formats.faults import BadFile, quote
-from labels.formats.json_table import JsonTable
-from labels.formats.numbers import is_gap_word
+from labels.formats.filetypes.json_table import JsonTable
 from labels.formats.peers import judgments
 from labels.formats.peers.export import Answer, PeerExport, Task, Tool
 from labels.formats.peers.survey import Survey
-from labels.formats.record_table import Record
-from labels.formats.table import Table
-from labels.formats.tool_headers import LABEL_STUDIO_COLUMNS, TASK_NUMBER
+from labels.formats.schema.numbers import is_gap_word
+from labels.formats.tables.record_table import Record
+from labels.formats.tables.table import Table
+from labels.formats.tables.tool_headers import LABEL_STUDIO_COLUMNS, TASK_NUMBER
 from labels.formats.values import display
-from labels.rules.words import name_key
+from labels.rules.enums import name_key
 
 _NAME = "Label Studio"
 TOOL = Tool(_NAME, allows_corrections=True)

@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 
 from labels.formats.faults import BadFile, quote
 from labels.formats.peers.export import Answer, PeerExport, Task, Tool
-from labels.formats.record_table import Record
-from labels.formats.table import Table
+from labels.formats.tables.record_table import Record
+from labels.formats.tables.table import Table
 from labels.formats.values import display
-from labels.rules.words import name_key
+from labels.rules.enums import name_key
 
 TOOL = Tool("Prodigy")
 _HASHES = ("_input_hash", "_task_hash")

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from labels.formats.faults import BadFile
 from labels.formats.peers.export import Answer, PeerExport, Task, Tool
-from labels.formats.table import Table
+from labels.formats.tables.table import Table
 from labels.formats.values import display
-from labels.rules.words import name_key
+from labels.rules.enums import name_key
 
 
 def export_in(table: Table, classes: Sequence[str]) -> PeerExport | None:

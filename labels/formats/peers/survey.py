@@ -9,13 +9,13 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from itertools import compress
 
-from labels.formats.numbers import is_gap_word
 from labels.formats.peers.export import REMARK_NAME, USUAL_QUESTIONS
-from labels.formats.profile import Profile
-from labels.formats.seen import Seen
-from labels.formats.table import Block, Table
+from labels.formats.schema.numbers import is_gap_word
+from labels.formats.schema.profile import Profile
+from labels.formats.schema.seen import Seen
+from labels.formats.tables.table import Block, Table
 from labels.formats.values import display, only_value
-from labels.rules.words import FieldKind, name_key
+from labels.rules.enums import FieldKind, name_key
 
 
 class Survey:

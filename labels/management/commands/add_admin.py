@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from labels.actions.links import invitation_link
-from labels.actions.people import open_account, update_account
+from labels.actions.people.links import invitation_link
+from labels.actions.people.members import open_account, update_account
 from labels.management import base
 
 

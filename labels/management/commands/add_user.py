@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from labels.actions.links import invitation_link
-from labels.actions.people import add_member, issue_token, open_account
+from labels.actions.people.links import invitation_link
+from labels.actions.people.members import add_member, issue_token, open_account
 from labels.management import base
 from labels.models import Role
 from labels.queries.access import project_named

@@ -2,11 +2,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from labels.actions.erasing import anonymize
-from labels.actions.people import update_member
+from labels.actions.people.members import update_member
+from labels.actions.retention.erasing import anonymize
 from labels.management import base
 from labels.queries.access import project_named
-from labels.queries.records import reviewer_named
+from labels.queries.reports.reviewer_stats import reviewer_named
 
 
 class Command(base.Command):

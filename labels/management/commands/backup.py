@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from labels.actions.backup import write_backup
+from labels.actions.retention.backup import write_backup
 from labels.errors import Conflict
 from labels.management import base
 from labels.management.output import whole_file

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from labels.actions.projects import create_project
+from labels.actions.projects.projects import create_project
 from labels.management import base
 from labels.rules.flows import Flow
 

@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from labels.actions.erasing import erase_items, flush_old_pages
-from labels.actions.jobs import run_job
+from labels.actions.jobs.dispatch import run_job
+from labels.actions.retention.erasing import erase_items, flush_old_pages
 from labels.management import base
 from labels.models import Job
 from labels.queries.access import items_named, project_named

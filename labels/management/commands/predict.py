@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from labels.actions.predicting import score_file
+from labels.actions.learning.predicting import score_file
 from labels.formats import FileOptions, Source, export_format, write_rows
 from labels.management import base
 from labels.management.output import write_file

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from labels.actions.links import reset_link
+from labels.actions.people.links import reset_link
 from labels.errors import NotFound
 from labels.management import base
 from labels.models import User

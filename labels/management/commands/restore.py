@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from labels.actions.backup import restore
+from labels.actions.retention.backup import restore
 from labels.management import base
 from labels.management.serving import nobody_serving
 

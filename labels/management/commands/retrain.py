@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from labels.actions.retraining import retrain_now
+from labels.actions.learning.retraining import retrain_now
 from labels.errors import Refused
 from labels.management import base
 from labels.models import Run

@@ -3,11 +3,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from labels.actions.projects import FIELD_SETTINGS, update_fields
+from labels.actions.projects.projects import FIELD_SETTINGS, update_fields
 from labels.errors import Invalid
 from labels.management import base
 from labels.queries.access import project_named
-from labels.rules.words import FieldKind
+from labels.rules.enums import FieldKind
 
 
 class Command(base.Command):

@@ -8,9 +8,9 @@ from django.utils.http import urlencode
 from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
-from labels.formats import pictures
+from labels.formats.images import pictures
 from labels.models import Project
-from labels.queries.search import glimpse_of
+from labels.queries.items.search import glimpse_of
 from labels.ui.fields import is_inline_image
 
 register = template.Library()

@@ -1,0 +1,1 @@
+"""Telling other systems of changes, through the feed and webhooks."""

@@ -1,0 +1,134 @@
+"""One webhook's job. A worker that is killed before it notes a reply sends again."""
+
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.db import connection
+from django.utils import timezone
+
+from labels.actions.audit_log import record
+from labels.actions.delivery.outbox import PLACED_AT_ONCE, place_announcements
+from labels.actions.delivery.sending import Attempt, send
+from labels.actions.jobs.leases import Lease
+from labels.actions.locks import lock_project
+from labels.db.bulk import delete_rows, insert_rows, update_all
+from labels.models import Change, Delivery, Webhook
+from labels.queries.delivery.feed import payloads_of, placed_after
+from labels.queries.delivery.webhooks import due_deliveries, ready_webhooks, topics_of
+from labels.rules.events import rest_after
+
+SENDERS = 8
+ROUND = 64
+# A round starts no more requests after this long, so that a pause or a new address soon counts.
+ROUND_SECONDS = 5
+DELIVERED_ARE_KEPT = timedelta(days=30)
+# Any number of webhooks may wait for their receivers, but only a few hold a connection.
+_connections = threading.Semaphore(4)
+
+type Event = tuple[Delivery, dict[str, object]]
+
+
+def deliver(lease: Lease) -> None:
+    is_busy = True
+    while is_busy:
+        with _database():
+            webhook = ready_webhooks(timezone.now()).filter(pk=lease.subject).first()
+            if webhook is None:
+                return
+            is_busy = bool(place_announcements(webhook.project))
+            is_busy |= _add_deliveries(lease, webhook)
+            events = _due_events(webhook)
+            _forget_old_deliveries(lease, webhook)
+        if events:
+            attempts = _send_round(webhook, events)
+            with _database(), lease.step():
+                _note_round(webhook, attempts)
+            is_busy = True
+
+
+@contextmanager
+def _database() -> Iterator[None]:
+    with _connections:
+        try:
+            yield
+        finally:
+            connection.close()
+
+
+def _add_deliveries(lease: Lease, webhook: Webhook) -> bool:
+    newer = placed_after(webhook.project, webhook.cursor)[:PLACED_AT_ONCE]
+    rows = list(newer.values_list("position", "id", "topic"))
+    if not rows:
+        return False
+    constant = (webhook.pk, Delivery.State.WAITING.value, 0, timezone.now(), "")
+    topics = topics_of(webhook)
+    wanted = [(key, *constant) for _, key, topic in rows if topic in topics]
+    with lease.step():
+        lock_project(lease.project_id)
+        if Webhook.objects.filter(pk=webhook.pk).update(cursor=rows[-1][0]):
+            columns = ("announcement", "webhook", "state", "attempts", "due_at", "result")
+            insert_rows(Delivery, columns, wanted)
+    return True
+
+
+def _due_events(webhook: Webhook) -> list[Event]:
+    due = due_deliveries(webhook, timezone.now()).select_related("announcement")
+    # One for each item, so that a sound receiver gets an item's changes in order.
+    firsts: dict[int | str, Delivery] = {}
+    for delivery in due[: SENDERS if webhook.failed_rounds else ROUND]:
+        firsts.setdefault(
+            delivery.announcement.item_id or delivery.announcement.lost_item, delivery
+        )
+    if not firsts:
+        return []
+    payloads = payloads_of(webhook.project, [each.announcement for each in firsts.values()])
+    return list(zip(firsts.values(), payloads, strict=True))
+
+
+def _send_round(webhook: Webhook, events: list[Event]) -> list[Attempt]:
+    """The first few show whether the receiver takes anything."""
+    attempts: list[Attempt] = []
+    ends = time.monotonic() + ROUND_SECONDS
+
+    def attempt(event: Event) -> None:
+        if time.monotonic() < ends and not any(each.asks_to_stop for each in attempts):
+            attempts.append(send(webhook, *event))
+
+    with ThreadPoolExecutor(SENDERS) as senders:
+        list(senders.map(attempt, events[:SENDERS]))
+        if any(each.has_arrived for each in attempts):
+            list(senders.map(attempt, events[SENDERS:]))
+    return attempts
+
+
+def _note_round(webhook: Webhook, attempts: list[Attempt]) -> None:
+    lock_project(webhook.project_id)
+    sent = [each.delivery for each in attempts]
+    update_all(sent, ["state", "attempts", "due_at", "tried_at", "result"])
+    # What the old address answered says nothing of a new one.
+    same = Webhook.objects.filter(pk=webhook.pk, url=webhook.url)
+    if any(each.is_gone for each in attempts):
+        if same.update(is_active=False, is_gone=True):
+            text = f"Paused the webhook to {webhook.host}, whose receiver answered 410 Gone."
+            record(webhook.project, Change.Topic.SETTINGS, text, None)
+        return
+    is_up = any(each.has_arrived for each in attempts)
+    failed_rounds = 0 if is_up else webhook.failed_rounds + 1
+    rests_until = None
+    if not is_up or any(each.asks_to_stop for each in attempts):
+        waits = [rest_after(failed_rounds), *(each.asked_wait for each in attempts)]
+        rests_until = timezone.now() + max(waits)
+    same.update(failed_rounds=failed_rounds, rests_until=rests_until)
+
+
+def _forget_old_deliveries(lease: Lease, webhook: Webhook) -> None:
+    cutoff = timezone.now() - DELIVERED_ARE_KEPT
+    delivered = webhook.deliveries.filter(state=Delivery.State.DELIVERED).order_by("id")
+    oldest = delivered.values_list("id", "tried_at")[: 4 * ROUND]
+    if ids := [key for key, at in oldest if at and at < cutoff]:
+        with lease.step():
+            delete_rows(Delivery, "id", ids)

@@ -1,0 +1,1 @@
+"""Importing a file: it is staged unseen, published by one commit, and then applied."""

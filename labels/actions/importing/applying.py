@@ -1,0 +1,267 @@
+"""Moving a published import's staged answers onto their items, a few at a time."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from functools import partial
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from labels.actions.importing.pattern_cache import NO_DETAILS, Answer, copy_to_twins, find_twins
+from labels.actions.jobs.dispatch import request_a_newer_run
+from labels.actions.jobs.leases import Lease
+from labels.actions.jobs.writer_pool import Lanes
+from labels.actions.locks import lock_cases
+from labels.actions.people.voiding import reroute
+from labels.actions.reviewing.flagging import refresh_flags
+from labels.actions.reviewing.gold import mark_gold
+from labels.actions.reviewing.resettling import CASES_PER_STEP
+from labels.actions.reviewing.settling import settle
+from labels.db.bulk import insert_all, update_all
+from labels.formats import decode_details, with_fields
+from labels.models import Import, Item, Member, Project, Review, StagedAnswer
+from labels.queries.reviewing.cases import Case
+from labels.rules.enums import GOLD_SOURCES, SETTLED_SOURCES, Source, name_key
+from labels.rules.flows import Outcome, Reason
+
+_NOTES = {
+    "gold": "Gold items: {count:,}.",
+    "not_gold": "Not made gold, because people have already labeled them: {count:,}.",
+    "known": "Answers that were already in the project, and are left as they are: {count:,}.",
+    "uncounted": (
+        "Kept but not counted, because the reviewer had already answered that item: {count:,}."
+    ),
+    "elsewhen": (
+        "Answers to items that their reviewer had answered at another time: {count:,}. "
+        "If they are another person's, import the file again and name them with --reviewer."
+    ),
+    "corrected": "Corrections, which count in place of the reviewer's earlier answer: {count:,}.",
+    "rejected": "Voided, because they have been rejected since they were imported: {count:,}.",
+    "settled": "Experts' answers kept but not followed, as the item was settled here: {count:,}.",
+}
+_KEPT_KINDS = {kind.value: kind for kind in (Review.Kind.EXPERT, Review.Kind.GOLD)}
+ANSWERS_PER_STEP = 4000
+
+
+def apply_staged_answers(lease: Lease, entry: Import) -> None:
+    staged = StagedAnswer.objects.filter(imported_in=entry)
+    member_ids = _members_named(lease, set(staged.values_list("reviewer", flat=True).distinct()))
+    has_outputs = staged.exclude(outputs="").exists()
+    tallies: list[Counter[str]] = []
+    with Lanes(2) as lanes:
+        for share in _shares(staged, CASES_PER_STEP if has_outputs else ANSWERS_PER_STEP):
+            tallies.append(Counter())
+            lanes.run(partial(_apply_share, lease, entry, share, member_ids, tallies[-1]))
+    tally = sum(tallies, Counter[str]())
+    refresh_flags(entry.project_id)
+    if has_outputs:
+        request_a_newer_run(entry.project_id, "fields changed")
+    entry.notes += [note.format(count=tally[key]) for key, note in _NOTES.items() if tally[key]]
+
+
+def _shares(staged: QuerySet[StagedAnswer], size: int) -> Iterator[QuerySet[StagedAnswer]]:
+    """An item's answers are all in one share, so the flow sees them together."""
+    in_order, done = staged.order_by("item_id").values_list("item", flat=True), 0
+    while (first := in_order.filter(item__gt=done).first()) is not None:
+        done = in_order.filter(item__gte=first)[size:].first() or in_order.last() or first
+        yield staged.filter(item__gte=first, item__lte=done)
+
+
+def _apply_share(
+    lease: Lease,
+    entry: Import,
+    share: QuerySet[StagedAnswer],
+    member_ids: dict[str, int],
+    tally: Counter[str],
+) -> None:
+    answers, outputs = _read(share, member_ids)
+    while left := sorted({*answers, *outputs}):
+        with lease.step():
+            project, now = Project.objects.get(pk=entry.project_id), timezone.now()
+            twins = find_twins(project, answers)
+            others = [key for key in left if key not in twins]
+            done = others[CASES_PER_STEP] - 1 if len(others) > CASES_PER_STEP else left[-1]
+            cases = lock_cases(others[:CASES_PER_STEP])
+            _add_outputs({key: each for key, each in outputs.items() if key <= done})
+            _settle(
+                project, entry, [case for case in cases if case.item.pk in answers], answers, tally
+            )
+            if twins := {key: each for key, each in twins.items() if key <= done}:
+                copy_to_twins(project, cases, twins, answers, now)
+            share.filter(item__lte=done).delete()
+        answers = {key: each for key, each in answers.items() if key > done}
+        outputs = {key: each for key, each in outputs.items() if key > done}
+
+
+def _read(
+    step: QuerySet[StagedAnswer], member_ids: dict[str, int]
+) -> tuple[dict[int, list[Answer]], dict[int, str]]:
+    answers, outputs, now = defaultdict(list), {}, timezone.now()
+    columns = ("id", "item", "reviewer", "label", "details", "outputs")
+    for _, item_id, name, label_id, details, own_outputs in sorted(step.values_list(*columns)):
+        if own_outputs:
+            outputs[item_id] = own_outputs
+            continue
+        more = decode_details(details) if details else NO_DETAILS
+        answers[item_id].append(Answer(member_ids.get(name), label_id, more))
+        if more.at:
+            # A reviewer's first answer is the one that counts, and exports are not always in order.
+            answers[item_id].sort(
+                key=lambda each: each.details.first_given_at or each.details.at or now
+            )
+    return answers, outputs
+
+
+def _settle(
+    project: Project,
+    entry: Import,
+    cases: list[Case],
+    answers: dict[int, list[Answer]],
+    tally: Counter[str],
+) -> None:
+    withdrawn: list[Review] = []
+    added: dict[int, list[Review]] = {}
+    for case in cases:
+        withdrawn += (own := _withdraw(case, answers[case.item.pk], tally))
+        corrected = {each.member_id for each in own if not each.voided_at}
+        added[case.item.pk] = _add(case, answers[case.item.pk], corrected, tally)
+    update_all(withdrawn, ["counts", "voided_at"])
+    insert_all([review for reviews in added.values() for review in reviews])
+    changed = [case for case in cases if added[case.item.pk] or case.ruling or case.is_reopened]
+    settle(project, changed, imported_in=entry)
+    if entry.options.get("gold"):
+        gold = [case for case in cases if _can_be_gold(case, answers[case.item.pk][-1].label_id)]
+        mark_gold(gold, True)
+        tally.update(gold=len(gold), not_gold=len(cases) - len(gold))
+
+
+def _withdraw(case: Case, answers: list[Answer], tally: Counter[str]) -> list[Review]:
+    """Stop counting the imported reviews that have since been corrected or rejected."""
+    withdrawn, now = [], timezone.now()
+    for review in case.reviews:
+        if not (review.counts and review.kind == Review.Kind.IMPORT):
+            continue
+        own = [each for each in answers if each.member_id == review.member_id]
+        standing = [each for each in own if not each.details.is_rejected]
+        alike = [each for each in own if each.label_id == review.label_id]
+        if alike and all(each.details.is_rejected for each in alike):
+            review.voided_at = now
+            tally["rejected"] += 1
+        elif standing and _corrects(standing[0], review, now):
+            tally["corrected"] += 1
+        else:
+            continue
+        review.counts, case.is_reopened = False, True
+        withdrawn.append(review)
+    if withdrawn:
+        reroute(case)
+    return withdrawn
+
+
+def _corrects(answer: Answer, review: Review, now: datetime) -> bool:
+    details = answer.details
+    is_an_edit = details.first_given_at is not None and details.first_given_at <= review.created_at
+    is_newer = review.created_at < (details.at or now)
+    return answer.label_id != review.label_id and is_newer and (is_an_edit or details.is_latest)
+
+
+def _may_be_anothers(answer: Answer, stored: list[Review], now: datetime) -> bool:
+    """Each installation of a tool calls its first user 1."""
+    details = answer.details
+    if not stored or details.kind or details.first_given_at or details.is_latest:
+        return False
+    times = {each.created_at for each in stored if each.member_id == answer.member_id}
+    return bool(times) and details.at is not None and details.at < now and details.at not in times
+
+
+def _add(
+    case: Case, answers: list[Answer], corrected: Collection[int], tally: Counter[str]
+) -> list[Review]:
+    """Add the answers to the case, and return the reviews that are new."""
+    item, now = case.item, timezone.now()
+    known = Counter(map(_identity, case.reviews))
+    counted = {each.member_id for each in case.reviews if each.is_counted}
+    added = []
+    for answer in answers:
+        member_id, label_id, details = answer
+        if details.is_rejected:
+            continue
+        if member_id is None:
+            # People may have labeled the item since it was staged, and their label stands.
+            if not item.source or (item.source == Source.IMPORT and item.label_id != label_id):
+                item.given_id = label_id
+                if item.route == Reason.WITH_PANEL:
+                    item.route, item.proposed_id = "", None
+                case.ruling = Outcome(Reason.IMPORTED, case.count, label_id, Source.IMPORT)
+            continue
+        review = Review(
+            item_id=item.pk,
+            member_id=member_id,
+            label_id=label_id,
+            kind=_KEPT_KINDS.get(details.kind, Review.Kind.IMPORT),
+            # A panel chose between two labels that this project never put to it.
+            counts=details.counts and not details.choice,
+            choice=details.choice,
+            note="" if item.is_erased else details.note,
+            created_at=min(details.at or now, now),
+            voided_at=details.voided_at,
+        )
+        tally["elsewhen"] += _may_be_anothers(answer, case.reviews, now)
+        # A correction may go back to an answer that the reviewer gave before.
+        is_correction = member_id in corrected and member_id not in counted
+        if known[_identity(review)] and not is_correction:
+            known[_identity(review)] -= 1
+            tally["known"] += 1
+            continue
+        if review.kind == Review.Kind.EXPERT:
+            review.counts &= item.source not in SETTLED_SOURCES
+            tally["settled"] += not review.counts
+        elif review.counts:
+            review.counts = member_id not in counted
+            tally["uncounted"] += not review.counts
+            counted.add(member_id)
+        added.append(review)
+    case.reviews += added
+    if rulings := [each for each in added if each.kind == Review.Kind.EXPERT and each.counts]:
+        case.ruling = Outcome(Reason.EXPERT, case.count, rulings[-1].label_id, Source.EXPERT)
+    return added
+
+
+def _identity(review: Review) -> tuple[object, ...]:
+    """What an answer that is imported twice has in common with itself."""
+    return review.member_id, review.label_id, review.choice, review.kind == Review.Kind.EXPERT
+
+
+def _add_outputs(outputs: dict[int, str]) -> None:
+    items = list(Item.objects.filter(pk__in=outputs, is_erased=False).only("data"))
+    for item in items:
+        item.data = with_fields(item.data, outputs[item.pk])
+    update_all(items, ["data"])
+
+
+def _can_be_gold(case: Case, label_id: int | None) -> bool:
+    item = case.item
+    return item.source in GOLD_SOURCES and item.label_id == label_id and not item.is_erased
+
+
+def _members_named(lease: Lease, names: Collection[str]) -> dict[str, int]:
+    """A name in any letter case is the member of that name, or else a new one with no account."""
+    members = Member.objects.filter(project=lease.project_id)
+    spellings = {name_key(name): name.strip() for name in sorted(names, reverse=True) if name}
+    anonymous = dict(members.exclude(name_digest="").values_list("name_digest", "id"))
+
+    def known() -> dict[str, int]:
+        digests = {key: Member.digest_of(lease.project_id, key) for key in spellings if anonymous}
+        former = {key: anonymous[digest] for key, digest in digests.items() if digest in anonymous}
+        return former | {name_key(name): pk for pk, name in members.values_list("id", "name")}
+
+    with lease.step():
+        taken = known()
+        Member.objects.bulk_create(
+            Member(project_id=lease.project_id, name=name)
+            for key, name in spellings.items()
+            if key not in taken
+        )
+    by_key = known()
+    return {name: by_key[name_key(name)] for name in names if name}

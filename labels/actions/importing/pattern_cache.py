@@ -1,0 +1,85 @@
+"""A short cut for imported reviews. Untouched items with the same answers come to the same end,
+so the flow decides one of them, and its twins get a copy."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from labels.actions.reviewing.settling import MOVING_PARTS
+from labels.actions.reviewing.tallying import add_tally
+from labels.db.bulk import insert_copies, insert_rows
+from labels.formats import Details
+from labels.models import Announcement, Decision, Item, Project, Review
+from labels.models.items import UNSTARTED
+from labels.queries.reviewing.cases import Case
+from labels.queries.reviewing.queues import expected_reviewers
+from labels.queries.reviewing.tallies import item_key, keys_of
+from labels.rules.flows import Flow, depends_on_the_item
+
+NO_DETAILS = Details()
+
+
+class Answer(NamedTuple):
+    member_id: int | None
+    """None for the item's own label."""
+    label_id: int | None
+    details: Details
+
+
+def find_twins(project: Project, answers: Mapping[int, Sequence[Answer]]) -> dict[int, int]:
+    """For each item that has a twin before it, that twin. Call this inside a transaction."""
+    if not answers:
+        return {}
+    untouched = Item.objects.filter(UNSTARTED, pk__among=answers)
+    locked = untouched.select_for_update(no_key=True).order_by("id")
+    team = expected_reviewers(project, limit=max(map(len, answers.values())) + 1)
+    flow, has_run = Flow(project.flow), project.run_id is not None
+    firsts: dict[object, int] = {}
+    twins = {}
+    for item_id in locked.values_list("id", flat=True):
+        members, labels, details = zip(*answers[item_id], strict=True)
+        is_plain = None not in members and len(set(members)) == len(members)
+        is_plain &= all(each is NO_DETAILS or each.is_plain for each in details)
+        if is_plain and not depends_on_the_item(flow, len(labels), has_run):
+            first = firsts.setdefault((labels, team.issubset(members)), item_id)
+            if first != item_id:
+                twins[item_id] = first
+    return twins
+
+
+def copy_to_twins(
+    project: Project,
+    settled: Sequence[Case],
+    twins: Mapping[int, int],
+    answers: Mapping[int, Sequence[Answer]],
+    now: datetime,
+) -> None:
+    """`now` is from before they were settled, so that a review precedes what it decided."""
+    followers = {first: list[int]() for first in twins.values()}
+    for item_id, first in twins.items():
+        followers[first].append(item_id)
+    counts = Counter({item_key(Item()): -len(twins)})
+    for case in settled:
+        if item_ids := followers.get(case.item.pk):
+            parts = {name: case.item.serializable_value(name) for name in MOVING_PARTS}
+            Item.objects.filter(pk__among=item_ids).update(**parts)
+            counts[item_key(case.item)] += len(item_ids)
+            people = Counter(each.member_id for key in item_ids for each in answers[key])
+            for member_id, count in people.items():
+                review = Review(member_id=member_id, kind=Review.Kind.IMPORT)
+                counts.update(dict.fromkeys(keys_of(case.item, [review], [])[1:], count))
+    add_tally(project.pk, counts)
+
+    constant = (Review.Kind.IMPORT.value, True, "", "")
+    insert_rows(
+        Review,
+        ("item", "member", "label", "created_at", "kind", "counts", "choice", "note"),
+        [
+            (item_id, member_id, label_id, min(details.at or now, now), *constant)
+            for item_id in twins
+            for member_id, label_id, details in answers[item_id]
+        ],
+    )
+    insert_copies(Decision, twins)
+    insert_copies(Announcement, twins)

@@ -1,0 +1,1 @@
+"""Retraining, and storing and using a run's model."""

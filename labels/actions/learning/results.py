@@ -1,0 +1,111 @@
+"""Storing what a training found. Nobody reads it until the run is published."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from itertools import batched
+
+from django.core.files.base import ContentFile
+
+from labels.actions.jobs.dispatch import Progress
+from labels.actions.jobs.leases import Lease
+from labels.actions.learning.scoring import SCORES_PER_STEP
+from labels.db.bulk import Row, insert_rows
+from labels.models import Project, Record, Run, Score
+from labels.queries.learning.snapshot import ProjectSnapshot
+from labels.queries.reports.label_error import answered_checks
+from labels.queries.reports.reviewer_stats import pace_of
+from labels.rules.flows import Flow
+from labels.training import Training
+
+RECORDS_PER_STEP = 200
+
+
+def store_results(
+    lease: Lease,
+    run: Run,
+    project: Project,
+    snapshot: ProjectSnapshot,
+    training: Training,
+    progress: Progress,
+) -> None:
+    positions = range(len(snapshot.class_ids))
+    run.class_ids = snapshot.class_ids
+    run.scored_batch = project.published_batch
+    run.parameters, run.figures, run.notes = training.parameters, training.figures, training.notes
+    run.figures["confused"] = [
+        [
+            snapshot.class_ids[one],
+            snapshot.class_ids[other],
+            count,
+            [snapshot.item_ids[at] for at in examples],
+        ]
+        for one, other, count, examples in training.confused
+    ]
+    run.figures |= {"reviewed": bool(training.records), "why_closed": training.why_closed}
+    if training.why_closed and project.flow == Flow.GATED:
+        run.notes.append(training.why_closed)
+    run.weights = asdict(training.judge.weights)
+    run.precisions = [snapshot.data.precisions.get(at) for at in positions]
+    if training.gate:
+        run.thresholds = [training.gate.thresholds.get(at) for at in positions]
+        run.overturn_rate = training.gate.overturn_rate
+        run.surprise_rate = training.gate.surprise_rate
+    if training.model:
+        run.model.save(f"run-{run.pk}.skops", ContentFile(training.model.to_bytes()), save=False)
+    with lease.step():
+        run.save()
+        suspicious = [snapshot.item_ids[at] for at in training.suspicious_checks]
+        answered_checks(project).filter(item__among=suspicious).update(was_flagged=True)
+
+    for records in batched(_records(run, project, snapshot, training), RECORDS_PER_STEP):
+        with lease.step():
+            Record.objects.bulk_create(records)
+    progress("Storing the scores.")
+    columns = ("run", "item", "probabilities", "doubted", "proposed", "suspicion")
+    for rows in batched(_score_rows(run, snapshot, training), SCORES_PER_STEP):
+        with lease.step():
+            insert_rows(Score, columns, rows)
+
+
+def _records(
+    run: Run, project: Project, snapshot: ProjectSnapshot, training: Training
+) -> Iterator[Record]:
+    class_ids = snapshot.class_ids
+    with_accounts = set(project.members.exclude(user=None).values_list("id", flat=True))
+    for at, record in training.records.items():
+        member_id = snapshot.member_ids[at]
+        yield Record(
+            run=run,
+            member_id=member_id,
+            accuracy=record.skill.accuracy,
+            evidence=record.evidence,
+            confusion=Score.pack(record.skill.confusion),
+            mistakes=[
+                [class_ids[label], class_ids[answer], *counts]
+                for label, answer, *counts in record.mistakes
+            ],
+            agreement=record.agreement,
+            checked=record.checked,
+            checked_right=record.checked_right,
+            seconds=pace_of(member_id) if member_id in with_accounts else None,
+        )
+
+
+def _score_rows(run: Run, snapshot: ProjectSnapshot, training: Training) -> Iterator[Row]:
+    """A run with no model stores only its findings."""
+    scores, class_ids = training.scores, snapshot.class_ids
+    for at in training.findings if scores is None else range(len(scores)):
+        row = (
+            run.pk,
+            snapshot.item_ids[at],
+            b"" if scores is None else Score.pack(scores[at].tolist()),
+        )
+        if finding := training.findings.get(at):
+            yield (
+                *row,
+                class_ids[snapshot.data.labels[at]],
+                class_ids[finding.proposed],
+                finding.suspicion,
+            )
+        else:
+            yield *row, None, None, None

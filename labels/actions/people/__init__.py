@@ -1,0 +1,1 @@
+"""Accounts, members, invitations and sign-in links."""

@@ -1,0 +1,108 @@
+"""Suspending a reviewer, and voiding their reviews. Nothing is deleted."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from labels.actions.audit_log import record_member
+from labels.actions.jobs.dispatch import request_a_newer_run, request_job_by_size
+from labels.actions.jobs.leases import Lease
+from labels.actions.locks import lock_cases
+from labels.actions.people.members import change_member
+from labels.actions.reviewing.budget_credit import withdraw_credit
+from labels.actions.reviewing.flagging import refresh_flags
+from labels.actions.reviewing.resettling import CASES_PER_STEP, request_restaffing
+from labels.actions.reviewing.settling import note, settle
+from labels.actions.reviewing.tallying import retally
+from labels.db.bulk import update_all
+from labels.errors import Conflict
+from labels.models import Assignment, Job, Member, Project, Review, Role
+from labels.models.reviews import COUNTED
+from labels.queries.access import require_role, require_unarchived
+from labels.queries.reviewing.cases import Case
+from labels.queries.reviewing.tallies import Of, tallies_of
+from labels.rules.flows import AUDIT_ROUTES, Reason
+
+
+def suspend(lead: Member, member: Member) -> None:
+    """They get no more work, and their holds are freed. Their reviews stand."""
+    require_role(lead, Role.LEAD)
+    with transaction.atomic():
+        change_member(member, {"is_suspended": True})
+        record_member(member, "Suspended {member}.", lead)
+        request_restaffing(member.project)
+
+
+def reinstate(lead: Member, member: Member) -> None:
+    """Voided reviews stay void, and their items never come back to this member."""
+    require_role(lead, Role.LEAD)
+    with transaction.atomic():
+        if change_member(member, {"is_suspended": False}).voiding_by_id:
+            raise Conflict(f"{member}'s reviews are still being voided. Try again in a moment.")
+        record_member(member, "Reinstated {member}.", lead)
+        request_restaffing(member.project)
+
+
+def void_reviews(lead: Member, member: Member) -> int:
+    """Suspend the member, and decide their items again without them. Returns how many there are."""
+    require_role(lead, Role.LEAD)
+    require_unarchived(lead.project)
+    with transaction.atomic():
+        change_member(member, {"is_suspended": True, "voiding_by": lead})
+        _close_gate(member.project_id)
+        count = tallies_of(member.project).members[Of.REVIEWS][member.pk]
+        record_member(member, f"Voided the reviews of {{member}}: {count:,}.", lead)
+        request_restaffing(member.project)
+        request_job_by_size(member.project_id, Job.Kind.VOID, count)
+    return count
+
+
+def finish_voiding(lease: Lease) -> None:
+    members = Member.objects.filter(project=lease.project_id, voiding_by__isnull=False)
+    for member in members.select_related("voiding_by"):
+        remaining = Review.objects.filter(COUNTED, member=member).values_list("item", flat=True)
+        while item_ids := list(remaining[:CASES_PER_STEP]):
+            with lease.step():
+                _void(member, item_ids)
+        refresh_flags(lease.project_id)
+        with lease.step():
+            members.filter(pk=member.pk).update(voiding_by=None)
+            withdraw_credit(lease.project_id)
+            _close_gate(lease.project_id)
+            # The model and the other reviewers' records were learned from those reviews too.
+            request_a_newer_run(lease.project_id, "reviews voided")
+
+
+def reroute(case: Case) -> None:
+    """For a case that has lost an answer. A new first answer meets the gate anew, and no audit is
+    counted twice."""
+    if not case.answers and case.item.route != Reason.WITH_PANEL:
+        case.item.route = ""
+    elif case.item.route in AUDIT_ROUTES:
+        case.item.route = Reason.AUDIT
+
+
+def _close_gate(project_id: int) -> None:
+    Project.objects.filter(pk=project_id).update(voided_at=timezone.now())
+
+
+def _void(member: Member, item_ids: list[int]) -> None:
+    cases, now = lock_cases(item_ids), timezone.now()
+    reviews, assignments, affected = [], [], []
+    for case in cases:
+        for review in case.reviews:
+            if review.member_id == member.pk and review.is_counted:
+                affected += [case] * review.fills_slot
+                review.counts, review.voided_at = False, now
+                reviews.append(review)
+                assignments += [
+                    each for each in case.assignments if each.pk == review.assignment_id
+                ]
+    for assignment in assignments:
+        assignment.state = Assignment.State.VOIDED
+    for case in affected:
+        reroute(case)
+    update_all(reviews, ["counts", "voided_at"])
+    update_all(assignments, ["state"])
+    note([case.item for case in affected], Reason.VOIDED, member.voiding_by)
+    settle(Project.objects.get(pk=member.project_id), affected)
+    retally(member.project_id, cases)

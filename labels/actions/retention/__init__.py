@@ -1,0 +1,1 @@
+"""Erasing, deleting, backing up and restoring."""

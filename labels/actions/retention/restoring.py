@@ -1,0 +1,172 @@
+"""What a restore must not undo in silence: erasures, webhooks, and what followers were told."""
+
+import time
+from contextlib import closing
+from itertools import batched
+from pathlib import Path
+from sqlite3 import connect
+from typing import Any
+
+import msgspec
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, Max, Min, OuterRef, Q
+from django.utils import timezone
+
+from labels.actions.delivery.outbox import announce_labels
+from labels.actions.jobs.dispatch import run_job
+from labels.actions.people.members import update_member
+from labels.actions.retention import erasure_log
+from labels.actions.retention.erasing import anonymize, erase_items
+from labels.actions.reviewing.resettling import CASES_PER_STEP
+from labels.db.bulk import update_all
+from labels.models import Announcement, Delivery, Item, Job, Member, Project, Restore
+from labels.queries.delivery.feed import last_position, restores_of
+from labels.rules.events import LABEL_TOPICS, Topic
+
+# By item: the classes that a follower may have last heard of, the latest last. None is no label.
+type Told = dict[str, list[int | None]]
+_WEBHOOK_SETTINGS = (
+    *("salt", "url", "secret", "former_secrets"),
+    *("topics", "is_active", "is_gone", "created_at", "failed_rounds", "rests_until"),
+)
+_LAST_POSITION = """
+    SELECT coalesce(max(position), 0) FROM labels_announcement
+    WHERE project_id = ? AND position IS NOT NULL
+"""
+
+
+class _Followers(msgspec.Struct):
+    """A project's, as they were before the restore."""
+
+    slug: str
+    webhooks: list[dict[str, Any]]
+    told: Told
+
+
+def note_what_will_be_undone(backup: Path) -> None:
+    """In the home, so that a restore which is interrupted still has it when it is run again."""
+    noted = _read_note()
+    with closing(connect(backup)) as copy:
+        for project in Project.objects.all():
+            erasure_log.add_all_of(project)
+            (position,) = copy.execute(_LAST_POSITION, [project.pk]).fetchone()
+            webhooks = list(project.webhooks.order_by("id").values(*_WEBHOOK_SETTINGS))
+            followers = _Followers(project.slug, webhooks, _told_since(project, position))
+            # What an interrupted restore noted is what followers last heard.
+            noted.setdefault(project.key, followers)
+    (draft := _note_file().with_suffix(".new")).touch(mode=0o600)
+    draft.write_bytes(msgspec.json.encode(noted))
+    draft.replace(_note_file())
+
+
+def carry_on_after_restore() -> list[str]:
+    """Returns the projects that had webhooks and are gone, so that nothing can tell those."""
+    noted = _read_note()
+    for project in Project.objects.all():
+        if followers := noted.pop(project.key, None):
+            _keep_webhooks(project, followers.webhooks)
+        _leap(project)
+        _correct_followers(project, followers.told if followers else {})
+        _erase_again(project)
+    _note_file().unlink(missing_ok=True)
+    return [each.slug for each in noted.values() if each.webhooks]
+
+
+def _note_file() -> Path:
+    return settings.HOME / "restoring.json"
+
+
+def _read_note() -> dict[str, _Followers]:
+    content = _note_file().read_bytes() if _note_file().exists() else b"{}"
+    return msgspec.json.decode(content, type=dict[str, _Followers])
+
+
+def _told_since(project: Project, position: int) -> Told:
+    # After an earlier restore, the backup may be of a past that this database does not share.
+    position = min([position, *restores_of(project).values_list("last_position", flat=True)])
+    newer = Announcement.objects.filter(project=project, topic__in=LABEL_TOPICS).filter(
+        Q(position__gt=position) | Q(position=None, batch__lte=project.published_batch)
+    )
+    slowest = project.webhooks.aggregate(cursor=Min("cursor"))["cursor"]
+    deliveries = Delivery.objects.filter(
+        webhook__in=project.webhooks.all(), announcement=OuterRef("pk")
+    )
+    rows = newer.annotate(waits=Exists(deliveries.exclude(state=Delivery.State.DELIVERED)))
+    columns = ("item__external_id", "lost_item", "previous_label", "label", "position", "waits")
+    told: Told = {}
+    for item_id, lost_item, before, after, at, waits in rows.order_by("id").values_list(*columns):
+        key = item_id or lost_item
+        # A receiver that has not had the event still holds what came before it.
+        is_missed = waits or (slowest is not None and (at is None or at > slowest))
+        told[key] = [*told.get(key, [before]), after] if is_missed else [after]
+    return told
+
+
+def _keep_webhooks(project: Project, webhooks: list[dict[str, Any]]) -> None:
+    """The receivers are not rewound, so their addresses and secrets must not be."""
+    gone = project.webhooks.exclude(salt__in=[each["salt"] for each in webhooks])
+    project.jobs.filter(kind=Job.Kind.DELIVER, subject__in=gone.values("pk")).delete()
+    gone.delete()
+    for each in webhooks:
+        project.webhooks.update_or_create(
+            salt=each["salt"],
+            defaults=each,
+            create_defaults=each | {"cursor": last_position(project)},
+        )
+
+
+def _leap(project: Project) -> None:
+    """By the clock, which alone knows how far the feed may have got since the backup."""
+    now, last = timezone.now(), last_position(project)
+    with transaction.atomic():
+        notice = Announcement.objects.create(project=project, topic=Topic.RESTORED, created_at=now)
+        offset = restores_of(project).aggregate(most=Max("sequence_offset"))["most"] or 0
+        Restore.objects.create(
+            project=project,
+            created_at=now,
+            last_announcement_id=notice.pk,
+            last_position=last,
+            new_position=max(time.time_ns() // 1000, last),
+            sequence_offset=max(time.time_ns() // 1_000_000, offset + 1000),
+        )
+
+
+def _correct_followers(project: Project, told: Told) -> None:
+    def outdated(key: str, label_id: int | None) -> int | None:
+        return next((each for each in reversed(told[key]) if each != label_id), label_id)
+
+    for item_ids in batched(told, CASES_PER_STEP):
+        visible = Item.objects.filter(project=project, batch__lte=project.published_batch)
+        items = list(visible.filter(external_id__among=item_ids).defer("data"))
+        heard = [outdated(item.external_id, item.final_label_id) for item in items]
+        lost = {key for key in item_ids if any(told[key])} - {item.external_id for item in items}
+        with transaction.atomic():
+            announce_labels(items, heard)
+            update_all(items, ["announced"])
+            # Their sequence is 0, so that an item which is imported again starts above it.
+            Announcement.objects.bulk_create(
+                Announcement(
+                    project=project,
+                    topic=Topic.WITHDRAWN,
+                    created_at=timezone.now(),
+                    lost_item=key,
+                    previous_label_id=outdated(key, None),
+                )
+                for key in sorted(lost)
+            )
+
+
+def _erase_again(project: Project) -> None:
+    item_ids, digests = erasure_log.read(project)
+    if not (item_ids or digests):
+        return
+    # An import that the backup caught halfway may hold the same rows. Its worker is gone.
+    importing = project.jobs.filter(kind=Job.Kind.IMPORT)
+    importing.update(lease_until=None, due_at=timezone.now())
+    run_job(project.pk, Job.Kind.IMPORT)
+    erase_items(project, Item.objects.filter(project=project, external_id__among=item_ids), None)
+    for member in project.members.filter(name_digest=""):
+        if Member.digest_of(project.pk, member.name) in digests:
+            update_member(member, is_active=False)
+            anonymize(member, None)

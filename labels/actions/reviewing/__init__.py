@@ -1,0 +1,1 @@
+"""Handing out items, taking answers, and moving each item through its flow."""

@@ -1,0 +1,34 @@
+"""Counting finished audits, and closing the gate if they go against it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from labels.actions.locks import lock_project
+from labels.models import Project
+from labels.queries.reviewing.beliefs import Opinions
+from labels.queries.reviewing.cases import Case
+from labels.queries.reviewing.policy import open_gate
+from labels.rules.enums import State
+from labels.rules.flows import AUDIT_ROUTES, Outcome, Reason, audit_of
+from labels.rules.gate import Audit
+
+
+def completed_audit(case: Case, outcome: Outcome) -> Audit | None:
+    """Call this before the item moves on to the outcome."""
+    item = case.item
+    in_progress = item.state == State.OPEN or item.reason == Reason.NO_REVIEWER
+    decided = outcome.reason in (Reason.MAJORITY, Reason.TIE, Reason.EXPERT)
+    if item.route in AUDIT_ROUTES and in_progress and decided:
+        return audit_of(item.route, case.votes, outcome)
+    return None
+
+
+def record_audits(project: Project, audits: Sequence[Audit], now: datetime) -> None:
+    locked = lock_project(project.pk)
+    gate = open_gate(locked)
+    if gate is None or locked.run is None:
+        return
+    judge = Opinions(locked.run).judge_of({each for audit in audits for each in audit.is_outvoted})
+    if any(gate.fails(audit, judge, locked.audit_alarms) for audit in audits):
+        locked.audit_failed_at = now
+    locked.save(update_fields=["audit_alarms", "audit_failed_at"])

@@ -1,0 +1,68 @@
+"""Gold items: those whose class is known, which every reviewer meets among the others."""
+
+import random
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from labels.actions.locks import lock_cases, lock_first, lock_member
+from labels.actions.reviewing.budget_credit import pay_for_gold
+from labels.actions.reviewing.flagging import refresh_flags
+from labels.actions.reviewing.settling import note
+from labels.db.bulk import update_all
+from labels.db.prepared import prepared
+from labels.errors import Conflict
+from labels.models import Item, Member, Role
+from labels.queries.access import require_role, require_unsuspended
+from labels.queries.reviewing import queues
+from labels.queries.reviewing.cases import Case
+from labels.rules.enums import GOLD_SOURCES
+from labels.rules.flows import Flow, Reason
+
+
+def set_gold(expert: Member, item: Item, is_gold: bool) -> None:
+    with transaction.atomic():
+        expert = lock_member(expert)
+        require_role(expert, Role.EXPERT)
+        require_unsuspended(expert)
+        (case,) = lock_cases([item.pk])
+        if is_gold and case.item.is_erased:
+            raise Conflict("An erased item cannot be gold.")
+        if is_gold and case.item.source not in GOLD_SOURCES:
+            raise Conflict("Only an expert's or an imported label can be gold. Settle it first.")
+        mark_gold([case], is_gold, by=expert)
+        refresh_flags(expert.project_id)
+
+
+def mark_gold(cases: list[Case], is_gold: bool, by: Member | None = None) -> None:
+    changed = [case.item for case in cases if case.item.is_gold != is_gold]
+    for item in changed:
+        item.is_gold = is_gold
+    update_all(changed, ["is_gold"])
+    note(changed, Reason.GOLD if is_gold else Reason.NOT_GOLD, by)
+
+
+def draw_gold(member: Member, has_started_work: bool) -> Item | None:
+    """Now and then, a gold item that is new to the member. Call this inside a transaction."""
+    project = member.project
+    if random.random() >= project.gold_share or not _any_gold(project.pk):
+        return None
+    # An item after the work has run out would give itself away.
+    if not has_started_work and not queues.unstarted_items(project).exists():
+        return None
+    unseen, start = queues.unseen_gold(member), random.getrandbits(31)
+    item = lock_first(unseen.filter(shuffle__gte=start)) or lock_first(
+        unseen.filter(shuffle__lt=start)
+    )
+    if item is None or (project.flow == Flow.ADAPTIVE and not pay_for_gold(project)):
+        return None
+    return item
+
+
+@prepared
+def _any_gold(project_id: int) -> QuerySet[Item, tuple[int]]:
+    return (
+        Item.objects.filter(project=project_id, is_gold=True)
+        .order_by("shuffle")
+        .values_list("id")[:1]
+    )

@@ -1,0 +1,119 @@
+"""Asking the rules what comes next for locked items."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from labels.actions.reviewing.budget_credit import pay_for_review
+from labels.models import Project
+from labels.queries.reviewing.beliefs import Opinion, Opinions
+from labels.queries.reviewing.cases import Case
+from labels.queries.reviewing.policy import policy_of
+from labels.rules.enums import Source, State, Verdict
+from labels.rules.flows import Facts, Flow, Outcome, Reason, decide
+from labels.rules.panel import Panel, decide_panel
+
+
+class Outcomes:
+    def __init__(self, project: Project, cases: Sequence[Case], now: datetime) -> None:
+        self._project, self._now = project, now
+        self.policy = policy_of(project)
+        self._moving = {case.item.pk for case in cases if not _stays(case)}
+        self._opinions = self._opinions_on([case for case in cases if case.item.pk in self._moving])
+
+    def of(self, case: Case) -> Outcome:
+        outcome = self._by_the_rules(case)
+        if case.item.is_erased and outcome.state not in (State.FINAL, State.EXCLUDED):
+            return Outcome(Reason.ERASED, case.count)
+        return outcome
+
+    def _by_the_rules(self, case: Case) -> Outcome:
+        item = case.item
+        if item.pk not in self._moving:
+            return case.ruling or self._as_it_stands(case)
+        if item.route == Reason.WITH_PANEL:
+            is_closed = self.policy.flow is not Flow.VERIFY or case.closing is not None
+            # A merge of classes can leave nothing to choose between.
+            is_closed |= item.given_id == item.proposed_id or item.is_erased
+            if item.reason == Reason.PANEL_CLOSED and not is_closed:
+                item.is_referred = False
+            return decide_panel(self._panel(case), is_closed=is_closed)
+        facts = self._facts(case)
+        outcome = decide(self.policy, facts)
+        got_further_review = item.reason == Reason.FURTHER and outcome.reason is Reason.WEIGHED
+        if got_further_review and pay_for_review(self._project, outcome.doubt or 0.0):
+            return decide(self.policy, replace(facts, granted=len(facts.answers) + 1))
+        return outcome
+
+    def with_nobody_left(self, case: Case, outcome: Outcome) -> Outcome | None:
+        """What the item comes to without its open review. None if the flow cannot do without."""
+        item = case.item
+        if outcome.reason is Reason.FURTHER:
+            return decide(self.policy, replace(self._facts(case), closing=Reason.EXHAUSTED))
+        if outcome.reason is Reason.WITH_PANEL:
+            closed = decide_panel(self._panel(case), is_closed=True)
+            item.is_referred |= closed.verdict is None
+            return closed
+        if outcome.state is not State.OPEN:
+            # Only the lead asked for this review, so an expert gives it instead.
+            item.is_referred |= item.least_reviews > case.count
+            return outcome
+        return None
+
+    def _as_it_stands(self, case: Case) -> Outcome:
+        item, slots = case.item, case.count
+        if item.reason == Reason.REQUESTED:
+            # Whoever is reading the item may still answer, but nobody else gets it.
+            slots += len(case.live_holds(self._now))
+        source = Source(item.source) if item.source else None
+        verdict = Verdict(item.verdict) if item.verdict else None
+        return Outcome(
+            Reason(item.reason), slots, item.label_id, source, doubt=item.doubt, verdict=verdict
+        )
+
+    def _opinions_on(self, cases: Sequence[Case]) -> dict[int, Opinion]:
+        """The stored numbers are read only for the items whose next step depends on them."""
+        if self.policy.flow is Flow.ADAPTIVE:
+            judged = [case for case in cases if case.answers]
+        elif self.policy.gate:
+            judged = [case for case in cases if len(case.answers) == 1 and not case.item.route]
+        else:
+            judged = []
+        if not judged or (run := self._project.sound_run) is None:
+            return {}
+        votes = {case.item.pk: case.votes for case in judged}
+        given = {case.item.pk: case.item.given_id for case in judged}
+        return Opinions(run).on(votes, given)
+
+    def _facts(self, case: Case) -> Facts:
+        item = case.item
+        opinion = self._opinions.get(item.pk, Opinion())
+        is_tied = item.reason == Reason.TIE and not case.has_changed
+        granted = item.slots if item.slots > item.least_reviews else 0
+        return Facts(
+            case.answers,
+            item.draw,
+            opinion.belief,
+            opinion.is_scored,
+            route=Reason(item.route) if item.route else None,
+            granted=(case.count + 1 if case.is_granted else granted)
+            if item.route == Reason.WEIGHED
+            else 0,
+            closing=Reason.EXHAUSTED if is_tied else case.closing,
+        )
+
+    def _panel(self, case: Case) -> Panel:
+        given, proposed = case.item.given_id, case.item.proposed_id
+        assert given is not None
+        assert proposed is not None
+        return Panel(given, proposed, self._project.panel_size, case.ballots, len(case.answers))
+
+
+def _stays(case: Case) -> bool:
+    """Whether the item is beyond the flow, or the flow has had its last word on these reviews."""
+    item = case.item
+    if case.ruling or item.source == Source.EXPERT or item.reason == Reason.REQUESTED:
+        return True
+    if item.route == Reason.WITH_PANEL:
+        return item.reason != Reason.WITH_PANEL and not case.has_changed
+    return item.source == Source.IMPORT or (item.state == State.FINAL and not case.has_changed)

@@ -1,0 +1,67 @@
+"""A lead sends a set of items to the experts, or for another review."""
+
+import time
+from collections.abc import Callable
+from itertools import batched
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from labels.actions.jobs.leases import SQLITE_PAUSE_SECONDS
+from labels.actions.locks import lock_cases
+from labels.actions.reviewing.answering import refer
+from labels.actions.reviewing.resettling import CASES_PER_STEP
+from labels.actions.reviewing.settling import note, settle
+from labels.errors import Invalid
+from labels.models import Item, Member, Project, Role
+from labels.queries.access import require_role, require_unarchived
+from labels.queries.reviewing.cases import Case
+from labels.rules.enums import SETTLED_SOURCES, State
+from labels.rules.flows import Reason
+
+MOST_AT_ONCE = 10_000
+
+
+def send_to_experts(lead: Member, items: QuerySet[Item]) -> int:
+    """Returns how many were not with the experts already."""
+
+    def send(case: Case) -> bool:
+        if case.item.escalated_at:
+            return False
+        refer(case)
+        return True
+
+    return _each(lead, items, Reason.REFERRED, send)
+
+
+def ask_for_another_review(lead: Member, items: QuerySet[Item]) -> int:
+    """Returns how many get one: not those that wait for a review, or that none can change."""
+
+    def ask(case: Case) -> bool:
+        item = case.item
+        is_beyond_reviews = item.is_gold or item.source in SETTLED_SOURCES
+        is_beyond_reviews |= item.route == Reason.WITH_PANEL or item.reason == Reason.REQUESTED
+        if is_beyond_reviews or item.state == State.OPEN or item.slots > item.review_count:
+            return False
+        item.least_reviews = case.count + 1
+        return True
+
+    return _each(lead, items, Reason.SENT_BACK, ask)
+
+
+def _each(lead: Member, items: QuerySet[Item], reason: Reason, act: Callable[[Case], bool]) -> int:
+    """In short transactions. If it is interrupted, sending the same set again finishes it."""
+    require_role(lead, Role.LEAD)
+    require_unarchived(lead.project)
+    item_ids = list(items.values_list("id", flat=True)[: MOST_AT_ONCE + 1])
+    if len(item_ids) > MOST_AT_ONCE:
+        raise Invalid(f"At most {MOST_AT_ONCE:,} items can be sent at once. Narrow the filter.")
+    count = 0
+    for chunk in batched(item_ids, CASES_PER_STEP):
+        time.sleep(SQLITE_PAUSE_SECONDS if count else 0)
+        with transaction.atomic():
+            cases = [case for case in lock_cases(chunk) if not case.item.is_erased and act(case)]
+            note([case.item for case in cases if not case.ruling], reason, lead)
+            settle(Project.objects.get(pk=lead.project_id), cases, by=lead)
+        count += len(cases)
+    return count

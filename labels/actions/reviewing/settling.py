@@ -1,0 +1,186 @@
+"""The one place where an item's state, label, slots and history change."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.utils import timezone
+
+from labels.actions.delivery.outbox import announce_labels
+from labels.actions.reviewing.auditing import completed_audit, record_audits
+from labels.actions.reviewing.outcomes import Outcomes
+from labels.actions.reviewing.slots import fit_slots
+from labels.actions.reviewing.tallying import retally
+from labels.db.bulk import insert_all, update_all
+from labels.models import Decision, Import, Item, Member, Project
+from labels.queries.reviewing.cases import Case
+from labels.queries.reviewing.queues import with_no_reviewer_left
+from labels.rules.enums import Source, State
+from labels.rules.flows import Outcome, Reason
+from labels.rules.gate import Audit
+
+MOVING_PARTS = (
+    *("state", "reason", "route", "label", "source", "given", "doubt"),
+    *("proposed", "verdict", "is_referred", "least_reviews", "announced", "is_split"),
+    *("slots", "review_count", "hold_count", "queued_at", "escalated_at"),
+)
+
+
+def settle(
+    project: Project,
+    cases: Sequence[Case],
+    *,
+    by: Member | None = None,
+    imported_in: Import | None = None,
+) -> None:
+    """Bring locked items in line with their reviews and holds, and record what changed."""
+    now = timezone.now()
+    items = [case.item for case in cases]
+    final_labels = [item.final_label_id for item in items]
+    referred = {case.item.pk for case in cases if case.item.is_referred}
+    rules = Outcomes(project, cases, now)
+    outcomes = {case.item.pk: rules.of(case) for case in cases}
+    reviewed = {case.item.pk for case in cases if case.count != case.item.review_count}
+
+    lapsed = []
+    for case in cases:
+        _end_requests(case)
+        lapsed += fit_slots(case, max(outcomes[case.item.pk].slots, case.item.least_reviews), now)
+    waiting = [case for case in cases if case.item.free_slots and not case.item.hold_count]
+    stranded = with_no_reviewer_left(project, waiting)
+    for case in waiting:
+        key = case.item.pk
+        if key in stranded and (without := rules.with_nobody_left(case, outcomes[key])):
+            stranded.remove(key)
+            outcomes[key], case.item.least_reviews = without, 0
+            fit_slots(case, case.count, now)
+
+    decisions: list[Decision] = []
+    audits: list[Audit] = []
+    for case in cases:
+        key, outcome = case.item.pk, outcomes[case.item.pk]
+        audit = completed_audit(case, outcome)
+        steps = _move(case, outcome, key in stranded, key in reviewed, now)
+        if audit:
+            steps[0].overturned = audit.is_overturned if audit.was_kept else None
+            audits.append(audit)
+        if case.item.is_referred and key not in referred:
+            steps.append(_aside(case.item, Reason.PASSED_ON, by, ""))
+        decisions += steps
+    for decision in decisions:
+        decision.by = by
+        decision.imported_in = imported_in
+        decision.run_id = None if decision.score is None else project.run_id
+
+    update_all(lapsed, ["state"])
+    announce_labels(items, final_labels)
+    update_all(items, MOVING_PARTS)
+    insert_all(decisions)
+    retally(project.pk, cases)
+    if audits and rules.policy.gate:
+        record_audits(project, audits, now)
+
+
+def note(
+    items: Sequence[Item],
+    reason: Reason,
+    by: Member | None,
+    text: str = "",
+    *,
+    is_news: bool = False,
+) -> None:
+    """Add a step to the history of locked items that leaves them where they stand.
+
+    One that is news to the model counts towards the next retraining.
+    """
+    steps = [_aside(item, reason, by, text) for item in items]
+    for step in steps:
+        step.changes_label = is_news
+    insert_all(steps)
+
+
+def rename_labels(items: Sequence[Item], label_id: int, by: Member | None, text: str) -> None:
+    """Give locked items the class that theirs was merged into. Settle them afterwards."""
+    steps = [_aside(item, Reason.MERGED, by, text) for item in items]
+    final_labels = [item.final_label_id for item in items]
+    for item, step in zip(items, steps, strict=True):
+        item.label_id = step.label_id = label_id
+        step.changes_label = True
+    insert_all(steps)
+    announce_labels(items, final_labels)
+
+
+def _aside(item: Item, reason: Reason, by: Member | None, text: str) -> Decision:
+    return Decision(
+        project_id=item.project_id,
+        item_id=item.pk,
+        created_at=timezone.now(),
+        reason=reason,
+        state=item.state,
+        label_id=item.label_id,
+        source=item.source,
+        previous_label_id=item.label_id,
+        changes_label=False,
+        review_count=item.review_count,
+        by=by,
+        note=text,
+    )
+
+
+def _end_requests(case: Case) -> None:
+    """A lead's wish for an expert or for another review lasts until it is met."""
+    item = case.item
+    if case.is_ruled or item.is_erased:
+        item.is_referred, item.least_reviews = False, 0
+    elif 0 < item.least_reviews <= case.count:
+        item.least_reviews = 0
+        # No review changes an imported label, so one that disputes it needs an expert.
+        item.is_referred |= item.source == Source.IMPORT and case.answers[-1:] != [item.label_id]
+
+
+def _move(
+    case: Case, outcome: Outcome, is_stranded: bool, is_reviewed: bool, now: datetime
+) -> list[Decision]:
+    item = case.item
+    is_routed = outcome.route not in (None, item.route)
+    is_reweighed = is_reviewed and outcome.doubt is not None
+    item.route, item.doubt = outcome.route or item.route, outcome.doubt
+    if outcome.reason is not Reason.EXPERT:
+        item.verdict = outcome.verdict or ""
+    steps = []
+    if is_routed or is_reweighed or case.ruling or not (is_stranded or _is_at(item, outcome)):
+        steps.append(_step(item, outcome, now))
+        steps[0].changes_label |= is_reweighed
+    if is_stranded and item.reason != Reason.NO_REVIEWER:
+        # Its slots stay open, so an expert or a new member may still review it instead.
+        steps.append(_step(item, Outcome(Reason.NO_REVIEWER, item.slots), now))
+    waits_for_expert = item.state == State.EXPERT or item.is_referred
+    item.escalated_at = (item.escalated_at or now) if waits_for_expert else None
+    return steps
+
+
+def _is_at(item: Item, outcome: Outcome) -> bool:
+    same_place = (item.state, item.label_id) == (outcome.state, outcome.label)
+    return same_place and (outcome.state is State.OPEN or item.reason == outcome.reason)
+
+
+def _step(item: Item, outcome: Outcome, now: datetime) -> Decision:
+    source = outcome.source or ""
+    is_made_final = item.state == State.PROVISIONAL and outcome.state is State.FINAL
+    decision = Decision(
+        project_id=item.project_id,
+        item_id=item.pk,
+        created_at=now,
+        reason=outcome.reason,
+        state=outcome.state,
+        label_id=outcome.label,
+        source=source,
+        previous_label_id=item.label_id,
+        changes_label=is_made_final or (item.label_id, item.source) != (outcome.label, source),
+        review_count=item.review_count,
+        score=outcome.score,
+        threshold=outcome.threshold,
+        note=outcome.verdict or "",
+    )
+    item.state, item.reason = outcome.state, outcome.reason
+    item.label_id, item.source = outcome.label, source
+    return decision

@@ -1,0 +1,41 @@
+"""Fitting an item's holds, counts and place in the queue to the reviews that it should have."""
+
+from datetime import datetime
+
+from labels.models import Assignment, Queue
+from labels.queries.reviewing.cases import Case
+
+
+def fit_slots(case: Case, slots: int, now: datetime) -> list[Assignment]:
+    """Returns the holds that the item can no longer honour."""
+    item, count = case.item, case.count
+    kept = case.live_holds(now)[: slots - count]
+    lapsed = [
+        hold
+        for hold in case.assignments_in(Queue.REVIEW, Assignment.State.HELD)
+        if (hold.expires_at <= now if hold.is_gold else hold not in kept)
+    ]
+    lapsed += [
+        hold
+        for hold in case.assignments_in(Queue.EXPERT, Assignment.State.HELD)
+        if hold.expires_at <= now or case.is_ruled or _has_reviewed_since(case, hold)
+    ]
+    for hold in lapsed:
+        hold.state = Assignment.State.LAPSED
+
+    item.slots, item.review_count, item.hold_count = slots, count, len(kept)
+    item.is_split = len(set(case.answers)) > 1
+    if not item.free_slots:
+        item.queued_at = None
+    elif item.queued_at is None or lapsed:
+        # A lapsed hold makes the item new to its holder, who only looks past `seen_until`.
+        item.queued_at = now
+    return lapsed
+
+
+def _has_reviewed_since(case: Case, hold: Assignment) -> bool:
+    """Such an expert must give way to one who has not seen the item."""
+    return any(
+        each.member_id == hold.member_id and each.created_at >= hold.handed_at
+        for each in case.reviews
+    )

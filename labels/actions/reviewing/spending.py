@@ -1,0 +1,138 @@
+"""Planning the adaptive flow's next wave.
+
+Only this job commits budget, and only one process holds it. It takes back the requests' credit
+before it counts what is spent, and gives new credit last, so the count cannot be outrun.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import batched
+
+from django.db.models import Q
+from django.utils import timezone
+
+from labels.actions.jobs.dispatch import request_job
+from labels.actions.jobs.leases import Lease
+from labels.actions.locks import lock_cases
+from labels.actions.reviewing.budget_credit import withdraw_credit
+from labels.actions.reviewing.flagging import refresh_flags
+from labels.actions.reviewing.resettling import CASES_PER_STEP
+from labels.actions.reviewing.settling import settle
+from labels.models import Job, Project, Purse
+from labels.models.jobs import PENDING
+from labels.queries.reviewing import budget
+from labels.queries.reviewing.changes import (
+    REST_FACTOR,
+    last_visible_change,
+    reviews_since_last_run,
+)
+from labels.queries.reviewing.queues import gold_items
+from labels.rules.budget import Ledger, Wave, plan_wave
+from labels.rules.flows import Flow, Reason
+
+AFTER_A_RUN = "run"
+# The next wave is planned when no more than this part of the last one is left.
+LOW_WATER = 1 / 8
+MOST_TRIES = 20
+
+
+def spend(lease: Lease) -> None:
+    project = Project.objects.get(pk=lease.project_id)
+    if project.flow != Flow.ADAPTIVE:
+        return
+    started, seen = timezone.now(), last_visible_change(project)
+    with lease.step():
+        Purse.objects.get_or_create(project=project)
+    ledger = budget.ledger_of(project)
+    if ledger.spare < 0:
+        _take_back(lease, project, -ledger.spare)
+    is_busy = budget.reviews_in_reach(project) > LOW_WATER * ledger.wave_size
+    is_after_a_run = lease.cause == AFTER_A_RUN
+    is_busy |= _has_a_sound_run_coming(project, is_after_a_run)
+    if is_busy or (not is_after_a_run and _waits_for_a_run(project, ledger)):
+        seen = 0
+    else:
+        # In a small team, a whole wave can turn out to have nobody left to review it.
+        for _ in range(MOST_TRIES):
+            if not _plan(lease, project) or budget.granted_items(project).exists():
+                break
+            project = Project.objects.get(pk=project.pk)
+
+    now = timezone.now()
+    with lease.step():
+        rests_until = now + REST_FACTOR * (now - started)
+        Purse.objects.filter(project=project).update(planned_through=seen, rests_until=rests_until)
+
+
+def _has_a_sound_run_coming(project: Project, is_after_a_run: bool) -> bool:
+    """In place of one that a void or a merge has overtaken."""
+    if project.sound_run or not project.run:
+        return False
+    coming = Q(due_at__isnull=False) if is_after_a_run else PENDING
+    return project.jobs.filter(coming, kind=Job.Kind.RETRAIN).exists()
+
+
+def _waits_for_a_run(project: Project, ledger: Ledger) -> bool:
+    """Asks for one if need be. Every run ends by planning a wave, however it went."""
+    if ledger.is_gathering or (project.run and not project.schedule.enabled):
+        return False
+    if not ledger.outdates_run(reviews_since_last_run(project)):
+        return False
+    retraining = project.jobs.filter(kind=Job.Kind.RETRAIN)
+    if not retraining.filter(PENDING).exists():
+        request_job(project.pk, Job.Kind.RETRAIN, "next wave")
+    return True
+
+
+def _plan(lease: Lease, project: Project) -> bool:
+    """Returns whether any review was asked for."""
+    if project.flow != Flow.ADAPTIVE:
+        return False
+    with lease.step():
+        withdraw_credit(project.pk)
+    ledger, wave = budget.ledger_of(project), Wave()
+    if not ledger.is_gathering:
+        prospects = list(budget.prospects_of(project, ledger))
+        wave = plan_wave(ledger, (each.candidate for each in prospects))
+        outdated = {each.candidate.key for each in prospects if each.is_outdated}
+        _settle(lease, outdated.difference(wave.further, wave.closing))
+        _settle(lease, wave.closing, closing=Reason.BUDGET_SPENT)
+        if wave.closing:
+            refresh_flags(project.pk)
+    if ledger.has_backlog and not wave.further and gold_items(project).exists():
+        for_gold = math.ceil(project.gold_share * max(ledger.items, 100))
+        wave = replace(wave, credit=max(min(ledger.spare, for_gold), 0))
+
+    # Credit comes first, or the wave's quickest reviews would find none.
+    with lease.step():
+        level = wave.level if wave.further else None
+        unchanged = Purse.objects.filter(project=project, project__budget=project.budget)
+        unchanged.update(credit=wave.credit, level=level)
+    _settle(lease, wave.further, grant=True)
+    return bool(wave.further)
+
+
+def _take_back(lease: Lease, project: Project, count: int) -> None:
+    """After the budget was lowered, the newest of the reviews that nobody has taken yet."""
+    with lease.step():
+        withdraw_credit(project.pk)
+    newest = budget.granted_items(project).order_by("-queued_at").values_list("id", flat=True)
+    _settle(lease, list(newest[:count]), closing=Reason.BUDGET_SPENT, takes_back=True)
+
+
+def _settle(
+    lease: Lease,
+    item_ids: Iterable[int],
+    *,
+    grant: bool = False,
+    closing: Reason | None = None,
+    takes_back: bool = False,
+) -> None:
+    for chunk in batched(item_ids, CASES_PER_STEP):
+        with lease.step():
+            cases = [case for case in lock_cases(chunk) if not case.item.hold_count]
+            cases = [case for case in cases if takes_back or not case.item.free_slots]
+            for case in cases:
+                case.is_granted, case.closing = grant, closing
+            settle(Project.objects.get(pk=lease.project_id), cases)

@@ -1,0 +1,170 @@
+"""CSV and its relatives with other separators."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import cached_property
+from itertools import batched, islice
+
+from labels.formats.blocks import in_blocks
+from labels.formats.export_columns import LabelRow, flat_names, flat_rows, looks_like_reviews
+from labels.formats.faults import BadFile
+from labels.formats.filetypes import formulas
+from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS, MAX_ROW_CHARACTERS
+from labels.formats.options import FileOptions
+from labels.formats.source import Source
+from labels.formats.tables.csv_layout import Layout, find_layout
+from labels.formats.tables.grid_table import GridTable
+from labels.formats.tables.table import Block
+from labels.formats.tables.text_table import ROW_TOO_LONG, TextTable
+from labels.formats.tables.tool_headers import optional_at_the_end
+from labels.formats.values import NUMBER_OR_GAP_TYPES, to_texts
+
+_QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
+
+# The module's own limit, which is global, is less than one image.
+csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW_CHARACTERS))
+
+
+class CsvTable(GridTable, TextTable):
+    def __init__(self, source: Source, options: FileOptions) -> None:
+        super().__init__(source, options)
+        self._layout = layout = self._find_layout()
+        self._characters_read = 0
+        # Spreadsheets save with semicolons where the comma is the decimal mark.
+        self.decimal_marks = {",": ".", ";": ""}.get(layout.separator, ".,")
+        _, cells = next(self._rows(), (0, []))
+        if not cells:
+            raise BadFile("The file is empty.")
+        self.take_header(layout.header, cells)
+        self._optional_cells = optional_at_the_end(self.header)
+
+    def blocks(self) -> Iterator[Block]:
+        header, width = self.header, len(self.header)
+        rows: list[int] = []
+        records: list[list[str]] = []
+        block_start = 0
+        for row, cells in islice(self._rows(), 1, None):
+            if len(cells) != width and not self._trim(row, cells):
+                continue
+            if cells == header and self.repeats_header(row, cells):
+                continue
+            rows.append(row)
+            records.append(cells)
+            if len(rows) == BLOCK_ROWS or self._characters_read - block_start > BLOCK_CHARACTERS:
+                yield self.block_of(rows, records)
+                rows, records, block_start = [], [], self._characters_read
+        if rows:
+            yield self.block_of(rows, records)
+
+    def as_typed(self, cells: Sequence[str]) -> Sequence[str]:
+        return formulas.unmark(cells) if self._is_marked else cells
+
+    @cached_property
+    def _is_marked(self) -> bool:
+        return self.is_export or looks_like_reviews(self.header)
+
+    @cached_property
+    def _is_unquoted(self) -> bool:
+        """Many programs write tab-separated files in which a quote is a character like any other.
+
+        There, each line is a whole row, and some cell starts with a quote that does not end it.
+        """
+        if self._layout.separator != "\t":
+            return False
+        widths, has_stray = set(), False
+        for line in filter(str.strip, islice(self.lines(), self._layout.header.row - 1, None)):
+            widths.add(line.count("\t"))
+            cells = line.rstrip("\r\n").split("\t") if '"' in line else ()
+            has_stray |= any(cell[:1] == '"' and not _QUOTED.fullmatch(cell) for cell in cells)
+        return has_stray and len(widths) == 1 and widths != {0}
+
+    def _find_layout(self) -> Layout:
+        head, size = [], 0
+        with closing(self.lines()) as lines:
+            for line in islice(lines, 500):
+                head.append(line)
+                if (size := size + len(line)) > BLOCK_CHARACTERS:
+                    break
+        if head and head[0].startswith(('{"', '[{"')):
+            raise BadFile("The file holds JSON. End its name .json or .jsonl.")
+        usual = "\t" if self.source.ends_with(".tsv") else ","
+        return find_layout(head, self.expected_columns, usual)
+
+    def _rows(self) -> Iterator[tuple[int, list[str]]]:
+        """The header and all below it, each with the line on which it starts."""
+        layout = self._layout
+        row = layout.header.row
+        self._characters_read = row_start = 0
+
+        def measured_lines() -> Iterator[str]:
+            for line in islice(self.lines(), layout.header.row - 1, None):
+                self._characters_read += len(line)
+                if self._characters_read - row_start > MAX_ROW_CHARACTERS:
+                    self.faults.stop(row, f"{ROW_TOO_LONG} Is a quote left open?")
+                yield line
+
+        reader = csv.reader(
+            measured_lines(),
+            delimiter=layout.separator,
+            skipinitialspace=layout.spaced,
+            strict=True,
+            quoting=csv.QUOTE_NONE if self._is_unquoted else csv.QUOTE_MINIMAL,
+        )
+        try:
+            for cells in reader:
+                if cells and (cells[0].strip() or any(map(str.strip, cells))):
+                    yield row, cells
+                row, row_start = layout.header.row + reader.line_num, self._characters_read
+        except csv.Error:
+            self.faults.stop(
+                row,
+                "a quote opens here and does not close at the end of its cell. "
+                'Put the whole cell in quotes, and write each quote inside it twice ("").',
+            )
+
+    def _trim(self, row: int, cells: list[str]) -> bool:
+        """Drop empty cells past the last column. Any other misfit may have shifted the values."""
+        width, separator = len(self.header), self._layout.separator
+        if 0 < width - len(cells) <= self._optional_cells:
+            cells += [""] * (width - len(cells))
+            return True
+        if len(cells) > width and not any(map(str.strip, cells[width:])):
+            del cells[width:]
+            return True
+        if len(cells) > width:
+            advice = f"Name every column, and put quotes around a cell that holds {separator!r}."
+        else:
+            advice = f"Keep the {separator!r} of an empty cell, and put line breaks in quotes."
+        count = "1 cell" if len(cells) == 1 else f"{len(cells)} cells"
+        self.faults.add(row, f"has {count}, but the header has {width}. {advice}")
+        return False
+
+
+def write_labels(field_names: Sequence[str], rows: Iterable[LabelRow]) -> Iterator[bytes]:
+    return _write(
+        flat_names(field_names), (flat_rows(field_names, each) for each in in_blocks(rows))
+    )
+
+
+def write_rows(names: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
+    return _write(names, batched(rows, BLOCK_ROWS))
+
+
+def _write(names: Sequence[str], blocks: Iterable[Iterable[Sequence[object]]]) -> Iterator[bytes]:
+    yield _encode([formulas.mark(names)])
+    for block in blocks:
+        yield _encode(zip(*map(_safe_texts, zip(*block, strict=True)), strict=True))
+
+
+def _safe_texts(cells: Sequence[object]) -> Sequence[str]:
+    texts = to_texts(cells)
+    return texts if set(map(type, cells)) <= NUMBER_OR_GAP_TYPES else formulas.mark(texts)
+
+
+def _encode(rows: Iterable[Sequence[str]]) -> bytes:
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows(rows)
+    return buffer.getvalue().encode()

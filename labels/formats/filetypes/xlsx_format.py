@@ -1,0 +1,154 @@
+"""Reading Excel workbooks. Cells of text are understood as a CSV's are."""
+
+import datetime
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, islice
+from typing import Any
+
+import openpyxl
+
+from labels.formats.faults import BadFile, listing, quote
+from labels.formats.filetypes.xlsx_codes import as_code
+from labels.formats.filetypes.xlsx_layout import Rows, SheetLayout
+from labels.formats.filetypes.xlsx_parts import check_parts
+from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS, MAX_SHEET_ROWS
+from labels.formats.options import FileOptions
+from labels.formats.source import Source
+from labels.formats.tables.csv_layout import SAMPLE_ROWS, Header, TextRow, find_header
+from labels.formats.tables.grid_table import GridTable
+from labels.formats.tables.spool import Spool
+from labels.formats.tables.table import Block
+from labels.formats.values import display, to_texts
+from labels.rules.enums import name_key
+
+# XML cannot hold these characters, so Excel spells them out. openpyxl leaves them so.
+_ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_", re.IGNORECASE)
+_ASKS_FOR_COMPUTING = re.compile(rb"""fullCalcOnLoad=["'](1|true)""")
+_UNCOMPUTED = (
+    "the formula has not been computed. Open the workbook in a spreadsheet, "
+    "let it compute all formulas, and save it."
+)
+
+warnings.filterwarnings("ignore", module="openpyxl")
+
+
+class XlsxTable(GridTable):
+    def __init__(self, source: Source, options: FileOptions) -> None:
+        super().__init__(source, options)
+        self.decimal_marks = ".,"
+        self._archive = source.as_zip()
+        with self._reading():
+            check_parts(self._archive)
+            stream: Any = self._archive.fp
+            book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
+        sheet, header, rows = self._choose(book.worksheets)
+        layout = self._layout_of(sheet, header.row)
+        names = to_texts(next(rows)[1])
+        for row, column in layout.uncomputed:
+            self.faults.add(row, _UNCOMPUTED, "".join(names[column : column + 1]) or None)
+        self.faults.check()
+        self.take_header(header, names)
+        self._hidden_places = layout.hidden_columns
+        self._spool = Spool(self._blocks(layout.unmerged(rows)))
+
+    def blocks(self) -> Iterator[Block]:
+        return iter(self._spool)
+
+    def _layout_of(self, sheet: Any, first_row: int) -> SheetLayout:
+        # openpyxl takes this request for granted where a workbook does not make it.
+        books = [name for name in self._archive.namelist() if name.endswith("workbook.xml")]
+        with self._reading(), sheet._get_source() as xml:
+            asks = any(_ASKS_FOR_COMPUTING.search(self._archive.read(name)) for name in books)
+            return SheetLayout(xml, first_row, awaits_computing=asks)
+
+    def _choose(self, sheets: Sequence[Any]) -> tuple[Any, Header, Rows]:
+        """The first sheet with an id or a label, or else the first with anything."""
+        names = [sheet.title for sheet in sheets]
+        if wanted := self.options.sheet:
+            sheets = [sheet for sheet in sheets if name_key(sheet.title) == name_key(wanted)]
+            if not sheets:
+                raise BadFile(f"The file has no sheet {quote(wanted)}. It has {listing(names)}.")
+        filled: dict[str, tuple[Any, Header, Rows]] = {}
+        for sheet in sheets:
+            rows = self._rows(sheet)
+            if (wanted or sheet.sheet_state == "visible") and (
+                head := list(islice(rows, SAMPLE_ROWS))
+            ):
+                width = max(len(cells) for _, cells in head)
+                texts = [TextRow(row, list(to_texts(_padded(cells, width)))) for row, cells in head]
+                header = find_header(texts, self.expected_columns)
+                rows = chain([each for each in head if each[0] >= header.row], rows)
+                filled[sheet.title] = sheet, header, rows
+        if not filled:
+            raise BadFile("The file is empty.")
+        chosen = max(filled, key=lambda name: filled[name][1].is_known)
+        if others := [name for name in filled if name != chosen]:
+            advice = f"To import {listing(others)}, name it with --sheet."
+            self.note_once("sheet", f"Only the sheet {quote(chosen)} was read. {advice}")
+        return filled[chosen]
+
+    def _rows(self, sheet: Any) -> Rows:
+        # Some writers state a size that is too small, and openpyxl would stop there.
+        sheet.reset_dimensions()
+        with self._reading():
+            for row, stored in enumerate(sheet.iter_rows(), 1):
+                if row > MAX_SHEET_ROWS:
+                    self.faults.stop(row, f"a sheet may have {MAX_SHEET_ROWS:,} rows.")
+                cells = [self._cell(row, cell) for cell in stored]
+                while cells and not display(cells[-1]).strip():
+                    cells.pop()
+                if cells:
+                    yield row, cells
+
+    def _cell(self, row: int, cell: Any) -> object:
+        value: object = cell.value
+        if isinstance(value, str) and "_x" in value:
+            return self.storable(row, _ESCAPE.sub(lambda code: chr(int(code[1], 16)), value))
+        if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+            value = int(value)
+        if type(value) is int and cell.has_style:
+            return as_code(value, cell.number_format)
+        if value is None or isinstance(value, str | int | float):
+            return "" if value is None else value
+        is_date = isinstance(value, datetime.datetime) and value.time() == datetime.time()
+        return str(value)[:10] if is_date else str(value)
+
+    def _blocks(self, numbered: Rows) -> Iterator[Block]:
+        rows: list[int] = []
+        records: list[list[object]] = []
+        size = 0
+        for row, cells in numbered:
+            while len(cells) > len(self.names):
+                self.add_unnamed_column(len(self.names) + 1, row)
+            if not self.repeats_header(row, cells):
+                rows.append(row)
+                records.append(cells)
+                size += sum(len(cell) for cell in cells if type(cell) is str)
+            if len(rows) == BLOCK_ROWS or size > BLOCK_CHARACTERS:
+                yield self._block(rows, records)
+                rows, records, size = [], [], 0
+        if rows:
+            yield self._block(rows, records)
+
+    def _block(self, rows: list[int], records: list[list[object]]) -> Block:
+        self.hidden_columns |= {
+            key for at, key in enumerate(self.names) if at in self._hidden_places
+        }
+        return self.block_of(rows, [_padded(cells, len(self.names)) for cells in records])
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except BadFile:
+            raise
+        except Exception as error:  # openpyxl raises many types on damaged files.
+            cause = f"is damaged, or not an Excel workbook ({quote(str(error))})"
+            raise BadFile(f"{quote(self.source.name)} {cause}.") from None
+
+
+def _padded(cells: list[object], width: int) -> list[object]:
+    return [*cells, *[""] * (width - len(cells))]

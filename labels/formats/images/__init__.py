@@ -1,0 +1,1 @@
+"""Images as values, and folders of images as tables."""

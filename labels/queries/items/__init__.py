@@ -1,0 +1,1 @@
+"""Searching and exporting items, and an item's history."""

@@ -1,0 +1,213 @@
+"""How an item's label came about."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from labels.formats import LabelRow
+from labels.models import Assignment, Decision, Flag, Item, Project, Review
+from labels.queries.items.export import label_rows
+from labels.rules.enums import Source
+from labels.rules.flows import Reason
+
+_EXPLANATIONS = {
+    Reason.NEEDS_REVIEW: "Back with the reviewers: somebody can give the review that it needs.",
+    Reason.ONE_REVIEW: "The label is {label}: the flow asks for one review.",
+    Reason.MAJORITY: "The label is {label}: the commonest answer of {reviews}.",
+    Reason.TIE: "Sent to the experts: the reviews are tied.",
+    Reason.NO_REVIEWER: "Sent to the experts: no reviewer is left who can take it.",
+    Reason.IMPORTED: "The label is {label}: imported from {file}.",
+    Reason.EXPERT: "The label is {label}: settled by {by} as an expert.",
+    Reason.KEPT: "The label is {label}: the gate kept the first answer.",
+    Reason.RESTRICTED: "The label is {label}: the project gives this answer no further review.",
+    Reason.DOUBTED: "The gate asked for a second review.",
+    Reason.ALWAYS_SECOND: "This first answer always gets a second review.",
+    Reason.UNGATED: "Second review: the gate was closed, or the item had no score.",
+    Reason.UNGATED_CHOSEN: "Second review: the gate was closed, or the item had no score.",
+    Reason.AUDIT: "Drawn for the audit, so it gets the full flow.",
+    Reason.AUDIT_OF_KEPT: "Drawn for the audit. The gate would have kept the first answer.",
+    Reason.AUDIT_OF_DISPUTED: "Drawn for the audit. The run took the first answer to be wrong.",
+    Reason.WEIGHED: "The label is {label} for now: it weighs most of {reviews}.",
+    Reason.FURTHER: "The label is {label} for now. It is doubtful enough to get another review.",
+    Reason.CONFIDENT: "The label is {label}: the run is confident of it after {reviews}.",
+    Reason.BUDGET_SPENT: "The label is {label}: it weighs most of {reviews}. The budget is spent.",
+    Reason.EXHAUSTED: "The label is {label}: it weighs most of {reviews}. No reviewer is left.",
+    Reason.REQUESTED: "Sent to the experts by {by}.",
+    Reason.REFERRED: "Sent to the experts by {by}. It stays as it is meanwhile.",
+    Reason.PASSED_ON: "Passed to the experts: no reviewer is left, or one disputes the import.",
+    Reason.SENT_BACK: "{by} asked for another review.",
+    Reason.SUSPECTED: "The label {label} is flagged. {note}",
+    Reason.MERGED: "The label is {label}: {note}",
+    Reason.WITH_PANEL: "With the panel. The label {label} stands meanwhile.",
+    Reason.PANEL_CLOSED: "The panel was closed with no verdict, and the label {label} stands.",
+    Reason.VERDICT: "The panel's verdict is {note}, so {result}.",
+    Reason.VOIDED: "{by} voided a review, so the item was decided again without it.",
+    Reason.ERASURE: "Its content was erased.",
+    Reason.ERASED: "Excluded: it has no content, and no final label.",
+    Reason.GOLD: "Made gold by {by}.",
+    Reason.NOT_GOLD: "No longer gold, by {by}'s choice.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    at: datetime
+    event: str
+    text: str
+    by: str | None = None
+    label: str | None = None
+    previous_label: str | None = None
+    state: str | None = None
+    source: str | None = None
+    rule: str | None = None
+    run: int | None = None
+    score: float | None = None
+    threshold: float | None = None
+
+
+def label_row_of(project: Project, item: Item) -> LabelRow:
+    return next(label_rows(project, Item.objects.filter(pk=item.pk)))
+
+
+def history_of(item: Item) -> list[Event]:
+    """Every review, skip, decision and flag, oldest first."""
+    reviews = list(item.reviews.select_related("member", "label", "answered").order_by("id"))
+    assignments = list(item.assignments.select_related("member", "blind_label").order_by("id"))
+    looks = [each for each in assignments if each.blind_label]
+    decisions = item.decisions.select_related("label", "previous_label", "by", "imported_in")
+    flags = item.flags.select_related("label", "proposed").order_by("id")
+    events = [
+        *(_review_event(each, _what_was_seen(each, looks, reviews)) for each in reviews),
+        *(_skip_event(each, each.skipped_at) for each in assignments if each.skipped_at),
+        *(_unconfirmed_event(each, looks, reviews) for each in looks if not each.is_answered),
+        *map(_decision_event, decisions.order_by("id")),
+        *(event for flag in flags for event in _flag_events(flag)),
+        *(
+            Event(
+                each.drawn_at,
+                "check",
+                "Drawn for the experts' random sample.",
+                label=each.label.name,
+            )
+            for each in item.checks.select_related("label")
+        ),
+    ]
+    return sorted(events, key=lambda event: event.at)
+
+
+def explain(decision: Decision) -> str:
+    text = _EXPLANATIONS[Reason(decision.reason)].format(
+        label=decision.label,
+        reviews=f"{decision.review_count} review{'s' * (decision.review_count != 1)}",
+        by=decision.by or "an import",
+        file=decision.imported_in,
+        note=decision.note,
+        result=f"the label is {decision.label}" if decision.label else "the item is excluded",
+    )
+    if decision.score is not None and decision.source == Source.WEIGHTED:
+        text += f" Run {decision.run_id} scored it {decision.score:.3f}."
+    elif decision.score is not None:
+        needed = "none set" if decision.threshold is None else f"{decision.threshold:.3f}"
+        text += f" Run {decision.run_id} scored it {decision.score:.3f} (threshold: {needed})."
+    return text
+
+
+def _review_event(review: Review, seen: str) -> Event:
+    label = review.answered or review.label
+    text = f"{review.member} answered {label or review.choice}"
+    if review.kind == Review.Kind.EXPERT:
+        text += " as an expert"
+        text += "" if review.counts else " (imported; the item was settled already)"
+        text += seen
+    elif review.kind == Review.Kind.PANEL:
+        text += " on the panel"
+    elif review.kind == Review.Kind.GOLD:
+        text += " (as a test, since the item is gold)"
+    elif review.choice:
+        text += " on a panel (imported, and not counted)"
+    elif review.kind == Review.Kind.IMPORT:
+        is_repeat = not (review.counts or review.voided_at)
+        text += (
+            " (imported, and not counted: they have answered more than once)"
+            if is_repeat
+            else " (imported)"
+        )
+    if review.voided_at:
+        text += f". This was voided on {review.voided_at:%Y-%m-%d}"
+    event = "expert_answer" if review.kind == Review.Kind.EXPERT else "review"
+    text += f". Note: {review.note}" if review.note else "."
+    return Event(review.created_at, event, text, review.member.name, label.name if label else None)
+
+
+def _looked_at(look: Assignment) -> datetime:
+    return look.blind_at or look.handed_at
+
+
+def _is_blind(look: Assignment, looks: list[Assignment], reviews: list[Review]) -> bool:
+    """Not if the expert had had a second look at the item before, or settled it on its page."""
+    known = [(each.member_id, _looked_at(each)) for each in looks]
+    known += [
+        (each.member_id, each.created_at)
+        for each in reviews
+        if each.kind == Review.Kind.EXPERT and not each.assignment_id
+    ]
+    return not any(member == look.member_id and at < _looked_at(look) for member, at in known)
+
+
+def _what_was_seen(answer: Review, looks: list[Assignment], reviews: list[Review]) -> str:
+    """The clause that tells of the last second look that the expert had before this answer."""
+    theirs = (each for each in reversed(looks) if each.member_id == answer.member_id)
+    look = next((each for each in theirs if _looked_at(each) <= answer.created_at), None)
+    if look is None:
+        return ""
+    at = _looked_at(look)
+    had_reviews = any(
+        each.kind != Review.Kind.GOLD
+        and each.created_at < at
+        and (each.voided_at > at if each.voided_at else each.counts)
+        for each in reviews
+    )
+    text = ", after seeing the reviews" if had_reviews else ", after a second look"
+    if look.pk == answer.assignment_id and look.blind_label != (answer.answered or answer.label):
+        text += f" ({'blind' if _is_blind(look, looks, reviews) else 'first'}: {look.blind_label})"
+    return text
+
+
+def _unconfirmed_event(look: Assignment, looks: list[Assignment], reviews: list[Review]) -> Event:
+    how = " blind" if _is_blind(look, looks, reviews) else ""
+    text = f"{look.member} said {look.blind_label}{how}. It is unconfirmed, and does not count."
+    if look.note and not look.skipped_at:
+        text += f" Note: {look.note}"
+    return Event(_looked_at(look), "blind_answer", text, look.member.name)
+
+
+def _skip_event(skip: Assignment, at: datetime) -> Event:
+    text = f"{skip.member} {'asked for an expert' if skip.asks_expert else 'skipped it'}"
+    return Event(at, "skip", text + (f": {skip.note}" if skip.note else "."), skip.member.name)
+
+
+def _decision_event(decision: Decision) -> Event:
+    return Event(
+        decision.created_at,
+        "decision",
+        explain(decision),
+        by=decision.by.name if decision.by else None,
+        label=decision.label.name if decision.label else None,
+        previous_label=decision.previous_label.name if decision.previous_label else None,
+        state=decision.state,
+        source=decision.source or None,
+        rule=decision.reason,
+        run=decision.run_id,
+        score=decision.score,
+        threshold=decision.threshold,
+    )
+
+
+def _flag_events(flag: Flag) -> list[Event]:
+    scored = "" if flag.score is None else f"the model scored it {flag.score:.3f}, and "
+    text = f"Run {flag.run_id} flagged the label {flag.label}: {scored}{flag.proposed} is proposed."
+    label = flag.label.name
+    events = [Event(flag.opened_at, "flag", text, label=label, run=flag.run_id, score=flag.score)]
+    if flag.closed_at:
+        text = f"The flag was closed: {flag.get_state_display()}."
+        events.append(Event(flag.closed_at, "flag_closed", text, label=label, rule=flag.state))
+    return events

@@ -1,0 +1,83 @@
+"""What a run found, for its page and for the Classes page."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from django.db.models import Count
+
+from labels.errors import NotFound
+from labels.models import Flag, Item, Project, Run
+from labels.queries.items.search import items_by_id
+from labels.queries.reports.reviewer_stats import Measured
+from labels.queries.reviewing.assessment import class_names
+
+MOST_CLASSES_IN_A_MATRIX = 20
+
+
+class NoiseMatrix(NamedTuple):
+    classes: list[str]
+    rows: list[tuple[str, list[float]]]
+    """For each true class, the chance of each answer."""
+    is_of_reviews: bool
+    left_out: int
+
+
+class ConfusedPair(NamedTuple):
+    one: str
+    other: str
+    items: int
+    examples: list[Item]
+
+
+def run_of(project: Project, run_id: int) -> Run:
+    run = project.runs.filter(pk=run_id).first()
+    if run is None:
+        raise NotFound(f"The project has no run {run_id}.")
+    return run
+
+
+def noise_matrix_of(project: Project, run: Run) -> NoiseMatrix | None:
+    """Among many classes, those with the most errors."""
+    if not run.weights:
+        return None
+    is_of_reviews = run.figures.get("reviewed", True)
+    matrix = run.weights["review_confusion" if is_of_reviews else "import_confusion"]
+    prior, names = run.weights["prior"], {each.pk: each.name for each in project.all_classes}
+    worst = sorted(range(len(prior)), key=lambda at: prior[at] * (matrix[at][at] - 1))
+    shown = sorted(worst[:MOST_CLASSES_IN_A_MATRIX])
+    classes = [names[run.class_ids[at]] for at in shown]
+    rows = [[matrix[true][answer] for answer in shown] for true in shown]
+    return NoiseMatrix(
+        classes, list(zip(classes, rows, strict=True)), is_of_reviews, len(prior) - len(shown)
+    )
+
+
+def overturns_of(project: Project) -> list[tuple[str, Measured]]:
+    """By the flagged class: how often the experts overturned the label, in all runs so far."""
+    names = class_names(project)
+    counts: Counter[tuple[str, str]] = Counter()
+    flags = Flag.objects.filter(project=project).values_list("label", "state")
+    for label_id, state, count in flags.annotate(count=Count("*")):
+        counts[names[label_id], state] += count
+    rows = []
+    for each in project.classes:
+        overturned, confirmed, waiting = (
+            counts[each.name, state]
+            for state in (Flag.State.OVERTURNED, Flag.State.CONFIRMED, Flag.State.OPEN)
+        )
+        if overturned or confirmed or waiting:
+            rows.append((each.name, Measured(overturned, overturned + confirmed, waiting)))
+    return rows
+
+
+def confused_pairs_of(project: Project) -> list[ConfusedPair]:
+    pairs = project.run.figures.get("confused", []) if project.run else []
+    names = class_names(project)
+    items = items_by_id(project, [key for *_, examples in pairs for key in examples])
+    return [
+        ConfusedPair(
+            names[one], names[other], count, [items[key] for key in examples if key in items]
+        )
+        for one, other, count, examples in pairs
+        if names[one] != names[other]
+    ]

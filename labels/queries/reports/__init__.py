@@ -1,0 +1,1 @@
+"""The figures that a lead or an operator reads."""

@@ -1,0 +1,202 @@
+"""The verify flow: what is flagged, what the panel found, and what that does to models' ranks."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.db.models import Count, F, Q, QuerySet
+
+from labels.errors import NotFound
+from labels.models import Contender, Import, Item, Prediction, Project, Review
+from labels.queries.access import items_of
+from labels.queries.reviewing.flags import standing_findings
+from labels.queries.reviewing.tallies import tallies_of
+from labels.rules.enums import Source, State, Verdict
+from labels.rules.flows import Reason
+from labels.rules.sampling import Share, share_with_interval
+
+
+class Suspect(NamedTuple):
+    item_id: int
+    proposed_id: int
+    draw: float
+
+
+@dataclass(frozen=True)
+class Findings:
+    labels: int
+    flags: int
+    """All that the panel has or could get."""
+    with_panel: int
+    reviews: int
+    """The panel's votes so far, and those that it is still asked for."""
+    reviews_for_all: int
+    """With a full panel for each of the other flags."""
+    waiting: int
+    undecided: int
+    """The panel was closed without a verdict, and no expert has settled them."""
+    verdicts: list[tuple[Verdict, int]]
+    by_experts: int
+    """The imported labels that experts corrected, flagged or not."""
+    confirmed: int
+    """The panel's items on which an expert gave the imported label."""
+    errors: int
+    in_sample: Share | None
+    """The share of errors among the sampled flags that have a verdict."""
+    unchecked: int
+
+    @property
+    def error_rate(self) -> float:
+        return self.errors / max(self.labels, 1)
+
+    @property
+    def estimate(self) -> Share | None:
+        """The error rate, were the unchecked flags like the sampled ones."""
+        if self.in_sample is None:
+            return None
+        return Share(
+            *((self.errors + each * self.unchecked) / self.labels for each in self.in_sample)
+        )
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A model's accuracy on the items whose label stood, and on those that were corrected."""
+
+    model_id: int
+    name: str
+    missing: int
+    on_sound: float
+    on_wrong_labels: float
+    on_corrections: float
+
+    def on_given(self, wrong_share: float) -> float:
+        return (1 - wrong_share) * self.on_sound + wrong_share * self.on_wrong_labels
+
+    def on_corrected(self, wrong_share: float) -> float:
+        return (1 - wrong_share) * self.on_sound + wrong_share * self.on_corrections
+
+    def overtaken_at(self, other: Standing) -> float | None:
+        """The share of wrong labels above which the other is really the better model, if any."""
+        lead, lag = self.on_sound - other.on_sound, other.on_corrections - self.on_corrections
+        return lead / (lead + lag) if lead > 0 and lag > 0 else None
+
+
+def panel_items(project: Project) -> QuerySet[Item]:
+    return Item.objects.filter(project=project, proposed__isnull=False)
+
+
+def suspects_of(project: Project) -> Iterator[Suspect]:
+    """Worst first. A run from before the flow was chosen flagged by another rule, and has none."""
+    if project.run is None or "verify" not in project.run.figures:
+        return
+    imported = standing_findings(project).filter(item__source=Source.IMPORT)
+    for item_id, doubted_id, proposed_id, draw in imported.values_list(
+        "item", "doubted", "proposed", "item__draw"
+    ):
+        if (proposed := project.successors[proposed_id]) != doubted_id:
+            yield Suspect(item_id, proposed, draw)
+
+
+def findings_of(project: Project) -> Findings:
+    """An expert's label takes the place of the panel's verdict."""
+    verdicts: Counter[str] = Counter()
+    sampled: Counter[bool] = Counter()
+    reasons: Counter[str] = Counter()
+    confirmed = 0
+    groups = panel_items(project).values_list("verdict", "is_sampled", "reason", "label", "given")
+    for verdict, is_sampled, reason, label_id, given_id, count in groups.annotate(count=Count("*")):
+        reasons[reason] += count
+        if reason == Reason.VERDICT:
+            verdicts[verdict] += count
+        confirmed += count * (reason == Reason.EXPERT and label_id == given_id)
+        if is_sampled and reason in (Reason.VERDICT, Reason.EXPERT):
+            sampled[label_id != given_id] += count
+    labeled = [(group, count) for group, count in tallies_of(project).groups.items() if group.given]
+    by_experts = sum(
+        count
+        for group, count in labeled
+        if group.source == Source.EXPERT and group.label != group.given
+    )
+    unseated = standing_findings(project).filter(item__proposed=None, item__source=Source.IMPORT)
+    beyond = unseated.count() if labeled else 0
+    votes = Review.objects.filter(
+        item__in=panel_items(project), kind=Review.Kind.PANEL, counts=True
+    )
+    reviews = votes.count() + sum(
+        count * (group.slots - group.reviews)
+        for group, count in labeled
+        if group.reason == Reason.WITH_PANEL
+    )
+    return Findings(
+        labels=sum(count for _, count in labeled),
+        flags=reasons.total() + beyond,
+        with_panel=reasons.total(),
+        reviews=reviews,
+        reviews_for_all=reviews + beyond * project.panel_size,
+        waiting=reasons[Reason.WITH_PANEL],
+        undecided=reasons[Reason.PANEL_CLOSED],
+        verdicts=[(each, verdicts[each]) for each in Verdict],
+        by_experts=by_experts,
+        confirmed=confirmed,
+        errors=verdicts.total() - verdicts[Verdict.NON_ERROR] + by_experts,
+        in_sample=share_with_interval(sampled[True] / sampled.total(), sampled.total())
+        if sampled
+        else None,
+        unchecked=beyond + reasons[Reason.WITH_PANEL] + reasons[Reason.PANEL_CLOSED],
+    )
+
+
+def corrected_set(project: Project) -> QuerySet[Item]:
+    return items_of(project).filter(state=State.FINAL, given__isnull=False)
+
+
+def uploaded_models(project: Project) -> QuerySet[Contender]:
+    """One for each upload of each model, oldest first."""
+    return Contender.objects.filter(
+        imported_in__project=project,
+        imported_in__state__in=[Import.State.APPLYING, Import.State.DONE],
+    ).order_by("id")
+
+
+def uploaded_model_of(project: Project, model_id: int) -> Contender:
+    model = uploaded_models(project).filter(pk=model_id).first()
+    if model is None:
+        raise NotFound(f"The project has no uploaded model {model_id}.")
+    return model
+
+
+def standings_of(project: Project) -> tuple[list[Standing], float]:
+    """Each model's latest predictions, and the corrected labels' share. A gap counts as wrong."""
+    contenders = {each.name: each for each in uploaded_models(project)}
+    if not contenders:
+        return [], 0.0
+    sizes = corrected_set(project).aggregate(
+        all=Count("*"), sound=Count("id", filter=Q(label=F("given")))
+    )
+    if not sizes["all"]:
+        return [], 0.0
+    sound, wrong = sizes["sound"], sizes["all"] - sizes["sound"]
+    predictions = Prediction.objects.filter(
+        contender__in=contenders.values(), item__state=State.FINAL, item__given__isnull=False
+    )
+    hits: Counter[tuple[int, str]] = Counter()
+    groups = predictions.values_list("contender", "label", "item__given", "item__label")
+    for contender_id, predicted, given, label, count in groups.annotate(count=Count("*")):
+        predicted = project.successors[predicted]
+        hits[contender_id, "any"] += count
+        if given == label:
+            hits[contender_id, "sound"] += count * (predicted == label)
+        else:
+            hits[contender_id, "given"] += count * (predicted == given)
+            hits[contender_id, "corrected"] += count * (predicted == label)
+
+    standings = []
+    for name, each in contenders.items():
+        on_sound = hits[each.pk, "sound"] / max(sound, 1)
+        rest = [hits[each.pk, key] / wrong if wrong else on_sound for key in ("given", "corrected")]
+        standings.append(
+            Standing(each.pk, name, sizes["all"] - hits[each.pk, "any"], on_sound, *rest)
+        )
+    return standings, wrong / sizes["all"]

@@ -1,0 +1,1 @@
+"""Who may take which item, and what decides its next step."""

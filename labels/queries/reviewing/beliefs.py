@@ -1,0 +1,89 @@
+"""What the run in force makes of items: its stored numbers, combined with the reviews."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
+
+from labels.db.prepared import among, prepared
+from labels.models import Record, Review, Run, Score
+from labels.models.reviews import STANDING
+from labels.rules.confidence import Belief, Judge, Skill, Vote, Weights
+
+
+class Opinion(NamedTuple):
+    belief: Belief | None = None
+    is_scored: bool = False
+    doubted_id: int | None = None
+    proposed_id: int | None = None
+
+
+class Opinions:
+    """Two queries a call at most, whatever the size of the project or the team."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._skills: dict[int, Skill] = {}
+        self._looked_up: set[int] = set()
+        self.judge = Judge(weights_of(run), run.class_ids, self._skills)
+
+    def on(
+        self, votes: Mapping[int, Sequence[Vote]], given: Mapping[int, int | None]
+    ) -> dict[int, Opinion]:
+        """Both arguments are by item, and `given` has the imported labels."""
+        if not votes:
+            return {}
+        judge = self.judge_of({vote.reviewer for each in votes.values() for vote in each})
+        scores = {row[0]: row[1:] for row in _scores(self._run.pk, list(votes))}
+        opinions = {}
+        for item_id, own in votes.items():
+            packed, doubted_id, proposed_id = scores.get(item_id, (b"", None, None))
+            belief = judge.belief(Score.unpack(packed), own, given.get(item_id))
+            opinions[item_id] = Opinion(belief, bool(packed), doubted_id, proposed_id)
+        return opinions
+
+    def judge_of(self, member_ids: set[int]) -> Judge:
+        """The judge, with these reviewers' records loaded."""
+        if missing := member_ids - self._looked_up:
+            for member_id, accuracy, packed in _records(self._run.pk, list(missing)):
+                self._skills[member_id] = Skill(accuracy, Score.unpack(packed))
+            self._looked_up |= missing
+        return self.judge
+
+
+@prepared
+def _scores(run_id: int, item_ids: list[int]) -> QuerySet[Score, Any]:
+    stored = Score.objects.filter(among("item", item_ids), run=run_id)
+    return stored.values_list("item", "probabilities", "doubted", "proposed")
+
+
+@prepared
+def _records(run_id: int, member_ids: list[int]) -> QuerySet[Record, Any]:
+    records = Record.objects.filter(among("member", member_ids), run=run_id)
+    return records.values_list("member", "accuracy", "confusion")
+
+
+def weights_of(run: Run) -> Weights:
+    return _stored_weights(run.pk, run.started_at)
+
+
+# A published run never changes, and with many classes its weights take long to read. The time
+# tells it from a run that had the same id before a restore.
+@lru_cache(maxsize=16)
+def _stored_weights(run_id: int, started_at: datetime) -> Weights:
+    return Weights(**Run.objects.values_list("weights", flat=True).get(pk=run_id))
+
+
+def votes_of(item_ids: Collection[int]) -> dict[int, list[Vote]]:
+    """Each item's standing reviews, oldest first."""
+    votes = defaultdict(list)
+    reviews = Review.objects.filter(STANDING, item__among=item_ids).values_list(
+        "id", "item", "member", "label"
+    )
+    for _, item_id, member_id, label_id in sorted(reviews):
+        assert label_id is not None
+        votes[item_id].append(Vote(member_id, label_id))
+    return {item_id: votes[item_id] for item_id in item_ids}

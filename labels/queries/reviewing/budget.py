@@ -1,0 +1,119 @@
+"""Where the adaptive flow's budget stands, and which labels it could be spent on."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from itertools import batched
+from typing import NamedTuple
+
+from django.db.models import F, Max, Min, QuerySet
+
+from labels.formats.limits import BLOCK_ROWS
+from labels.models import Assignment, Item, Project, Purse, Queue
+from labels.queries.reviewing.beliefs import Opinions, votes_of
+from labels.queries.reviewing.cases import load_cases
+from labels.queries.reviewing.changes import last_visible_change
+from labels.queries.reviewing.policy import policy_of
+from labels.queries.reviewing.queues import active_members, unstarted_items, with_no_reviewer_left
+from labels.queries.reviewing.tallies import tallies_of
+from labels.rules.budget import Candidate, Ledger
+from labels.rules.enums import Source, State
+from labels.rules.flows import Facts, Reason, decide
+
+# A wave also looks at this many final labels, or at a few for each review that it can spend.
+FINAL_CANDIDATES = 10_000
+# Skips can end the backlog without changing a label, so provisional labels get a look this often.
+LONGEST_REST = timedelta(minutes=2)
+
+
+class Prospect(NamedTuple):
+    candidate: Candidate
+    is_outdated: bool
+    """The run in force would give this provisional item another label, or make it final."""
+
+
+def ledger_of(project: Project) -> Ledger:
+    covered = {
+        group: count
+        for group, count in tallies_of(project).groups.items()
+        if group.route == Reason.WEIGHED and group.source not in (Source.REVIEW, Source.MAJORITY)
+    }
+    slots = sum(group.slots * count for group, count in covered.items())
+    gold = Purse.objects.filter(project=project).values_list("spent_on_gold", flat=True).first()
+    has_backlog = unstarted_items(project).exists()
+    return Ledger(project.budget, sum(covered.values()), slots + (gold or 0), has_backlog)
+
+
+def weighed_items(project: Project, state: State) -> QuerySet[Item]:
+    return Item.objects.filter(project=project, state=state, doubt__isnull=False)
+
+
+def granted_items(project: Project) -> QuerySet[Item]:
+    """Those whose further review nobody has taken yet."""
+    return Item.objects.filter(project=project, queued_at__isnull=False, reason=Reason.FURTHER)
+
+
+def reviews_in_reach(project: Project) -> int:
+    """The granted reviews that the people at work have still to come to.
+
+    One that they have passed over waits for somebody who is away, and must not hold up the rest.
+    """
+    members = active_members(project)
+    holds = Assignment.objects.filter(
+        project=project, queue=Queue.REVIEW, state=Assignment.State.HELD
+    )
+    at_work = members.filter(pk__in=holds.values("member"))
+    since = (
+        at_work.aggregate(at=Min("seen_until"))["at"]
+        or members.aggregate(at=Max("seen_until"))["at"]
+    )
+    granted = granted_items(project)
+    return (granted.filter(queued_at__gte=since) if since else granted).count()
+
+
+def wave_is_due(project: Project, now: datetime) -> bool:
+    purse = Purse.objects.filter(project=project).first()
+    if purse is None or purse.rests_until is None:
+        return True
+    if now < purse.rests_until:
+        return False
+    if last_visible_change(project) > purse.planned_through:
+        return True
+    is_overdue = now > purse.rests_until + LONGEST_REST
+    return is_overdue and weighed_items(project, State.PROVISIONAL).exists()
+
+
+def prospects_of(project: Project, ledger: Ledger) -> Iterator[Prospect]:
+    """In a random order. Final labels are among them only while there is budget to spend."""
+    columns = ("shuffle", "id", "state", "reason", "label", "given")
+    idle = weighed_items(project, State.PROVISIONAL).filter(slots=F("review_count"))
+    rows = list(idle.values_list(*columns))
+    if ledger.spendable:
+        final = (
+            weighed_items(project, State.FINAL).filter(slots=F("review_count")).order_by("-doubt")
+        )
+        rows += final.values_list(*columns)[: max(FINAL_CANDIDATES, 4 * ledger.spendable)]
+
+    policy = policy_of(project)
+    opinions = Opinions(run) if (run := project.sound_run) else None
+    for chunk in batched(sorted(rows, key=lambda row: row[:2]), BLOCK_ROWS):
+        given = {row[1]: row[5] for row in chunk}
+        votes = votes_of(given)
+        beliefs = (
+            {key: each.belief for key, each in opinions.on(votes, given).items()}
+            if opinions
+            else {}
+        )
+        exhausted = Item.objects.filter(
+            pk__in=[row[1] for row in chunk if row[3] == Reason.EXHAUSTED]
+        )
+        out_of_reach = with_no_reviewer_left(project, load_cases(list(exhausted.defer("data"))))
+        for _, item_id, state, reason, label_id, _ in chunk:
+            answers = [vote.answer for vote in votes[item_id]]
+            outcome = decide(policy, Facts(answers, belief=beliefs.get(item_id)))
+            if outcome.doubt is None or item_id in out_of_reach:
+                continue
+            is_provisional = state == State.PROVISIONAL
+            yield Prospect(
+                Candidate(item_id, outcome.doubt, is_provisional, reason == Reason.CONFIDENT),
+                is_provisional and (outcome.reason, outcome.label) != (reason, label_id),
+            )

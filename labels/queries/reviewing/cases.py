@@ -1,0 +1,118 @@
+"""An item together with everything that decides its next step."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from django.db.models import QuerySet
+
+from labels.db.prepared import among, prepared
+from labels.models import Assignment, Item, Queue, Review
+from labels.queries.reviewing.tallies import keys_of
+from labels.rules.confidence import Vote
+from labels.rules.enums import Choice
+from labels.rules.flows import Outcome, Reason
+
+
+@dataclass
+class Case:
+    item: Item
+    reviews: list[Review] = field(default_factory=list)
+    assignments: list[Assignment] = field(default_factory=list)
+    ruling: Outcome | None = None
+    """What an expert, an import or a request has just decided, which overrides the flow."""
+    is_granted: bool = False
+    """The adaptive flow's budget has just paid for one more review."""
+    is_reopened: bool = False
+    """The flow must decide again, although no review was added or voided."""
+    closing: Reason | None = None
+    """Why the budget or the panel will give the item no more reviews."""
+    tallied: Sequence[str] = ()
+    """The counts that it stands in."""
+
+    def note_tallied(self) -> Sequence[str]:
+        self.tallied = keys_of(self.item, self.reviews, self.assignments)
+        return self.tallied
+
+    @property
+    def votes(self) -> list[Vote]:
+        return [
+            Vote(each.member_id, each.label_id)
+            for each in self.reviews
+            if each.is_standing and each.label_id
+        ]
+
+    @property
+    def answers(self) -> list[int]:
+        return [vote.answer for vote in self.votes]
+
+    @property
+    def ballots(self) -> list[Choice]:
+        return [Choice(each.choice) for each in self.reviews if each.choice and each.counts]
+
+    @property
+    def reviewer_ids(self) -> set[int]:
+        return {review.member_id for review in self.reviews if review.fills_slot}
+
+    @property
+    def count(self) -> int:
+        return len(self.reviewer_ids)
+
+    @property
+    def has_changed(self) -> bool:
+        return self.count != self.item.review_count or self.is_granted or self.is_reopened
+
+    @property
+    def is_ruled(self) -> bool:
+        return self.ruling is not None and self.ruling.label is not None
+
+    @property
+    def seen_by(self) -> set[int]:
+        """The members who will never be handed the item again."""
+        skips = self.assignments_in(Queue.REVIEW, Assignment.State.SKIPPED)
+        answers = [each for each in self.reviews if each.is_counted or each.voided_at]
+        return {each.member_id for each in skips} | {each.member_id for each in answers}
+
+    def assignments_in(self, queue: Queue, *states: Assignment.State) -> list[Assignment]:
+        return [each for each in self.assignments if each.queue == queue and each.state in states]
+
+    def ruling_since(self, hold: Assignment) -> Review | None:
+        """The last answer with which an expert settled the item after the hold was handed out."""
+        rulings = [each for each in self.reviews if each.kind == Review.Kind.EXPERT and each.counts]
+        return next((each for each in rulings[::-1] if each.created_at >= hold.handed_at), None)
+
+    def live_holds(self, now: datetime) -> list[Assignment]:
+        """The reviewers' holds on slots that can still be answered in time."""
+        reviewers = self.reviewer_ids
+        return [
+            hold
+            for hold in self.assignments_in(Queue.REVIEW, Assignment.State.HELD)
+            if not hold.is_gold and hold.expires_at > now and hold.member_id not in reviewers
+        ]
+
+
+def load_cases(items: Sequence[Item]) -> list[Case]:
+    """Call this with the items already locked, or what it reads may be out of date."""
+    cases = {item.pk: Case(item) for item in items}
+    for review in _reviews(list(cases)):
+        cases[review.item_id].reviews.append(review)
+    for assignment in _assignments(list(cases)):
+        cases[assignment.item_id].assignments.append(assignment)
+    for case in cases.values():
+        case.note_tallied()
+    return list(cases.values())
+
+
+def unstarted_case(item: Item) -> Case:
+    (case := Case(item)).note_tallied()
+    return case
+
+
+@prepared
+def _reviews(item_ids: list[int]) -> QuerySet[Review]:
+    return Review.objects.filter(among("item", item_ids)).order_by("id")
+
+
+@prepared
+def _assignments(item_ids: list[int]) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(among("item", item_ids)).order_by("id")

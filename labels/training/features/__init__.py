@@ -1,0 +1,1 @@
+"""From items' fields to a matrix of numbers."""

@@ -1,0 +1,1 @@
+"""Choosing the gate's thresholds."""

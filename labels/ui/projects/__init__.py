@@ -1,0 +1,1 @@
+"""The pages that start, set up and close a project."""

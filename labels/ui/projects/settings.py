@@ -1,0 +1,82 @@
+from functools import partial
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_GET, require_http_methods
+
+from labels.actions.projects.projects import update_project, update_schedule
+from labels.errors import Invalid
+from labels.models import Change, Member, Project, Role, Schedule
+from labels.rules.flows import Flow
+from labels.ui import forms
+from labels.ui.access import for_members
+from labels.ui.pages import page, save_edit
+from labels.ui.projects.flow_choices import flow_choices
+from labels.web.editing import EditForm
+
+# Each section's title, its form, and the page that has it.
+_SECTIONS: dict[str, tuple[str, type[EditForm], str]] = {
+    "flow": ("Flow", forms.FlowForm, "settings"),
+    "general": ("Project", forms.GeneralForm, "settings"),
+    "gate": ("Gate", forms.GateForm, "settings"),
+    "experts": ("Experts", forms.ExpertsForm, "settings"),
+    "schedule": ("Retraining", forms.ScheduleForm, "settings"),
+    "budget": ("Budget", forms.BudgetForm, "overview"),
+    "panel": ("Panel", forms.PanelForm, "verify"),
+}
+
+
+@for_members(Role.LEAD)
+@require_http_methods(["GET", "POST"])
+def settings(request: HttpRequest, member: Member, section: str = "") -> HttpResponse:
+    project, shown = member.project, {}
+    if request.method == "POST":
+        section = request.POST.get("section", section)
+        if section not in _SECTIONS:
+            raise Invalid("There are no such settings.")
+        title, shape, home = _SECTIONS[section]
+        refused = save_section(request, member, shape)
+        if refused is None:
+            messages.success(request, f"The {title.lower()} settings are saved.")
+            return redirect(home, project.slug)
+        # It comes first, right below the message that says what is wrong.
+        shown[section] = (title, refused)
+    for key, (title, shape, home) in _SECTIONS.items():
+        if home == "settings" and (key != "gate" or project.flow == Flow.GATED):
+            shown.setdefault(key, (title, shape(instance=_row_of(shape, project))))
+    return page(
+        request,
+        member,
+        "projects/settings",
+        sections=[(key, *each) for key, each in shown.items()],
+        choices=flow_choices(project),
+        changes=changes_of(project)[:10],
+    )
+
+
+def save_section(request: HttpRequest, lead: Member, shape: type[EditForm]) -> EditForm | None:
+    """Gives the form back if it was refused."""
+    row = _row_of(shape, lead.project)
+    update = update_schedule if isinstance(row, Schedule) else update_project
+    return save_edit(request, shape, row, partial(update, lead.project, lead))
+
+
+def _row_of(shape: type[EditForm], project: Project) -> Project | Schedule:
+    return project.schedule if shape is forms.ScheduleForm else project
+
+
+@for_members(Role.LEAD)
+@require_GET
+def log(request: HttpRequest, member: Member) -> HttpResponse:
+    changes = changes_of(member.project)
+    if (topic := request.GET.get("topic")) in Change.Topic.values:
+        changes = changes.filter(topic=topic)
+    shown = Paginator(changes, 100).get_page(request.GET.get("page"))
+    return page(request, member, "projects/log", page=shown, topics=Change.Topic.values)
+
+
+def changes_of(project: Project) -> QuerySet[Change]:
+    return project.changes.select_related("by", "admin", "about").order_by("-id")
