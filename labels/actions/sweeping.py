@@ -50,8 +50,9 @@ def sweep() -> None:
         if has_work(webhook, now):
             request_job(webhook.project_id, Job.Kind.DELIVER, subject=webhook.pk)
 
-    adaptive = Project.objects.filter(flow=Flow.ADAPTIVE, applying_import=False, is_archived=False)
-    for project in adaptive.exclude(pk__in=busy.filter(kind=Job.Kind.SPEND)):
+    flows = [flow for flow in Flow if flow.rules.has_budget]
+    budgeted = Project.objects.filter(flow__in=flows, applying_import=False, is_archived=False)
+    for project in budgeted.exclude(pk__in=busy.filter(kind=Job.Kind.SPEND)):
         if wave_is_due(project, now):
             request_job(project.pk, Job.Kind.SPEND)
 

@@ -114,7 +114,7 @@ def _seed_test_set(progress: Progress) -> None:
 
 
 def _warm_up_reviews(example: Example, rng: random.Random) -> Iterator[dict[str, str]]:
-    policy = Policy(example.flow)
+    policy = Policy(example.flow.rules)
     for item_id in rng.sample(list(example.truth)[GOLD_ITEMS:], example.warm_up):
         answers: list[int] = []
         for reviewer in rng.sample(list(ERROR_RATES), len(ERROR_RATES)):

@@ -49,7 +49,7 @@ class Command(BaseCommand):
 
     @staticmethod
     def budget_for(flow: str, budget: float | None) -> float:
-        if budget is not None and flow != Flow.ADAPTIVE:
+        if budget is not None and not Flow(flow).rules.has_budget:
             raise Invalid(f"Only the adaptive flow has a budget. Leave out --budget for {flow}.")
         return check_budget(DEFAULT_BUDGET if budget is None else budget)
 

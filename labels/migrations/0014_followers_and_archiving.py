@@ -9,8 +9,6 @@ from django.apps.registry import Apps
 from django.conf import settings
 from django.db import migrations, models
 
-import labels.rules.flows
-
 
 def keep_message_ids(apps: Apps, schema_editor: Any) -> None:
     """They were made from the secret, and a retry must keep its id."""
@@ -156,7 +154,7 @@ class Migration(migrations.Migration):
         migrations.AlterField(
             model_name='project',
             name='flow',
-            field=models.CharField(choices=[('two_then_tiebreak', 'Two, then a tie-break'), ('adaptive', 'Adaptive budget'), ('gated', 'Gated'), ('single', 'Single review'), ('verify', 'Verify a labeled set')], default=labels.rules.flows.Flow['TWO_THEN_TIEBREAK'], max_length=20),
+            field=models.CharField(choices=[('two_then_tiebreak', 'Two, then a tie-break'), ('adaptive', 'Adaptive budget'), ('gated', 'Gated'), ('single', 'Single review'), ('verify', 'Verify a labeled set')], default='two_then_tiebreak', max_length=20),
         ),
         migrations.AlterField(
             model_name='project',
@@ -221,6 +219,21 @@ class Migration(migrations.Migration):
             model_name='submission',
             name='signed_in',
             field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL),
+        ),
+        migrations.AlterField(
+            model_name='decision',
+            name='reason',
+            field=models.CharField(choices=[('needs_review', 'needs_review'), ('one_review', 'one_review'), ('majority', 'majority'), ('tie', 'tie'), ('no_reviewer', 'no_reviewer'), ('imported', 'imported'), ('expert', 'expert'), ('requested', 'requested'), ('erased', 'erased'), ('weighed', 'weighed'), ('further', 'further'), ('confident', 'confident'), ('budget_spent', 'budget_spent'), ('exhausted', 'exhausted'), ('with_panel', 'with_panel'), ('panel_closed', 'panel_closed'), ('verdict', 'verdict'), ('kept', 'kept'), ('restricted', 'restricted'), ('doubted', 'doubted'), ('always_second', 'always_second'), ('ungated', 'ungated'), ('ungated_chosen', 'ungated_chosen'), ('audit', 'audit'), ('audit_of_kept', 'audit_of_kept'), ('audit_disputed', 'audit_disputed'), ('voided', 'voided'), ('gold', 'gold'), ('not_gold', 'not_gold'), ('referred', 'referred'), ('passed_on', 'passed_on'), ('sent_back', 'sent_back'), ('suspected', 'suspected'), ('merged', 'merged'), ('erasure', 'erasure')], max_length=16),
+        ),
+        migrations.AlterField(
+            model_name='item',
+            name='reason',
+            field=models.CharField(choices=[('needs_review', 'needs_review'), ('one_review', 'one_review'), ('majority', 'majority'), ('tie', 'tie'), ('no_reviewer', 'no_reviewer'), ('imported', 'imported'), ('expert', 'expert'), ('requested', 'requested'), ('erased', 'erased'), ('weighed', 'weighed'), ('further', 'further'), ('confident', 'confident'), ('budget_spent', 'budget_spent'), ('exhausted', 'exhausted'), ('with_panel', 'with_panel'), ('panel_closed', 'panel_closed'), ('verdict', 'verdict'), ('kept', 'kept'), ('restricted', 'restricted'), ('doubted', 'doubted'), ('always_second', 'always_second'), ('ungated', 'ungated'), ('ungated_chosen', 'ungated_chosen'), ('audit', 'audit'), ('audit_of_kept', 'audit_of_kept'), ('audit_disputed', 'audit_disputed')], default='needs_review', max_length=16),
+        ),
+        migrations.AlterField(
+            model_name='item',
+            name='route',
+            field=models.CharField(blank=True, choices=[('weighed', 'weighed'), ('with_panel', 'with_panel'), ('kept', 'kept'), ('restricted', 'restricted'), ('doubted', 'doubted'), ('always_second', 'always_second'), ('ungated', 'ungated'), ('ungated_chosen', 'ungated_chosen'), ('audit', 'audit'), ('audit_of_kept', 'audit_of_kept'), ('audit_disputed', 'audit_disputed')], max_length=16),
         ),
         migrations.RunPython(keep_message_ids),
     ]

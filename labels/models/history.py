@@ -7,7 +7,7 @@ from labels.models.items import Item
 from labels.models.people import Member
 from labels.models.projects import LabelClass, Project
 from labels.rules.enums import Source, State
-from labels.rules.flows import Reason
+from labels.rules.reasons import Reason, Remark, Route
 
 
 class Decision(models.Model):
@@ -16,7 +16,7 @@ class Decision(models.Model):
     project = models.ForeignKey(Project, models.PROTECT, **LASTING)
     item = models.ForeignKey(Item, models.PROTECT, related_name="decisions", db_constraint=False)
     created_at = models.DateTimeField("at")
-    reason = models.CharField(max_length=16, choices=choices_of(Reason))
+    reason = models.CharField(max_length=16, choices=choices_of(Reason, Route, Remark))
     state = models.CharField(max_length=12, choices=choices_of(State))
     label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **LASTING)
     source = models.CharField(max_length=8, choices=choices_of(Source), blank=True)

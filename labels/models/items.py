@@ -5,7 +5,7 @@ from labels.db.references import LASTING
 from labels.models.choices import choices_of
 from labels.models.projects import LabelClass, Project
 from labels.rules.enums import Source, State, Verdict
-from labels.rules.flows import Reason
+from labels.rules.reasons import Reason, Route
 
 LABELED_STATES = [State.PROVISIONAL.value, State.FINAL.value]
 UNSTARTED = Q(state=State.OPEN.value, slots=0)
@@ -27,9 +27,9 @@ class Item(models.Model):
 
     state = models.CharField(max_length=12, choices=choices_of(State), default=State.OPEN)
     reason = models.CharField(
-        max_length=16, choices=choices_of(Reason), default=Reason.NEEDS_REVIEW
+        max_length=16, choices=choices_of(Reason, Route), default=Reason.NEEDS_REVIEW
     )
-    route = models.CharField(max_length=16, choices=choices_of(Reason), blank=True)
+    route = models.CharField(max_length=16, choices=choices_of(Route), blank=True)
     label = models.ForeignKey(LabelClass, models.PROTECT, null=True, blank=True, **LASTING)
     source = models.CharField(max_length=8, choices=choices_of(Source), blank=True)
     given = models.ForeignKey(LabelClass, models.PROTECT, null=True, blank=True, **LASTING)

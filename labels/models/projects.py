@@ -9,7 +9,7 @@ from labels.models.choices import choices_of
 from labels.rules.budget import DEFAULT_BUDGET, MAX_BUDGET
 from labels.rules.confidence import FLAG_THRESHOLD
 from labels.rules.enums import NEVER_SHOWN, FieldKind
-from labels.rules.flows import FLOW_NAMES, Flow
+from labels.rules.flows import Flow, FlowRules
 from labels.rules.sampling import USUAL_CHECKS
 lazy from labels.models.runs import Run
 
@@ -26,7 +26,7 @@ class Project(models.Model):
     guidelines_version = models.PositiveIntegerField(default=0, editable=False)
     flow = models.CharField(
         max_length=20,
-        choices=[(flow.value, name) for flow, name in FLOW_NAMES.items()],
+        choices=[(flow.value, flow.rules.title) for flow in Flow],
         default=Flow.TWO_THEN_TIEBREAK,
     )
     audit_share = models.FloatField(
@@ -125,6 +125,10 @@ class Project(models.Model):
 
     def __str__(self) -> str:
         return self.slug
+
+    @property
+    def rules(self) -> FlowRules:
+        return Flow(self.flow).rules
 
     @property
     def key(self) -> str:

@@ -8,8 +8,9 @@ from labels.replay.recording import Recording
 from labels.replay.simulation import Desk, Entry
 from labels.rules.budget import DEFAULT_BUDGET, Candidate, Ledger, plan_wave
 from labels.rules.enums import State
-from labels.rules.flows import AUDIT_ROUTES, Flow, Reason
+from labels.rules.flows import Flow
 from labels.rules.gate import WARM_UP_ITEMS
+from labels.rules.reasons import AUDIT_ROUTES, Reason
 
 # The app rests between runs for longer, the longer they take. A replay has no clock, so it waits
 # until the labels have grown by this part.
@@ -26,10 +27,10 @@ def run_flow(
     progress: Callable[[str], None] = lambda message: None,
 ) -> Desk:
     desk = Desk(recording, flow, seed, progress)
-    if flow is Flow.ADAPTIVE:
+    if flow.rules.has_budget:
         _spend(desk, budget)
     else:
-        _stream(desk, retrains=flow is Flow.GATED)
+        _stream(desk, retrains=flow.rules.has_gate)
     return desk
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from labels.replay.recording import Recording
 from labels.replay.simulation import Desk
 from labels.rules.enums import State
-from labels.rules.flows import Reason
+from labels.rules.reasons import Reason, Route
 
 MOST_CLASSES_LISTED = 20
 
@@ -34,7 +34,7 @@ def cost_lines(desk: Desk) -> list[str]:
         "Items with no vote at all": sum(not each.votes for each in entries),
         "Items whose votes ran out": ran_out + reasons[Reason.EXHAUSTED],
         "Ties that an expert would settle": reasons[Reason.TIE],
-        "First answers that the gate kept": reasons[Reason.KEPT],
+        "First answers that the gate kept": reasons[Route.KEPT],
         "Times that the audit closed the gate": desk.failed_audits,
     }
     return [

@@ -9,17 +9,10 @@ import numpy as np
 
 from labels.replay.recording import Recording
 from labels.rules.confidence import Belief, Vote
-from labels.rules.flows import (
-    UNBIASED_ROUTES,
-    Facts,
-    Flow,
-    Outcome,
-    Policy,
-    Reason,
-    audit_of,
-    decide,
-)
+from labels.rules.flows import Facts, Flow, Outcome, Policy, decide
+from labels.rules.flows.gated import audit_of
 from labels.rules.gate import Alarms, Gate
+from labels.rules.reasons import UNBIASED_ROUTES, Reason, Route
 from labels.rules.weighing import weigh
 from labels.training import NotEnoughLabels, Reviews, Snapshot, Training, train
 
@@ -30,7 +23,7 @@ class Entry:
     draw: float
     votes: list[Vote] = field(default_factory=list)
     outcome: Outcome = field(default_factory=lambda: Outcome(Reason.NEEDS_REVIEW, slots=0))
-    route: Reason | None = None
+    route: Route | None = None
     is_outdated: bool = False
 
     @property
@@ -55,7 +48,7 @@ class Desk:
         self.entries = [Entry(at, chance.random()) for at in range(len(recording.ids))]
         self.arrivals = chance.sample(self.entries, len(self.entries))
         self.training: Training | None = None
-        self.policy = Policy(flow)
+        self.policy = Policy(flow.rules)
         self.reviews = self.reviews_at_last_run = self.runs = self.failed_audits = 0
         self._alarms: Alarms = {}
 
@@ -107,7 +100,7 @@ class Desk:
 
     def _set_gate(self, gate: Gate | None) -> None:
         shares = self.training.judge.shares if self.training else None
-        self.policy = Policy(self._flow, gate=gate, shares=shares)
+        self.policy = Policy(self._flow.rules, gate=gate, shares=shares)
 
     def _snapshot(self) -> Snapshot:
         entries = self.entries

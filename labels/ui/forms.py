@@ -62,8 +62,9 @@ class FlowForm(EditForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         # The page hides the boxes of the flows that are not chosen, so they count for nothing.
-        for name, flow in (("budget", Flow.ADAPTIVE), ("panel_cap", Flow.VERIFY)):
-            self.fields[name].disabled = self.data.get("flow") != flow
+        chosen = [flow.rules for flow in Flow if flow == self.data.get("flow")]
+        self.fields["budget"].disabled = not any(each.has_budget for each in chosen)
+        self.fields["panel_cap"].disabled = not any(each.has_panel for each in chosen)
 
 
 class PanelForm(EditForm):

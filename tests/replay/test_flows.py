@@ -6,7 +6,8 @@ import pytest
 
 from labels.replay import Desk, run_flow
 from labels.rules.confidence import Vote
-from labels.rules.flows import Flow, Reason
+from labels.rules.flows import Flow
+from labels.rules.reasons import Route
 from tests.replay.crowds import MIXED_TEAM, errors_by_class, labels_of, simulate, simulate_on
 
 
@@ -34,7 +35,7 @@ def test_on_htru2_the_gate_saves_reviews_and_harms_neither_class(monkeypatch):
         if len(entry.votes) == 1:
             for answer, effect in [(true, 0.9 * -(0.1**2)), (1 - true, 0.1 * 0.9**2)]:
                 imagined = replace(entry, votes=[entry.votes[0]._replace(answer=answer)])
-                if desk.consider(imagined).reason is Reason.KEPT:
+                if desk.consider(imagined).reason is Route.KEPT:
                     added_errors[true] += effect
         return asked
 
@@ -95,7 +96,7 @@ def test_the_audit_leaves_a_sound_gate_open():
     recording, _ = simulate(5000, distance=2, team=MIXED_TEAM)
     desk, routes = run_with_change(recording, lambda item, vote: vote, 400)
     assert desk.failed_audits == 0
-    assert routes[-1000:].count(Reason.KEPT) > 400
+    assert routes[-1000:].count(Route.KEPT) > 400
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -107,9 +108,9 @@ def test_the_gate_closes_when_a_good_reviewer_turns_careless(seed):
         return Vote(0, chance.randrange(2)) if vote.reviewer == 0 else vote
 
     desk, routes = run_with_change(recording, careless, 400, seed)
-    assert routes[200:400].count(Reason.KEPT) > 30
+    assert routes[200:400].count(Route.KEPT) > 30
     assert desk.failed_audits == 1
-    assert Reason.KEPT not in routes[3000:]
+    assert Route.KEPT not in routes[3000:]
 
 
 def test_the_gate_closes_when_the_classes_meaning_shifts():
@@ -124,9 +125,9 @@ def test_the_gate_closes_when_the_classes_meaning_shifts():
         )
 
     desk, routes = run_with_change(recording, shifted, 400)
-    assert routes[200:400].count(Reason.KEPT) > 120
+    assert routes[200:400].count(Route.KEPT) > 120
     assert desk.failed_audits == 1
-    assert Reason.KEPT not in routes[1500:]
+    assert Route.KEPT not in routes[1500:]
 
 
 @pytest.mark.parametrize("budget", [1, 1.25, 2.3])

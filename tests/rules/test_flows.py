@@ -4,11 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from labels.rules.flows import Facts, Flow, Policy, Reason, decide
+from labels.rules.flows import Facts, Flow, Policy, decide
 from labels.rules.gate import Gate
+from labels.rules.reasons import Reason, Route
 
 OK, SCAM, SPAM = 1, 2, 3
-FULL = Policy(Flow.TWO_THEN_TIEBREAK)
+FULL = Policy(Flow.TWO_THEN_TIEBREAK.rules)
 GATE = Gate({OK: 0.8, SCAM: 0.95}, overturn_rate=0.02, surprise_rate=0.02)
 SURE_OK = {OK: 0.9, SCAM: 0.1}
 
@@ -33,7 +34,7 @@ SURE_OK = {OK: 0.9, SCAM: 0.1}
     ],
 )
 def test_worked_cases(flow, answers, slots, label, reason):
-    outcome = decide(Policy(Flow(flow)), Facts(answers))
+    outcome = decide(Policy(Flow(flow).rules), Facts(answers))
     assert (outcome.slots, outcome.label, outcome.reason) == (slots, label, reason)
 
 
@@ -60,14 +61,14 @@ def test_worked_cases(flow, answers, slots, label, reason):
 )
 def test_the_ways_of_a_first_answer(options, answer, scores, draw, route, stands):
     outcome = decide(
-        Policy(Flow.GATED, GATE, **options), Facts([answer], draw, scores, bool(scores))
+        Policy(Flow.GATED.rules, GATE, **options), Facts([answer], draw, scores, bool(scores))
     )
     assert (outcome.route, outcome.label) == (route, answer if stands else None)
 
 
 def test_an_answer_that_was_sent_on_is_not_kept_by_a_later_gate():
-    facts = Facts([OK], belief=SURE_OK, is_scored=True, route=Reason.AUDIT)
-    assert decide(Policy(Flow.GATED, GATE), facts).slots == 2
+    facts = Facts([OK], belief=SURE_OK, is_scored=True, route=Route.AUDIT)
+    assert decide(Policy(Flow.GATED.rules, GATE), facts).slots == 2
 
 
 @settings(derandomize=True, max_examples=300)
@@ -79,7 +80,7 @@ def test_an_answer_that_was_sent_on_is_not_kept_by_a_later_gate():
 )
 def test_every_item_gets_exactly_one_of_a_label_a_review_and_an_expert(flow, answers, draw, score):
     belief = {OK: score, SCAM: 1 - score, SPAM: 0}
-    outcome = decide(Policy(flow, GATE), Facts(answers, draw, belief, is_scored=True))
+    outcome = decide(Policy(flow.rules, GATE), Facts(answers, draw, belief, is_scored=True))
     ways = [outcome.label in answers, outcome.slots > len(answers), outcome.reason is Reason.TIE]
     assert sum(ways) == 1
     assert len(answers) <= outcome.slots <= max(3, len(answers))

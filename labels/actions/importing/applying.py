@@ -13,7 +13,6 @@ from labels.actions.jobs.dispatch import request_a_newer_run
 from labels.actions.jobs.leases import Lease
 from labels.actions.jobs.writer_pool import Lanes
 from labels.actions.locks import lock_cases
-from labels.actions.people.voiding import reroute
 from labels.actions.reviewing.flagging import refresh_flags
 from labels.actions.reviewing.gold import mark_gold
 from labels.actions.reviewing.resettling import CASES_PER_STEP
@@ -23,7 +22,8 @@ from labels.formats import decode_details, with_fields
 from labels.models import Import, Item, Member, Project, Review, StagedAnswer
 from labels.queries.reviewing.cases import Case
 from labels.rules.enums import GOLD_SOURCES, SETTLED_SOURCES, Source, name_key
-from labels.rules.flows import Outcome, Reason
+from labels.rules.flows import Outcome
+from labels.rules.reasons import Reason, Route
 
 _NOTES = {
     "gold": "Gold items: {count:,}.",
@@ -152,10 +152,9 @@ def _withdraw(case: Case, answers: list[Answer], tally: Counter[str]) -> list[Re
             tally["corrected"] += 1
         else:
             continue
-        review.counts, case.is_reopened = False, True
+        review.counts = False
+        case.is_reopened = case.has_lost_an_answer = True
         withdrawn.append(review)
-    if withdrawn:
-        reroute(case)
     return withdrawn
 
 
@@ -191,8 +190,7 @@ def _add(
             # People may have labeled the item since it was staged, and their label stands.
             if not item.source or (item.source == Source.IMPORT and item.label_id != label_id):
                 item.given_id = label_id
-                if item.route == Reason.WITH_PANEL:
-                    item.route, item.proposed_id = "", None
+                case.leaves_panel = item.route == Route.PANEL
                 case.ruling = Outcome(Reason.IMPORTED, case.count, label_id, Source.IMPORT)
             continue
         review = Review(

@@ -27,7 +27,6 @@ from labels.formats import FileOptions, Source
 from labels.models import Field, Import, Item, Job, LabelClass, Project, Review, StagedAnswer
 from labels.models.imports import UNFINISHED
 from labels.queries.access import require_unarchived
-from labels.rules.flows import Flow
 
 logger = logging.getLogger(__name__)
 
@@ -175,7 +174,7 @@ def _apply(lease: Lease, entry: Import) -> None:
         Project.objects.filter(pk=entry.project_id).update(applying_import=False)
         _close(entry, Import.State.DONE)
         request_indexing(project := Project.objects.get(pk=entry.project_id))
-        is_verified = project.flow == Flow.VERIFY
+        is_verified = project.rules.has_panel
         if is_verified and (entry.kind == Import.Kind.ITEMS or entry.counts.get("new")):
             # The panel has nothing to do until a run has flagged something.
             request_job(entry.project_id, Job.Kind.RETRAIN, "import")

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from labels.actions.reviewing.settling import MOVING_PARTS
+from labels.actions.reviewing.settling import settle_alike
 from labels.actions.reviewing.tallying import add_tally
 from labels.db.bulk import insert_copies, insert_rows
 from labels.formats import Details
@@ -15,7 +15,6 @@ from labels.models.items import UNSTARTED
 from labels.queries.reviewing.cases import Case
 from labels.queries.reviewing.queues import expected_reviewers
 from labels.queries.reviewing.tallies import item_key, keys_of
-from labels.rules.flows import Flow, depends_on_the_item
 
 NO_DETAILS = Details()
 
@@ -34,14 +33,14 @@ def find_twins(project: Project, answers: Mapping[int, Sequence[Answer]]) -> dic
     untouched = Item.objects.filter(UNSTARTED, pk__among=answers)
     locked = untouched.select_for_update(no_key=True).order_by("id")
     team = expected_reviewers(project, limit=max(map(len, answers.values())) + 1)
-    flow, has_run = Flow(project.flow), project.run_id is not None
+    rules, has_run = project.rules, project.run_id is not None
     firsts: dict[object, int] = {}
     twins = {}
     for item_id in locked.values_list("id", flat=True):
         members, labels, details = zip(*answers[item_id], strict=True)
         is_plain = None not in members and len(set(members)) == len(members)
         is_plain &= all(each is NO_DETAILS or each.is_plain for each in details)
-        if is_plain and not depends_on_the_item(flow, len(labels), has_run):
+        if is_plain and not rules.depends_on_the_item(len(labels), has_run=has_run):
             first = firsts.setdefault((labels, team.issubset(members)), item_id)
             if first != item_id:
                 twins[item_id] = first
@@ -62,8 +61,7 @@ def copy_to_twins(
     counts = Counter({item_key(Item()): -len(twins)})
     for case in settled:
         if item_ids := followers.get(case.item.pk):
-            parts = {name: case.item.serializable_value(name) for name in MOVING_PARTS}
-            Item.objects.filter(pk__among=item_ids).update(**parts)
+            settle_alike(case.item, item_ids)
             counts[item_key(case.item)] += len(item_ids)
             people = Counter(each.member_id for key in item_ids for each in answers[key])
             for member_id, count in people.items():

@@ -31,7 +31,7 @@ from labels.queries.chunks import rows_in_chunks
 from labels.queries.reviewing.tallies import item_key
 from labels.rules.enums import Source, State
 from labels.rules.events import Topic
-from labels.rules.flows import Reason
+from labels.rules.reasons import Reason
 
 _UNLABELED = (State.OPEN.value, Reason.NEEDS_REVIEW.value, "")
 _LABELED = (State.FINAL.value, Reason.IMPORTED.value, Source.IMPORT.value)

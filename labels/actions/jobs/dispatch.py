@@ -13,11 +13,10 @@ from django.utils import timezone
 from labels.actions.jobs.handlers import HANDLERS
 from labels.actions.jobs.leases import Lease, LeaseLost, describe
 from labels.errors import NotFound
-from labels.models import Job, Run
+from labels.models import Job, Project, Run
 from labels.models.jobs import LONG_WORK
 from labels.queries.access import existing_projects
 from labels.queries.workers import worker_is_running
-from labels.rules.flows import Flow
 
 # Lazy, so that a process loads Celery only once it needs it.
 # isort: split
@@ -31,9 +30,6 @@ Progress = Callable[[str], None]
 QUICK_QUEUE = "quick"
 TRAINING_QUEUE = "training"
 MOST_ITEMS_AT_ONCE = 2000
-
-# The jobs that turn a run's findings into work for the reviewers.
-FOLLOW_UPS = {Flow.ADAPTIVE: Job.Kind.SPEND, Flow.VERIFY: Job.Kind.CONVENE}
 
 
 def silent(message: str) -> None:
@@ -68,6 +64,13 @@ def request_job_by_size(project_id: int, kind: Job.Kind, items: int) -> None:
         request_job_now(project_id, kind)
     else:
         request_job(project_id, kind)
+
+
+def follow_up_of(project: Project) -> Job.Kind | None:
+    """The job that turns a run's findings into work for the reviewers."""
+    if project.rules.has_budget:
+        return Job.Kind.SPEND
+    return Job.Kind.CONVENE if project.rules.has_panel else None
 
 
 def request_a_newer_run(project_id: int, cause: str) -> None:

@@ -14,7 +14,6 @@ from labels.models import Project, Record, Run, Score
 from labels.queries.learning.snapshot import ProjectSnapshot
 from labels.queries.reports.label_error import answered_checks
 from labels.queries.reports.reviewer_stats import pace_of
-from labels.rules.flows import Flow
 from labels.training import Training
 
 RECORDS_PER_STEP = 200
@@ -42,7 +41,7 @@ def store_results(
         for one, other, count, examples in training.confused
     ]
     run.figures |= {"reviewed": bool(training.records), "why_closed": training.why_closed}
-    if training.why_closed and project.flow == Flow.GATED:
+    if training.why_closed and project.rules.has_gate:
         run.notes.append(training.why_closed)
     run.weights = asdict(training.judge.weights)
     run.precisions = [snapshot.data.precisions.get(at) for at in positions]

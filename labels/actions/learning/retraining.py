@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from labels.actions.delivery.outbox import announce_run
 from labels.actions.jobs.dispatch import (
-    FOLLOW_UPS,
     Progress,
     doing_job,
+    follow_up_of,
     request_job,
     request_job_now,
     silent,
@@ -27,7 +27,6 @@ from labels.models import Job, Project, Run
 from labels.queries.access import require_unarchived
 from labels.queries.learning.snapshot import snapshot_of
 from labels.queries.reviewing.changes import last_visible_change
-from labels.rules.flows import Flow
 from labels.training import NotEnoughLabels, read_inputs, train
 
 logger = logging.getLogger(__name__)
@@ -69,7 +68,7 @@ def retrain(lease: Lease, progress: Progress | None = None) -> Run:
             raise
         logger.exception("Run %s failed", run.pk)
         _end(lease, run, Run.State.FAILED, f"The run failed. {outage_in(error) or describe(error)}")
-    if follow_up := FOLLOW_UPS.get(Flow(Project.objects.get(pk=project.pk).flow)):
+    if follow_up := follow_up_of(Project.objects.get(pk=project.pk)):
         with lease.step():
             request_job_now(project.pk, follow_up, AFTER_A_RUN)
     draw_checks(lease)

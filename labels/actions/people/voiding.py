@@ -18,9 +18,8 @@ from labels.errors import Conflict
 from labels.models import Assignment, Job, Member, Project, Review, Role
 from labels.models.reviews import COUNTED
 from labels.queries.access import require_role, require_unarchived
-from labels.queries.reviewing.cases import Case
 from labels.queries.reviewing.tallies import Of, tallies_of
-from labels.rules.flows import AUDIT_ROUTES, Reason
+from labels.rules.reasons import Remark
 
 
 def suspend(lead: Member, member: Member) -> None:
@@ -72,15 +71,6 @@ def finish_voiding(lease: Lease) -> None:
             request_a_newer_run(lease.project_id, "reviews voided")
 
 
-def reroute(case: Case) -> None:
-    """For a case that has lost an answer. A new first answer meets the gate anew, and no audit is
-    counted twice."""
-    if not case.answers and case.item.route != Reason.WITH_PANEL:
-        case.item.route = ""
-    elif case.item.route in AUDIT_ROUTES:
-        case.item.route = Reason.AUDIT
-
-
 def _close_gate(project_id: int) -> None:
     Project.objects.filter(pk=project_id).update(voided_at=timezone.now())
 
@@ -100,9 +90,9 @@ def _void(member: Member, item_ids: list[int]) -> None:
     for assignment in assignments:
         assignment.state = Assignment.State.VOIDED
     for case in affected:
-        reroute(case)
+        case.has_lost_an_answer = True
     update_all(reviews, ["counts", "voided_at"])
     update_all(assignments, ["state"])
-    note([case.item for case in affected], Reason.VOIDED, member.voiding_by)
+    note([case.item for case in affected], Remark.VOIDED, member.voiding_by)
     settle(Project.objects.get(pk=member.project_id), affected)
     retally(member.project_id, cases)

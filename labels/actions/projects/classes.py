@@ -24,7 +24,8 @@ from labels.queries.chunks import rows_in_chunks
 from labels.queries.reports.overview import totals_of
 from labels.queries.reviewing.cases import Case
 from labels.rules.enums import MAX_CLASSES, Source, name_key
-from labels.rules.flows import Flow, Reason, majority_of
+from labels.rules.flows import majority_of
+from labels.rules.reasons import Reason
 
 CLASS_SETTINGS = ("second_review", "precision")
 
@@ -57,7 +58,7 @@ def update_class(label_class: LabelClass, by: Author = None, **changes: object) 
         for name in sorted(change(current, changes, CLASS_SETTINGS)):
             text = setting_text(current, name, f"the class {current}")
             record(project, Change.Topic.CLASSES, text, by)
-        if current.bar != bar and project.flow == Flow.GATED:
+        if current.bar != bar and project.rules.has_gate:
             request_a_newer_run(project.pk, "gate changed")
 
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from labels.actions.audit_log import Author, record, record_guidelines, setting_text
 from labels.actions.jobs.dispatch import (
-    FOLLOW_UPS,
+    follow_up_of,
     request_a_newer_run,
     request_job,
     request_job_by_size,
@@ -76,13 +76,13 @@ def update_project(project: Project, by: Author = None, **changes: object) -> No
         if changed & {"flow", "panel_size"}:
             request_resettling(locked)
         # The verify flow flags by a rule of its own, and the gate needs its thresholds.
-        if "flow" in changed and locked.flow == Flow.VERIFY and locked.published_batch:
+        if "flow" in changed and locked.rules.has_panel and locked.published_batch:
             request_job(project.pk, Job.Kind.RETRAIN, "flow changed")
         elif "flow" in changed:
             request_a_newer_run(project.pk, "flow changed")
         elif "flag_threshold" in changed:
             request_a_newer_run(project.pk, "threshold changed")
-        follow_up = FOLLOW_UPS.get(Flow(locked.flow))
+        follow_up = follow_up_of(locked)
         if follow_up and changes.keys() & {"flow", "budget", "panel_cap", "panel_sample"}:
             request_job_by_size(project.pk, follow_up, totals_of(locked).provisional)
 

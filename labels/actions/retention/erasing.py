@@ -23,7 +23,7 @@ from labels.errors import Conflict
 from labels.formats import quote
 from labels.models import Assignment, Change, Check, Item, Job, Member, Project, Review, Score
 from labels.queries.chunks import rows_in_chunks
-from labels.rules.flows import Reason
+from labels.rules.reasons import Remark
 
 # As `quote` writes it, or a number as a report says that it was or could be read.
 _QUOTED = re.compile(
@@ -96,7 +96,7 @@ def _erase(project: Project, item_ids: list[int], by: Member | None) -> None:
     for model in (Review, Assignment):
         model.objects.filter(item__in=item_ids).exclude(note="").update(note="")
     cases = lock_cases(item_ids)
-    note([case.item for case in cases], Reason.ERASURE, by, is_news=True)
+    note([case.item for case in cases], Remark.ERASURE, by, is_news=True)
     settle(Project.objects.get(pk=project.pk), cases, by=by)
     Check.objects.filter(item__in=item_ids, is_right=None).update(is_current=False)
     Score.objects.filter(run__in=project.runs.filter(is_dropped=False), item__in=item_ids).delete()

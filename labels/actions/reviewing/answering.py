@@ -22,7 +22,8 @@ from labels.queries.reviewing.cases import Case
 from labels.queries.reviewing.policy import class_named
 from labels.queries.reviewing.second_look import second_look
 from labels.rules.enums import OPEN_VERDICTS, Choice, Source, State
-from labels.rules.flows import Outcome, Reason
+from labels.rules.flows import Outcome
+from labels.rules.reasons import Reason
 
 # One text for every cause, because the cause would tell a reviewer what others did.
 _GONE = "This item no longer needs your answer, so it was not stored."
@@ -111,7 +112,7 @@ def refer(case: Case) -> None:
         slots = case.count + len(case.live_holds(timezone.now()))
         case.ruling = Outcome(Reason.REQUESTED, slots)
     else:
-        case.item.is_referred = True
+        case.wants_expert = True
 
 
 def hold_for_second_look(assignment: Assignment, label_name: str, note: str) -> Task | None:

@@ -18,7 +18,7 @@ from labels.queries.access import require_role, require_unsuspended
 from labels.queries.reviewing import queues
 from labels.queries.reviewing.blind import Task, task_of
 from labels.queries.reviewing.cases import Case, load_cases, unstarted_case
-from labels.rules.flows import Reason
+from labels.rules.reasons import Reason
 
 MAX_AHEAD = 5
 # A request frees a bounded number of expired holds. The sweep frees the rest.

@@ -9,8 +9,10 @@ from labels.queries.reviewing.beliefs import Opinions
 from labels.queries.reviewing.cases import Case
 from labels.queries.reviewing.policy import open_gate
 from labels.rules.enums import State
-from labels.rules.flows import AUDIT_ROUTES, Outcome, Reason, audit_of
+from labels.rules.flows import Outcome
+from labels.rules.flows.gated import audit_of
 from labels.rules.gate import Audit
+from labels.rules.reasons import AUDIT_ROUTES, Reason
 
 
 def completed_audit(case: Case, outcome: Outcome) -> Audit | None:

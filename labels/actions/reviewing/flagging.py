@@ -8,7 +8,6 @@ from labels.actions.locks import lock_project
 from labels.db.bulk import insert_all, update_all
 from labels.models import Flag, Item, Project, Score
 from labels.queries.reviewing.flags import standing_findings
-from labels.rules.flows import Flow
 
 
 def refresh_flags(project_id: int) -> None:
@@ -37,7 +36,7 @@ def _refresh(project: Project) -> None:
     now = timezone.now()
     # The verify flow's findings go to its panel.
     findings = standing_findings(project)
-    if project.flow == Flow.VERIFY:
+    if project.rules.has_panel:
         findings = findings.none()
     worst = {
         (item_id, label_id): (suspicion or 0.0, proposed_id, packed)

@@ -17,7 +17,7 @@ from labels.queries.access import require_role, require_unsuspended
 from labels.queries.reviewing import queues
 from labels.queries.reviewing.cases import Case
 from labels.rules.enums import GOLD_SOURCES
-from labels.rules.flows import Flow, Reason
+from labels.rules.reasons import Remark
 
 
 def set_gold(expert: Member, item: Item, is_gold: bool) -> None:
@@ -39,7 +39,7 @@ def mark_gold(cases: list[Case], is_gold: bool, by: Member | None = None) -> Non
     for item in changed:
         item.is_gold = is_gold
     update_all(changed, ["is_gold"])
-    note(changed, Reason.GOLD if is_gold else Reason.NOT_GOLD, by)
+    note(changed, Remark.GOLD if is_gold else Remark.NOT_GOLD, by)
 
 
 def draw_gold(member: Member, has_started_work: bool) -> Item | None:
@@ -54,7 +54,7 @@ def draw_gold(member: Member, has_started_work: bool) -> Item | None:
     item = lock_first(unseen.filter(shuffle__gte=start)) or lock_first(
         unseen.filter(shuffle__lt=start)
     )
-    if item is None or (project.flow == Flow.ADAPTIVE and not pay_for_gold(project)):
+    if item is None or (project.rules.has_budget and not pay_for_gold(project)):
         return None
     return item
 

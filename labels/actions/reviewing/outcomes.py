@@ -1,17 +1,17 @@
-"""Asking the rules what comes next for locked items."""
+"""Asking the rules what comes next for locked items. It changes nothing."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from labels.actions.reviewing.budget_credit import pay_for_review
 from labels.models import Project
 from labels.queries.reviewing.beliefs import Opinion, Opinions
 from labels.queries.reviewing.cases import Case
 from labels.queries.reviewing.policy import policy_of
 from labels.rules.enums import Source, State, Verdict
-from labels.rules.flows import Facts, Flow, Outcome, Reason, decide
-from labels.rules.panel import Panel, decide_panel
+from labels.rules.flows import Facts, Outcome, decide
+from labels.rules.flows.verify import Panel, decide_panel
+from labels.rules.reasons import Reason, Route, stored_reason
 
 
 class Outcomes:
@@ -31,34 +31,20 @@ class Outcomes:
         item = case.item
         if item.pk not in self._moving:
             return case.ruling or self._as_it_stands(case)
-        if item.route == Reason.WITH_PANEL:
-            is_closed = self.policy.flow is not Flow.VERIFY or case.closing is not None
+        if item.route == Route.PANEL:
+            is_closed = not self.policy.rules.has_panel or case.closing is not None
             # A merge of classes can leave nothing to choose between.
             is_closed |= item.given_id == item.proposed_id or item.is_erased
-            if item.reason == Reason.PANEL_CLOSED and not is_closed:
-                item.is_referred = False
             return decide_panel(self._panel(case), is_closed=is_closed)
-        facts = self._facts(case)
-        outcome = decide(self.policy, facts)
-        got_further_review = item.reason == Reason.FURTHER and outcome.reason is Reason.WEIGHED
-        if got_further_review and pay_for_review(self._project, outcome.doubt or 0.0):
-            return decide(self.policy, replace(facts, granted=len(facts.answers) + 1))
-        return outcome
+        return decide(self.policy, self._facts(case))
 
     def with_nobody_left(self, case: Case, outcome: Outcome) -> Outcome | None:
         """What the item comes to without its open review. None if the flow cannot do without."""
-        item = case.item
         if outcome.reason is Reason.FURTHER:
             return decide(self.policy, replace(self._facts(case), closing=Reason.EXHAUSTED))
         if outcome.reason is Reason.WITH_PANEL:
-            closed = decide_panel(self._panel(case), is_closed=True)
-            item.is_referred |= closed.verdict is None
-            return closed
-        if outcome.state is not State.OPEN:
-            # Only the lead asked for this review, so an expert gives it instead.
-            item.is_referred |= item.least_reviews > case.count
-            return outcome
-        return None
+            return decide_panel(self._panel(case), is_closed=True)
+        return None if outcome.state is State.OPEN else outcome
 
     def _as_it_stands(self, case: Case) -> Outcome:
         item, slots = case.item, case.count
@@ -67,18 +53,17 @@ class Outcomes:
             slots += len(case.live_holds(self._now))
         source = Source(item.source) if item.source else None
         verdict = Verdict(item.verdict) if item.verdict else None
-        return Outcome(
-            Reason(item.reason), slots, item.label_id, source, doubt=item.doubt, verdict=verdict
-        )
+        reason = stored_reason(item.reason)
+        return Outcome(reason, slots, item.label_id, source, doubt=item.doubt, verdict=verdict)
 
     def _opinions_on(self, cases: Sequence[Case]) -> dict[int, Opinion]:
         """The stored numbers are read only for the items whose next step depends on them."""
-        if self.policy.flow is Flow.ADAPTIVE:
-            judged = [case for case in cases if case.answers]
-        elif self.policy.gate:
-            judged = [case for case in cases if len(case.answers) == 1 and not case.item.route]
-        else:
-            judged = []
+        rules, is_open = self.policy.rules, self.policy.gate is not None
+        judged = [
+            case
+            for case in cases
+            if rules.needs_posterior(len(case.answers), case.item.route, is_gate_open=is_open)
+        ]
         if not judged or (run := self._project.sound_run) is None:
             return {}
         votes = {case.item.pk: case.votes for case in judged}
@@ -95,9 +80,9 @@ class Outcomes:
             item.draw,
             opinion.belief,
             opinion.is_scored,
-            route=Reason(item.route) if item.route else None,
+            route=Route(item.route) if item.route else None,
             granted=(case.count + 1 if case.is_granted else granted)
-            if item.route == Reason.WEIGHED
+            if item.route == Route.BUDGET
             else 0,
             closing=Reason.EXHAUSTED if is_tied else case.closing,
         )
@@ -114,6 +99,6 @@ def _stays(case: Case) -> bool:
     item = case.item
     if case.ruling or item.source == Source.EXPERT or item.reason == Reason.REQUESTED:
         return True
-    if item.route == Reason.WITH_PANEL:
+    if item.route == Route.PANEL:
         return item.reason != Reason.WITH_PANEL and not case.has_changed
     return item.source == Source.IMPORT or (item.state == State.FINAL and not case.has_changed)

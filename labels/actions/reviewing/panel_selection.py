@@ -9,21 +9,20 @@ from labels.actions.jobs.leases import Lease
 from labels.actions.locks import lock_cases
 from labels.actions.reviewing.resettling import CASES_PER_STEP
 from labels.actions.reviewing.settling import note, settle
-from labels.actions.reviewing.tallying import retally
 from labels.db.bulk import update_all
 from labels.models import Item, Project
 from labels.queries.reports.verification import Suspect, panel_items, suspects_of
 from labels.queries.reviewing.assessment import class_names
-from labels.queries.reviewing.cases import Case
+from labels.queries.reviewing.cases import Case, Proposal
 from labels.rules.enums import Source
-from labels.rules.flows import Flow, Reason
+from labels.rules.reasons import Reason, Remark, Route
 from labels.rules.sampling import sample_key
 
 
 def convene(lease: Lease) -> None:
     """An item that has a vote stays with the panel, and uses up its place under the cap."""
     project = Project.objects.get(pk=lease.project_id)
-    if project.flow != Flow.VERIFY:
+    if not project.rules.has_panel:
         return
     rows = panel_items(project).values_list("id", "is_sampled", "review_count", "reason")
     current = {item_id: (is_sampled, count, reason) for item_id, is_sampled, count, reason in rows}
@@ -45,7 +44,7 @@ def convene(lease: Lease) -> None:
             for case in ordered:
                 case.is_reopened = True
                 if case.item.pk in unwanted and not case.ballots:
-                    case.closing = Reason.PANEL_CLOSED
+                    case.closing, case.leaves_panel = Reason.PANEL_CLOSED, True
             current_project = Project.objects.get(pk=project.pk)
             _seat(
                 current_project,
@@ -53,11 +52,6 @@ def convene(lease: Lease) -> None:
                 sampled,
             )
             settle(current_project, ordered)
-            dismissed = [case.item for case in ordered if case.closing]
-            for item in dismissed:
-                item.route, item.proposed_id = "", None
-            update_all(dismissed, ["route", "proposed"])
-            retally(project.pk, ordered)
 
 
 def _seat(project: Project, suspects: list[tuple[Case, Suspect]], sampled: set[int]) -> None:
@@ -68,11 +62,10 @@ def _seat(project: Project, suspects: list[tuple[Case, Suspect]], sampled: set[i
         item.is_sampled = item.pk in sampled
         items.append(item)
         # Whoever holds the item has been shown the earlier proposal.
-        if item.route == Reason.WITH_PANEL and (item.hold_count or case.ballots):
+        if item.route == Route.PANEL and (item.hold_count or case.ballots):
             continue
-        item.queued_at = now + timedelta(microseconds=rank)
+        case.proposal = Proposal(suspect.proposed_id, now + timedelta(microseconds=rank))
         if item.proposed_id != suspect.proposed_id:
-            item.route, item.proposed_id = Reason.WITH_PANEL, suspect.proposed_id
             text = f"Run {project.run_id} proposes {names[suspect.proposed_id]}."
-            note([item], Reason.SUSPECTED, None, text)
+            note([item], Remark.SUSPECTED, None, text)
     update_all(items, ["is_sampled"])

@@ -17,7 +17,7 @@ from labels.models import Item, Member, Project, Role
 from labels.queries.access import require_role, require_unarchived
 from labels.queries.reviewing.cases import Case
 from labels.rules.enums import SETTLED_SOURCES, State
-from labels.rules.flows import Reason
+from labels.rules.reasons import Reason, Remark, Route
 
 MOST_AT_ONCE = 10_000
 
@@ -31,7 +31,7 @@ def send_to_experts(lead: Member, items: QuerySet[Item]) -> int:
         refer(case)
         return True
 
-    return _each(lead, items, Reason.REFERRED, send)
+    return _each(lead, items, Remark.REFERRED, send)
 
 
 def ask_for_another_review(lead: Member, items: QuerySet[Item]) -> int:
@@ -40,16 +40,16 @@ def ask_for_another_review(lead: Member, items: QuerySet[Item]) -> int:
     def ask(case: Case) -> bool:
         item = case.item
         is_beyond_reviews = item.is_gold or item.source in SETTLED_SOURCES
-        is_beyond_reviews |= item.route == Reason.WITH_PANEL or item.reason == Reason.REQUESTED
+        is_beyond_reviews |= item.route == Route.PANEL or item.reason == Reason.REQUESTED
         if is_beyond_reviews or item.state == State.OPEN or item.slots > item.review_count:
             return False
-        item.least_reviews = case.count + 1
+        case.wants_review = True
         return True
 
-    return _each(lead, items, Reason.SENT_BACK, ask)
+    return _each(lead, items, Remark.SENT_BACK, ask)
 
 
-def _each(lead: Member, items: QuerySet[Item], reason: Reason, act: Callable[[Case], bool]) -> int:
+def _each(lead: Member, items: QuerySet[Item], remark: Remark, act: Callable[[Case], bool]) -> int:
     """In short transactions. If it is interrupted, sending the same set again finishes it."""
     require_role(lead, Role.LEAD)
     require_unarchived(lead.project)
@@ -61,7 +61,7 @@ def _each(lead: Member, items: QuerySet[Item], reason: Reason, act: Callable[[Ca
         time.sleep(SQLITE_PAUSE_SECONDS if count else 0)
         with transaction.atomic():
             cases = [case for case in lock_cases(chunk) if not case.item.is_erased and act(case)]
-            note([case.item for case in cases if not case.ruling], reason, lead)
+            note([case.item for case in cases if not case.ruling], remark, lead)
             settle(Project.objects.get(pk=lead.project_id), cases, by=lead)
         count += len(cases)
     return count

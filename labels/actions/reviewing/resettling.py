@@ -13,7 +13,7 @@ from labels.models import Assignment, Item, Job, Project
 from labels.queries.reviewing import queues
 from labels.queries.reviewing.tallies import Of, tallies_of
 from labels.rules.enums import State
-from labels.rules.flows import Flow, Reason
+from labels.rules.reasons import Reason
 
 CASES_PER_STEP = 500
 _SHORT_OF_PEOPLE = (Reason.NO_REVIEWER, Reason.PANEL_CLOSED)
@@ -43,7 +43,7 @@ def resettle(lease: Lease) -> None:
         *items.filter(queued_at__isnull=False),
         *items.filter(escalated_at__isnull=False),
     }
-    if Project.objects.get(pk=lease.project_id).flow != Flow.ADAPTIVE:
+    if not Project.objects.get(pk=lease.project_id).rules.has_budget:
         in_progress.update(items.filter(state=State.PROVISIONAL, doubt__isnull=False))
     _settle_with_held_items(lease, in_progress)
 

@@ -1,12 +1,14 @@
 """The one place where an item's state, label, slots and history change."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from django.utils import timezone
 
 from labels.actions.delivery.outbox import announce_labels
 from labels.actions.reviewing.auditing import completed_audit, record_audits
+from labels.actions.reviewing.budget_credit import pay_for_review
 from labels.actions.reviewing.outcomes import Outcomes
 from labels.actions.reviewing.slots import fit_slots
 from labels.actions.reviewing.tallying import retally
@@ -15,10 +17,11 @@ from labels.models import Decision, Import, Item, Member, Project
 from labels.queries.reviewing.cases import Case
 from labels.queries.reviewing.queues import with_no_reviewer_left
 from labels.rules.enums import Source, State
-from labels.rules.flows import Outcome, Reason
+from labels.rules.flows import Outcome
 from labels.rules.gate import Audit
+from labels.rules.reasons import AUDIT_ROUTES, Reason, Remark, Route
 
-MOVING_PARTS = (
+_SETTLED_FIELDS = (
     *("state", "reason", "route", "label", "source", "given", "doubt"),
     *("proposed", "verdict", "is_referred", "least_reviews", "announced", "is_split"),
     *("slots", "review_count", "hold_count", "queued_at", "escalated_at"),
@@ -36,9 +39,11 @@ def settle(
     now = timezone.now()
     items = [case.item for case in cases]
     final_labels = [item.final_label_id for item in items]
+    for case in cases:
+        _take_in(case)
     referred = {case.item.pk for case in cases if case.item.is_referred}
     rules = Outcomes(project, cases, now)
-    outcomes = {case.item.pk: rules.of(case) for case in cases}
+    outcomes = {case.item.pk: _decide(project, rules, case) for case in cases}
     reviewed = {case.item.pk for case in cases if case.count != case.item.review_count}
 
     lapsed = []
@@ -51,6 +56,7 @@ def settle(
         key = case.item.pk
         if key in stranded and (without := rules.with_nobody_left(case, outcomes[key])):
             stranded.remove(key)
+            case.item.is_referred |= _expert_steps_in(case, outcomes[key], without)
             outcomes[key], case.item.least_reviews = without, 0
             fit_slots(case, case.count, now)
 
@@ -64,7 +70,9 @@ def settle(
             steps[0].overturned = audit.is_overturned if audit.was_kept else None
             audits.append(audit)
         if case.item.is_referred and key not in referred:
-            steps.append(_aside(case.item, Reason.PASSED_ON, by, ""))
+            steps.append(_remark_on(case.item, Remark.PASSED_ON, by, ""))
+        if case.leaves_panel:
+            case.item.route, case.item.proposed_id = "", None
         decisions += steps
     for decision in decisions:
         decision.by = by
@@ -73,16 +81,22 @@ def settle(
 
     update_all(lapsed, ["state"])
     announce_labels(items, final_labels)
-    update_all(items, MOVING_PARTS)
+    update_all(items, _SETTLED_FIELDS)
     insert_all(decisions)
     retally(project.pk, cases)
     if audits and rules.policy.gate:
         record_audits(project, audits, now)
 
 
+def settle_alike(settled: Item, item_ids: Sequence[int]) -> None:
+    """Put locked, unstarted items where one with the same reviews has just been settled."""
+    values = {name: settled.serializable_value(name) for name in _SETTLED_FIELDS}
+    Item.objects.filter(pk__among=item_ids).update(**values)
+
+
 def note(
     items: Sequence[Item],
-    reason: Reason,
+    remark: Remark,
     by: Member | None,
     text: str = "",
     *,
@@ -92,7 +106,7 @@ def note(
 
     One that is news to the model counts towards the next retraining.
     """
-    steps = [_aside(item, reason, by, text) for item in items]
+    steps = [_remark_on(item, remark, by, text) for item in items]
     for step in steps:
         step.changes_label = is_news
     insert_all(steps)
@@ -100,7 +114,7 @@ def note(
 
 def rename_labels(items: Sequence[Item], label_id: int, by: Member | None, text: str) -> None:
     """Give locked items the class that theirs was merged into. Settle them afterwards."""
-    steps = [_aside(item, Reason.MERGED, by, text) for item in items]
+    steps = [_remark_on(item, Remark.MERGED, by, text) for item in items]
     final_labels = [item.final_label_id for item in items]
     for item, step in zip(items, steps, strict=True):
         item.label_id = step.label_id = label_id
@@ -109,12 +123,12 @@ def rename_labels(items: Sequence[Item], label_id: int, by: Member | None, text:
     announce_labels(items, final_labels)
 
 
-def _aside(item: Item, reason: Reason, by: Member | None, text: str) -> Decision:
+def _remark_on(item: Item, remark: Remark, by: Member | None, text: str) -> Decision:
     return Decision(
         project_id=item.project_id,
         item_id=item.pk,
         created_at=timezone.now(),
-        reason=reason,
+        reason=remark,
         state=item.state,
         label_id=item.label_id,
         source=item.source,
@@ -124,6 +138,39 @@ def _aside(item: Item, reason: Reason, by: Member | None, text: str) -> Decision
         by=by,
         note=text,
     )
+
+
+def _take_in(case: Case) -> None:
+    """Put on the item what its action has reported, for the rules to read."""
+    item = case.item
+    item.is_referred |= case.wants_expert
+    if case.wants_review:
+        item.least_reviews = case.count + 1
+    if case.proposal:
+        item.route, (item.proposed_id, item.queued_at) = Route.PANEL, case.proposal
+    # A new first answer meets the gate anew, and no audit is counted twice.
+    if case.has_lost_an_answer and not case.answers and item.route != Route.PANEL:
+        item.route = ""
+    elif case.has_lost_an_answer and item.route in AUDIT_ROUTES:
+        item.route = Route.AUDIT
+
+
+def _decide(project: Project, rules: Outcomes, case: Case) -> Outcome:
+    item, outcome = case.item, rules.of(case)
+    if item.reason == Reason.PANEL_CLOSED and outcome.reason in (Reason.WITH_PANEL, Reason.VERDICT):
+        item.is_referred = False
+    # A label that is still doubtful after its further review may buy the next one at once.
+    is_still_doubtful = item.reason == Reason.FURTHER and outcome.reason is Reason.WEIGHED
+    if is_still_doubtful and pay_for_review(project, outcome.doubt or 0.0):
+        return rules.of(replace(case, is_granted=True))
+    return outcome
+
+
+def _expert_steps_in(case: Case, wanted: Outcome, instead: Outcome) -> bool:
+    """Whether a review that nobody is left to give passes to an expert."""
+    if wanted.reason is Reason.WITH_PANEL:
+        return instead.verdict is None
+    return wanted.reason is not Reason.FURTHER and case.item.least_reviews > case.count
 
 
 def _end_requests(case: Case) -> None:

@@ -29,7 +29,7 @@ from labels.queries.reviewing.changes import (
 )
 from labels.queries.reviewing.queues import gold_items
 from labels.rules.budget import Ledger, Wave, plan_wave
-from labels.rules.flows import Flow, Reason
+from labels.rules.reasons import Reason
 
 AFTER_A_RUN = "run"
 # The next wave is planned when no more than this part of the last one is left.
@@ -39,7 +39,7 @@ MOST_TRIES = 20
 
 def spend(lease: Lease) -> None:
     project = Project.objects.get(pk=lease.project_id)
-    if project.flow != Flow.ADAPTIVE:
+    if not project.rules.has_budget:
         return
     started, seen = timezone.now(), last_visible_change(project)
     with lease.step():
@@ -87,7 +87,7 @@ def _waits_for_a_run(project: Project, ledger: Ledger) -> bool:
 
 def _plan(lease: Lease, project: Project) -> bool:
     """Returns whether any review was asked for."""
-    if project.flow != Flow.ADAPTIVE:
+    if not project.rules.has_budget:
         return False
     with lease.step():
         withdraw_credit(project.pk)

@@ -17,7 +17,7 @@ from labels.models import Check, Decision, Item, Project, Score
 from labels.queries.access import items_of
 from labels.queries.chunks import rows_in_chunks
 from labels.rules.enums import SETTLED_SOURCES, State
-from labels.rules.flows import Reason
+from labels.rules.reasons import Remark
 from labels.rules.sampling import sample_key, sample_size
 
 
@@ -106,7 +106,7 @@ def _labels_until_settled(item_ids: list[int]) -> dict[int, int | None]:
             if source in SETTLED_SOURCES:
                 break
             before = label_id if state == State.FINAL else None
-            if reason in (Reason.GOLD, Reason.NOT_GOLD):
-                is_gold = reason == Reason.GOLD
+            if reason in (Remark.GOLD, Remark.NOT_GOLD):
+                is_gold = reason == Remark.GOLD
         labels[item_id] = None if is_gold else before
     return labels

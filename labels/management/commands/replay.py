@@ -26,7 +26,7 @@ class Command(base.Command):
         parser.add_argument(
             "--flow",
             required=True,
-            choices=[flow.value for flow in Flow if flow is not Flow.VERIFY],
+            choices=[flow.value for flow in Flow if not flow.rules.has_panel],
         )
         self.add_budget_option(parser)
         parser.add_argument("--seed", type=int, default=0, metavar="S", help="of the random orders")

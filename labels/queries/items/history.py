@@ -7,9 +7,9 @@ from labels.formats import LabelRow
 from labels.models import Assignment, Decision, Flag, Item, Project, Review
 from labels.queries.items.export import label_rows
 from labels.rules.enums import Source
-from labels.rules.flows import Reason
+from labels.rules.reasons import Reason, Remark, Route
 
-_EXPLANATIONS = {
+_EXPLANATIONS: dict[str, str] = {
     Reason.NEEDS_REVIEW: "Back with the reviewers: somebody can give the review that it needs.",
     Reason.ONE_REVIEW: "The label is {label}: the flow asks for one review.",
     Reason.MAJORITY: "The label is {label}: the commonest answer of {reviews}.",
@@ -17,34 +17,34 @@ _EXPLANATIONS = {
     Reason.NO_REVIEWER: "Sent to the experts: no reviewer is left who can take it.",
     Reason.IMPORTED: "The label is {label}: imported from {file}.",
     Reason.EXPERT: "The label is {label}: settled by {by} as an expert.",
-    Reason.KEPT: "The label is {label}: the gate kept the first answer.",
-    Reason.RESTRICTED: "The label is {label}: the project gives this answer no further review.",
-    Reason.DOUBTED: "The gate asked for a second review.",
-    Reason.ALWAYS_SECOND: "This first answer always gets a second review.",
-    Reason.UNGATED: "Second review: the gate was closed, or the item had no score.",
-    Reason.UNGATED_CHOSEN: "Second review: the gate was closed, or the item had no score.",
-    Reason.AUDIT: "Drawn for the audit, so it gets the full flow.",
-    Reason.AUDIT_OF_KEPT: "Drawn for the audit. The gate would have kept the first answer.",
-    Reason.AUDIT_OF_DISPUTED: "Drawn for the audit. The run took the first answer to be wrong.",
+    Route.KEPT: "The label is {label}: the gate kept the first answer.",
+    Route.RESTRICTED: "The label is {label}: the project gives this answer no further review.",
+    Route.DOUBTED: "The gate asked for a second review.",
+    Route.ALWAYS_SECOND: "This first answer always gets a second review.",
+    Route.UNGATED: "Second review: the gate was closed, or the item had no score.",
+    Route.UNGATED_CHOSEN: "Second review: the gate was closed, or the item had no score.",
+    Route.AUDIT: "Drawn for the audit, so it gets the full flow.",
+    Route.AUDIT_OF_KEPT: "Drawn for the audit. The gate would have kept the first answer.",
+    Route.AUDIT_OF_DISPUTED: "Drawn for the audit. The run took the first answer to be wrong.",
     Reason.WEIGHED: "The label is {label} for now: it weighs most of {reviews}.",
     Reason.FURTHER: "The label is {label} for now. It is doubtful enough to get another review.",
     Reason.CONFIDENT: "The label is {label}: the run is confident of it after {reviews}.",
     Reason.BUDGET_SPENT: "The label is {label}: it weighs most of {reviews}. The budget is spent.",
     Reason.EXHAUSTED: "The label is {label}: it weighs most of {reviews}. No reviewer is left.",
     Reason.REQUESTED: "Sent to the experts by {by}.",
-    Reason.REFERRED: "Sent to the experts by {by}. It stays as it is meanwhile.",
-    Reason.PASSED_ON: "Passed to the experts: no reviewer is left, or one disputes the import.",
-    Reason.SENT_BACK: "{by} asked for another review.",
-    Reason.SUSPECTED: "The label {label} is flagged. {note}",
-    Reason.MERGED: "The label is {label}: {note}",
+    Remark.REFERRED: "Sent to the experts by {by}. It stays as it is meanwhile.",
+    Remark.PASSED_ON: "Passed to the experts: no reviewer is left, or one disputes the import.",
+    Remark.SENT_BACK: "{by} asked for another review.",
+    Remark.SUSPECTED: "The label {label} is flagged. {note}",
+    Remark.MERGED: "The label is {label}: {note}",
     Reason.WITH_PANEL: "With the panel. The label {label} stands meanwhile.",
     Reason.PANEL_CLOSED: "The panel was closed with no verdict, and the label {label} stands.",
     Reason.VERDICT: "The panel's verdict is {note}, so {result}.",
-    Reason.VOIDED: "{by} voided a review, so the item was decided again without it.",
-    Reason.ERASURE: "Its content was erased.",
+    Remark.VOIDED: "{by} voided a review, so the item was decided again without it.",
+    Remark.ERASURE: "Its content was erased.",
     Reason.ERASED: "Excluded: it has no content, and no final label.",
-    Reason.GOLD: "Made gold by {by}.",
-    Reason.NOT_GOLD: "No longer gold, by {by}'s choice.",
+    Remark.GOLD: "Made gold by {by}.",
+    Remark.NOT_GOLD: "No longer gold, by {by}'s choice.",
 }
 
 
@@ -95,7 +95,7 @@ def history_of(item: Item) -> list[Event]:
 
 
 def explain(decision: Decision) -> str:
-    text = _EXPLANATIONS[Reason(decision.reason)].format(
+    text = _EXPLANATIONS[decision.reason].format(
         label=decision.label,
         reviews=f"{decision.review_count} review{'s' * (decision.review_count != 1)}",
         by=decision.by or "an import",

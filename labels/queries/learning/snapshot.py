@@ -15,7 +15,7 @@ from labels.queries.chunks import rows_in_chunks
 from labels.queries.images import whole_data
 from labels.queries.reports.label_error import answered_checks
 from labels.rules.enums import SETTLED_SOURCES, FieldKind, Source, State
-from labels.rules.flows import UNBIASED_ROUTES, Flow
+from labels.rules.reasons import UNBIASED_ROUTES
 from labels.training import Content, FieldSpec, Reviews, Snapshot
 
 
@@ -87,7 +87,7 @@ def snapshot_of(project: Project) -> ProjectSnapshot:
         settled=np.array(settled, dtype=bool),
         fully_reviewed=is_fair,
         precisions={at: each.bar for at, each in enumerate(classes) if each.bar is not None},
-        verifies=latest.flow == Flow.VERIFY,
+        verifies=latest.rules.has_panel,
         provisional=provisional,
         checked={at: int(class_positions(checked[item_ids[at]])) for at in at_checked},
         flag_threshold=latest.flag_threshold,

@@ -18,10 +18,9 @@ from labels.queries.reviewing.queues import EXPERT_SKIP, unchecked_sample, with_
 from labels.queries.reviewing.tallies import Of, tallies_of
 from labels.queries.workers import worker_is_running
 from labels.rules.enums import Source, State
-from labels.rules.flows import UNBIASED_ROUTES, Flow, Reason
+from labels.rules.flows.two_then_tiebreak import USUAL_COST
+from labels.rules.reasons import UNBIASED_ROUTES, Reason, Route
 
-# What two then tie-break costs until the project's own items show it.
-USUAL_FULL_COST = 2.3
 MOST_COUNTED = 1000
 
 
@@ -92,11 +91,11 @@ def totals_of(project: Project) -> Totals:
             by_source[group.source] += count
             sums.update(reviewed=count * (reviews > 0), reviews=reviews)
             # The route outlasts an expert's answer, which takes no review.
-            sums[Reason.KEPT] += count * (group.route == Reason.KEPT and group.slots == 1)
+            sums[Route.KEPT] += count * (group.route == Route.KEPT and group.slots == 1)
         if group.source == Source.MAJORITY and (group.route or None) in UNBIASED_ROUTES:
             sums.update(full=count, full_reviews=min(reviews, 3 * count))
 
-    full_cost = sums["full_reviews"] / sums["full"] if sums["full"] else USUAL_FULL_COST
+    full_cost = sums["full_reviews"] / sums["full"] if sums["full"] else USUAL_COST
     per_label = sums["reviews"] / sums["reviewed"] if sums["reviewed"] else None
     flagged, sampled = (
         dict(items(project.pk).values_list("id", "escalated_at"))
@@ -112,7 +111,7 @@ def totals_of(project: Project) -> Totals:
         reviews_per_label=per_label,
         flow_cost=_gated_cost(project, full_cost),
         # An answer that the gate keeps would mostly have been confirmed by one more review.
-        saved_by_gate=sums[Reason.KEPT],
+        saved_by_gate=sums[Route.KEPT],
         by_class=[
             (each.name, by_class[each.pk], precisions.get(each.pk, Measured(0, 0)))
             for each in project.classes
@@ -132,7 +131,7 @@ def totals_of(project: Project) -> Totals:
 
 def findings_beyond_cap(project: Project, open_flags: int) -> int:
     """Up to one more than MOST_COUNTED."""
-    if project.flow == Flow.VERIFY:
+    if project.rules.has_panel:
         return 0
     return (
         standing_findings(project)
@@ -143,7 +142,7 @@ def findings_beyond_cap(project: Project, open_flags: int) -> int:
 
 def _gated_cost(project: Project, full_cost: float) -> float:
     """A kept answer saves about one review. The doubted ones bring nearly all the tie-breaks."""
-    if project.flow != Flow.GATED or project.run is None or open_gate(project) is None:
+    if not project.rules.has_gate or project.run is None or open_gate(project) is None:
         return full_cost
     return full_cost - (1 - project.audit_share) * float(
         project.run.figures.get("gate_kept_share", 0)
@@ -197,7 +196,7 @@ def _is_any_long_work_running(now: datetime) -> bool:
 
 
 def gate_status(project: Project) -> str | None:
-    if project.flow != Flow.GATED:
+    if not project.rules.has_gate:
         return None
     if gate := open_gate(project):
         names = class_names(project)

@@ -11,7 +11,7 @@ from labels.queries.access import items_of
 from labels.queries.reports.overview import Totals
 from labels.queries.reviewing.tallies import tallies_of
 from labels.rules.agreement import krippendorff_alpha
-from labels.rules.flows import UNBIASED_ROUTES, Flow
+from labels.rules.reasons import UNBIASED_ROUTES
 
 PACE_SAMPLE = 500
 FEWEST_GAPS = 10
@@ -34,9 +34,9 @@ def answered_since(member: Member, since: datetime) -> int:
 
 
 def reviews_left(project: Project, totals: Totals, spare_budget: int) -> int:
-    usual = {Flow.SINGLE: 1.0, Flow.ADAPTIVE: project.budget}.get(Flow(project.flow))
+    cost = project.rules.expected_cost(project.budget, totals.flow_cost)
     to_spend = max(spare_budget, 0) if totals.provisional else 0
-    return round(totals.unstarted * (usual or totals.flow_cost) + totals.open_slots + to_spend)
+    return round(totals.unstarted * cost + totals.open_slots + to_spend)
 
 
 def time_for(project: Project, reviews: int) -> timedelta | None:

@@ -13,7 +13,7 @@ from labels.queries.access import items_of
 from labels.queries.reviewing.flags import standing_findings
 from labels.queries.reviewing.tallies import tallies_of
 from labels.rules.enums import Source, State, Verdict
-from labels.rules.flows import Reason
+from labels.rules.reasons import Reason
 from labels.rules.sampling import Share, share_with_interval
 
 

@@ -17,7 +17,8 @@ from labels.queries.reviewing.queues import active_members, unstarted_items, wit
 from labels.queries.reviewing.tallies import tallies_of
 from labels.rules.budget import Candidate, Ledger
 from labels.rules.enums import Source, State
-from labels.rules.flows import Facts, Reason, decide
+from labels.rules.flows import Facts, decide
+from labels.rules.reasons import Reason, Route
 
 # A wave also looks at this many final labels, or at a few for each review that it can spend.
 FINAL_CANDIDATES = 10_000
@@ -35,7 +36,7 @@ def ledger_of(project: Project) -> Ledger:
     covered = {
         group: count
         for group, count in tallies_of(project).groups.items()
-        if group.route == Reason.WEIGHED and group.source not in (Source.REVIEW, Source.MAJORITY)
+        if group.route == Route.BUDGET and group.source not in (Source.REVIEW, Source.MAJORITY)
     }
     slots = sum(group.slots * count for group, count in covered.items())
     gold = Purse.objects.filter(project=project).values_list("spent_on_gold", flat=True).first()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
 from django.db.models import QuerySet
 
@@ -11,11 +12,19 @@ from labels.models import Assignment, Item, Queue, Review
 from labels.queries.reviewing.tallies import keys_of
 from labels.rules.confidence import Vote
 from labels.rules.enums import Choice
-from labels.rules.flows import Outcome, Reason
+from labels.rules.flows import Outcome
+from labels.rules.reasons import Reason
+
+
+class Proposal(NamedTuple):
+    label_id: int
+    queued_at: datetime
 
 
 @dataclass
 class Case:
+    """An action says here what has happened to the item, and `settle` draws the consequences."""
+
     item: Item
     reviews: list[Review] = field(default_factory=list)
     assignments: list[Assignment] = field(default_factory=list)
@@ -27,6 +36,15 @@ class Case:
     """The flow must decide again, although no review was added or voided."""
     closing: Reason | None = None
     """Why the budget or the panel will give the item no more reviews."""
+    has_lost_an_answer: bool = False
+    """A review has just been voided, rejected or corrected."""
+    proposal: Proposal | None = None
+    """It has just been chosen for the panel."""
+    leaves_panel: bool = False
+    wants_expert: bool = False
+    """Somebody has just asked for an expert, and its label stands meanwhile."""
+    wants_review: bool = False
+    """A lead has just asked for one more review."""
     tallied: Sequence[str] = ()
     """The counts that it stands in."""
 

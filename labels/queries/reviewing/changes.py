@@ -6,8 +6,8 @@ from django.db.models import QuerySet
 
 from labels.models import Decision, Import, Project, Run, Schedule
 from labels.queries.reviewing.queues import unstarted_items
-from labels.rules.flows import Flow, Reason
 from labels.rules.gate import WARM_UP_ITEMS
+from labels.rules.reasons import Reason
 
 # A busy project spends at most a fifth of its time retraining, however large it grows.
 REST_FACTOR = 4
@@ -39,10 +39,7 @@ def enough_has_changed(schedule: Schedule, now: datetime) -> bool:
     ):
         return False
     needed = schedule.after_changes
-    if (
-        project.flow == Flow.GATED
-        and (last.figures.get("labeled", 0) if last else 0) < YOUNG_PROJECT
-    ):
+    if project.rules.has_gate and (last.figures.get("labeled", 0) if last else 0) < YOUNG_PROJECT:
         needed = min(needed, WARM_UP_ITEMS)
     changes = changes_since(project, last)
     count = changes[:needed].count()

@@ -4,22 +4,22 @@ from labels.errors import Invalid, NotFound
 from labels.models import LabelClass, Project
 from labels.queries.reviewing.beliefs import weights_of
 from labels.rules.enums import name_key
-from labels.rules.flows import Flow, Policy
+from labels.rules.flows import Policy
 from labels.rules.gate import Gate
 
 
 def policy_of(project: Project) -> Policy:
-    if project.flow == Flow.ADAPTIVE and (run := project.run):
+    if project.rules.has_budget and (run := project.run):
         shares = dict(zip(run.class_ids, weights_of(run).prior, strict=True))
-        return Policy(Flow.ADAPTIVE, shares=shares)
-    if project.flow != Flow.GATED:
-        return Policy(Flow(project.flow))
+        return Policy(project.rules, shares=shares)
+    if not project.rules.has_gate:
+        return Policy(project.rules)
 
     def classes_with(rule: str) -> frozenset[int]:
         return frozenset(each.pk for each in project.classes if each.second_review == rule)
 
     return Policy(
-        Flow.GATED,
+        project.rules,
         gate=open_gate(project),
         audit_share=project.audit_share,
         always_second=classes_with(LabelClass.SecondReview.ALWAYS),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from labels.models import Assignment, Flag, Item, LabelClass, Review
 from labels.rules.enums import Source, State
-from labels.rules.flows import Reason
+from labels.rules.reasons import Reason, Remark
 
 _WHY = {
     Reason.TIE: "The reviews are tied.",
@@ -51,7 +51,7 @@ def second_look(assignment: Assignment, answer: LabelClass) -> SecondLook:
 def _why_escalated(item: Item, reviews: list[Review]) -> str:
     if item.state == State.EXPERT:
         return _WHY[Reason(item.reason)]
-    passed_on = item.decisions.filter(reason=Reason.PASSED_ON, created_at__gte=item.escalated_at)
+    passed_on = item.decisions.filter(reason=Remark.PASSED_ON, created_at__gte=item.escalated_at)
     if not passed_on.exists():
         return _WHY[Reason.REQUESTED]
     if item.reason == Reason.PANEL_CLOSED:

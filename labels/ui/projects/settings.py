@@ -10,7 +10,6 @@ from django.views.decorators.http import require_GET, require_http_methods
 from labels.actions.projects.projects import update_project, update_schedule
 from labels.errors import Invalid
 from labels.models import Change, Member, Project, Role, Schedule
-from labels.rules.flows import Flow
 from labels.ui import forms
 from labels.ui.access import for_members
 from labels.ui.pages import page, save_edit
@@ -45,7 +44,7 @@ def settings(request: HttpRequest, member: Member, section: str = "") -> HttpRes
         # It comes first, right below the message that says what is wrong.
         shown[section] = (title, refused)
     for key, (title, shape, home) in _SECTIONS.items():
-        if home == "settings" and (key != "gate" or project.flow == Flow.GATED):
+        if home == "settings" and (key != "gate" or project.rules.has_gate):
             shown.setdefault(key, (title, shape(instance=_row_of(shape, project))))
     return page(
         request,

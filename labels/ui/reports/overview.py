@@ -14,7 +14,6 @@ from labels.queries.reports.overview import (
 )
 from labels.queries.reports.reviewer_stats import audit_of, members_by_accuracy, reviewers_of
 from labels.queries.reviewing.budget import ledger_of
-from labels.rules.flows import Flow
 from labels.ui.access import for_members
 from labels.ui.forms import BudgetForm
 from labels.ui.pages import page
@@ -27,7 +26,7 @@ REVIEWERS_SHOWN = 8
 def overview(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     totals, team = totals_of(project), team_of(project)
-    ledger = ledger_of(project) if project.flow == Flow.ADAPTIVE else None
+    ledger = ledger_of(project) if project.rules.has_budget else None
     reviews_left = progress.reviews_left(project, totals, ledger.spare if ledger else 0)
     reviewers = reviewers_of(project, list(members_by_accuracy(project)[:REVIEWERS_SHOWN]))
     awaited = [row for row in team if row.can_take and row.member.role == Role.REVIEWER]
@@ -49,7 +48,7 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
         shows_nothing=not (project.show_ids or any(each.shown for each in project.fields)),
         troubled_webhooks=troubled_webhooks(project),
         gate=gate_status(project),
-        audit=audit_of(project) if project.flow == Flow.GATED else None,
+        audit=audit_of(project) if project.rules.has_gate else None,
         ledger=ledger,
         budget_form=BudgetForm(instance=project),
     )

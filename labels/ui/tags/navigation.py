@@ -1,7 +1,7 @@
 from django import template
 from django.urls import reverse
 
-from labels.rules.flows import FLOW_NAMES, Flow
+from labels.rules.flows import Flow
 
 register = template.Library()
 
@@ -32,7 +32,7 @@ def tabs(context: template.Context) -> dict[str, object]:
             (name, reverse(page, args=[member.project.slug]), current in (page, *others))
             for name, page, role, others in _TABS
             if allowed[role]
-            and (page != "verify" or member.project.flow == Flow.VERIFY or current == page)
+            and (page != "verify" or member.project.rules.has_panel or current == page)
         ]
     }
 
@@ -44,4 +44,4 @@ def steps(current: str) -> dict[str, object]:
 
 @register.filter
 def flow_name(flow: str) -> str:
-    return FLOW_NAMES[Flow(flow)]
+    return Flow(flow).rules.title

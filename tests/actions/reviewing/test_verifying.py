@@ -14,7 +14,7 @@ from labels.errors import Invalid
 from labels.models import Import, Item, Job, Prediction
 from labels.queries.reports.verification import findings_of, standings_of
 from labels.rules.enums import Choice
-from labels.rules.panel import Panel, decide_panel
+from labels.rules.flows.verify import Panel, decide_panel
 from pruning import compare_rankings, panel_verdict
 from tests.samples import separable
 from tests.shared import read_rows, shared_path

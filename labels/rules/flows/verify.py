@@ -1,11 +1,13 @@
-"""The verify flow: what a panel's votes on a flagged label come to."""
+"""A panel votes on the flagged labels of a labeled set."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from labels.rules.enums import Choice, Source, Verdict
-from labels.rules.flows import Outcome, Reason
+from labels.rules.flows.base import Outcome
+from labels.rules.flows.two_then_tiebreak import TwoThenTiebreak
+from labels.rules.reasons import Reason
 
 _VERDICTS = {
     Choice.GIVEN: Verdict.NON_ERROR,
@@ -13,6 +15,19 @@ _VERDICTS = {
     Choice.BOTH: Verdict.MULTI_LABEL,
     Choice.NEITHER: Verdict.NEITHER,
 }
+
+
+class Verify(TwoThenTiebreak):
+    """Items with no label get two then tie-break. `decide_panel` is for the flagged ones."""
+
+    title = "Verify a labeled set"
+    description = (
+        "For a test set that has its labels. A model flags the suspicious ones, and a panel votes."
+    )
+    effect_on_started_items = (
+        f"{TwoThenTiebreak.effect_on_started_items} Flags go to the panel, in place of the experts."
+    )
+    has_panel = True
 
 
 @dataclass(frozen=True, slots=True)
