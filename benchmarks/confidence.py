@@ -18,12 +18,14 @@ WORST_SHARE = 0.05
 
 def trial(seed: int, name: str) -> dict:
     recording, truth = recorded(name)
-    desk = run_flow(recording, Flow.TWO_THEN_TIEBREAK, seed=seed)
-    desk.retrain()
-    entries, judge = desk.entries, desk.training.judge
+    simulation = run_flow(recording, Flow.TWO_THEN_TIEBREAK, seed=seed)
+    simulation.retrain()
+    entries, judge = simulation.entries, simulation.training.judge
     labels = np.array([each.label for each in entries])
     is_right = labels == truth
-    confidence = 1 - np.array([judge.suspicion(desk.belief(each), each.label) for each in entries])
+    confidence = 1 - np.array(
+        [judge.suspicion(simulation.belief(each), each.label) for each in entries]
+    )
     agreeing = np.array([each.answers.count(each.label) / len(each.votes) for each in entries])
     table = as_table([each.votes for each in entries])
     quality = crowdlab(table, out_of_sample(recording, labels), "majority_vote")

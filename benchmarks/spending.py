@@ -30,8 +30,8 @@ def trial(method: str, name: str, seed: int) -> dict:
     if kind == "ActiveLab":
         labels, reviews = replay_activelab(recording, float(budget), seed)
     else:
-        desk = run_flow(recording, Flow(kind), budget=float(budget or 1), seed=seed)
-        labels, reviews = [each.label for each in desk.entries], desk.reviews
+        simulation = run_flow(recording, Flow(kind), budget=float(budget or 1), seed=seed)
+        labels, reviews = [each.label for each in simulation.entries], simulation.reviews
     error = np.mean(np.array(labels) != truth)
     return {"method": method, "set": name, "error": error, "reviews": reviews / len(truth)}
 

@@ -36,12 +36,12 @@ def trial(seed: int, name: str) -> dict:
     recording, truth = with_simulated_votes(name, seed)
     figures = {}
     for flow in (Flow.TWO_THEN_TIEBREAK, Flow.GATED):
-        desk = run_flow(recording, flow, seed=seed)
-        is_wrong = np.array([each.label for each in desk.entries]) != truth
-        figures[f"{flow} reviews"] = desk.reviews / len(truth)
+        simulation = run_flow(recording, flow, seed=seed)
+        is_wrong = np.array([each.label for each in simulation.entries]) != truth
+        figures[f"{flow} reviews"] = simulation.reviews / len(truth)
         for at, label in enumerate(recording.content.classes):
             figures[f"{flow} errors on {label}"] = (is_wrong & (truth == at)).sum()
-    return figures | {"failed audits": desk.failed_audits}
+    return figures | {"failed audits": simulation.failed_audits}
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
 """Refusals. Each message is a sentence that a door can show to the user as it stands."""
 
 
-class Refused(Exception):
+class DomainError(Exception):
     """The request was not carried out, and nothing was changed."""
 
     code = "refused"
@@ -10,50 +10,50 @@ class Refused(Exception):
     """Seconds after which the same request may succeed."""
 
 
-class Invalid(Refused):
+class Invalid(DomainError):
     """The input is wrong."""
 
     code = "invalid"
 
 
-class NotFound(Refused):
+class NotFound(DomainError):
     """The thing does not exist, or this user may not know that it does."""
 
     code = "not_found"
     status = 404
 
 
-class Forbidden(Refused):
+class Forbidden(DomainError):
     """The user's role does not allow this."""
 
     code = "forbidden"
     status = 403
 
 
-class Conflict(Refused):
+class Conflict(DomainError):
     """The request was sound, but the stored state no longer allows it."""
 
     code = "conflict"
     status = 409
 
 
-class TooLarge(Refused):
+class TooLarge(DomainError):
     code = "too_large"
     status = 413
 
 
-class TooMany(Refused):
+class TooMany(DomainError):
     code = "too_many"
     status = 429
     retry_after = 60
 
 
-class ServerFault(Refused):
+class ServerFault(DomainError):
     code = "server_fault"
     status = 500
 
 
-class Unavailable(Refused):
+class Unavailable(DomainError):
     """The request may or may not have been carried out, and is safe to send again."""
 
     code = "unavailable"

@@ -12,7 +12,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
 from django.db import DatabaseError
 
-from labels.errors import Refused
+from labels.errors import DomainError
 from reviewflow.database import prepare_database
 
 USAGE = """\
@@ -65,7 +65,7 @@ def main() -> None:
         return
     try:
         _run(arguments)
-    except (Refused, ImproperlyConfigured) as error:
+    except (DomainError, ImproperlyConfigured) as error:
         sys.exit(str(error))
     except (DatabaseError, sqlite3.Error) as error:
         sys.exit(_database_failure(error))

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from django.db.models import F
 
-from labels.models import Announcement, Assignment, Check, Decision, Flag, Review
+from labels.models import Assignment, Decision, Flag, OutboxEvent, Review, SpotCheck
 from labels.queries.access import items_of
 from labels.queries.reports.overview import team_of, totals_of
 from labels.queries.reports.reviewer_stats import reviewers_of
@@ -15,7 +15,7 @@ def check_project(project):
     items = list(items_of(project).defer("data"))
     reviews, holds, steps, events = (
         by_item(model.objects.filter(item__project=project).order_by("id"))
-        for model in (Review, Assignment, Decision, Announcement)
+        for model in (Review, Assignment, Decision, OutboxEvent)
     )
     for item in items:
         check_slots(item, reviews[item.pk], holds[item.pk])
@@ -87,7 +87,7 @@ def check_overview(project, items, reviews):
         bool(each.escalated_at) for each in items
     )
     assert totals.open_flags == Flag.objects.filter(project=project, state="open").count()
-    sampled = Check.objects.filter(is_current=True, is_right=None, label=F("item__label"))
+    sampled = SpotCheck.objects.filter(is_current=True, is_right=None, label=F("item__label"))
     waiting = {each.pk for each in items if each.escalated_at}.union(
         Flag.objects.filter(project=project, state="open").values_list("item", flat=True),
         sampled.filter(project=project, item__state="final")

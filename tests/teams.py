@@ -15,7 +15,7 @@ from labels.actions.people import members
 from labels.actions.projects.projects import create_project
 from labels.actions.reviewing.answering import skip, submit_answer
 from labels.actions.reviewing.assigning import take_next
-from labels.formats import FileOptions, Source
+from labels.formats import FileOptions, FileSource
 from labels.models import Assignment, Import, Item, Member, Project, Queue, Run, Score
 from tests.samples import write_csv
 
@@ -86,7 +86,7 @@ class Team:
         return self._import(Import.Kind.ITEMS, rows, options)
 
     def import_file(self, path, kind=Import.Kind.ITEMS, table=None, **options):
-        return import_file(self.project, kind, Source.at(path, table), FileOptions(**options))
+        return import_file(self.project, kind, FileSource.at(path, table), FileOptions(**options))
 
     def import_labeled(self, rows):
         return self.import_items(rows, label_column="label")

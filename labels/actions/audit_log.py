@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
-from labels.models import Change, Guidelines, Member, Project, User
+from labels.models import AuditLogEntry, Guidelines, Member, Project, User
 from labels.models.wording import label_of, value_of
 
 # A member, somebody in the admin, or else a command or the app itself.
@@ -9,15 +9,15 @@ type Author = Member | User | None
 
 
 def record(
-    project: Project, topic: Change.Topic, text: str, by: Author, about: Member | None = None
+    project: Project, topic: AuditLogEntry.Topic, text: str, by: Author, about: Member | None = None
 ) -> None:
-    Change.objects.create(
+    AuditLogEntry.objects.create(
         project=project, topic=topic, text=text, about=about, **_signature(project, by)
     )
 
 
 def record_member(member: Member, text: str, by: Author) -> None:
-    record(member.project, Change.Topic.MEMBERS, text, by, member)
+    record(member.project, AuditLogEntry.Topic.MEMBERS, text, by, member)
 
 
 def setting_text(row: models.Model, name: str, subject: str = "") -> str:

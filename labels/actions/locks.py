@@ -9,9 +9,9 @@ from django.db.models import Model, Q, QuerySet
 
 from labels.db.prepared import among, prepared
 from labels.errors import NotFound
-from labels.models import Field, Item, LabelClass, Member, Project, Purse, User, Webhook
+from labels.models import BudgetCredit, Field, Item, LabelClass, Member, Project, User, Webhook
 from labels.queries.access import RUN_DETAILS, require_unarchived
-from labels.queries.reviewing.cases import Case, load_cases
+from labels.queries.reviewing.cases import ItemContext, load_cases
 
 
 def lock_member(member: Member) -> Member:
@@ -41,7 +41,7 @@ def lock_admins(user: User) -> list[User]:
 def lock_for_edit[M: Model](row: M) -> M:
     """The row as it stays until the commit. It takes the locks that its actions take first."""
     if isinstance(row, Project):
-        list(Purse.objects.select_for_update(no_key=True).filter(project=row))
+        list(BudgetCredit.objects.select_for_update(no_key=True).filter(project=row))
     elif isinstance(row, LabelClass | Field | Webhook):
         lock_project(row.project_id)
     elif isinstance(row, User):
@@ -49,7 +49,7 @@ def lock_for_edit[M: Model](row: M) -> M:
     return type(row)._default_manager.select_for_update(no_key=True).get(pk=row.pk)
 
 
-def lock_cases(item_ids: Collection[int], *, skip_locked: bool = False) -> list[Case]:
+def lock_cases(item_ids: Collection[int], *, skip_locked: bool = False) -> list[ItemContext]:
     return load_cases(_locked_items(list(item_ids), skip_locked))
 
 

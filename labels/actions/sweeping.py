@@ -18,7 +18,7 @@ from labels.models import Assignment, Heartbeat, Job, Member, Project, Schedule,
 from labels.models.jobs import PENDING
 from labels.queries.access import existing_projects
 from labels.queries.delivery.webhooks import has_work, ready_webhooks
-from labels.queries.reviewing.budget import wave_is_due
+from labels.queries.reviewing.budget import round_is_due
 from labels.queries.reviewing.changes import anything_has_changed, enough_has_changed
 from labels.queries.workers import SWEEP
 from labels.rules.flows import Flow
@@ -53,7 +53,7 @@ def sweep() -> None:
     flows = [flow for flow in Flow if flow.rules.has_budget]
     budgeted = Project.objects.filter(flow__in=flows, applying_import=False, is_archived=False)
     for project in budgeted.exclude(pk__in=busy.filter(kind=Job.Kind.SPEND)):
-        if wave_is_due(project, now):
+        if round_is_due(project, now):
             request_job(project.pk, Job.Kind.SPEND)
 
     _start_nightly_runs(now)

@@ -12,7 +12,7 @@ from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 
 from labels.actions.locks import lock_for_edit
-from labels.errors import Refused
+from labels.errors import DomainError
 from labels.models import Import, Project, User
 from labels.queries.access import existing_projects
 from labels.queries.reports.overview import MOST_COUNTED
@@ -90,7 +90,7 @@ class ThroughActions(ModelAdmin):
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         try:
             return super().changeform_view(request, *args, **kwargs)
-        except Refused as refusal:
+        except DomainError as refusal:
             # All of it was rolled back. A second pass shows what was typed, with the refusal.
             request.META[_REFUSAL] = f"Nothing was saved. {refusal}"
             return super().changeform_view(request, *args, **kwargs)
@@ -143,5 +143,5 @@ def reporting(request: HttpRequest) -> Iterator[None]:
     """Shows the refusal for one selected row, so that the action goes on with the next."""
     try:
         yield
-    except Refused as refusal:
+    except DomainError as refusal:
         messages.error(request, str(refusal))

@@ -7,7 +7,7 @@ from labels.actions.projects import classes
 from labels.actions.projects.projects import FIELD_SETTINGS, update_fields
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, page_in, page_of
-from labels.api.shapes import ModelShape, Shape
+from labels.api.shapes import ModelShape, StrictSerializer
 from labels.errors import NotFound
 from labels.models import Field, LabelClass
 from labels.queries.reviewing.policy import class_named, class_of
@@ -19,7 +19,7 @@ class Class(ModelShape):
         fields = ("id", "name", *classes.CLASS_SETTINGS)
 
 
-class Merge(Shape):
+class Merge(StrictSerializer):
     into = serializers.CharField(help_text="The name of the class that stays.")
 
 

@@ -9,7 +9,7 @@ from labels.actions.delivery import webhooks
 from labels.actions.delivery.outbox import note_follower, read_feed
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, next_address, page, page_of
-from labels.api.shapes import Count, Shape
+from labels.api.shapes import Count, StrictSerializer
 from labels.errors import NotFound
 from labels.models import Delivery, Webhook
 from labels.queries.delivery.feed import payloads_of
@@ -19,7 +19,7 @@ from labels.rules.events import OPTIONAL_TOPICS
 _TOPICS = [each.value for each in OPTIONAL_TOPICS]
 
 
-class LabelChange(Shape):
+class LabelChange(StrictSerializer):
     project = serializers.CharField()
     id = serializers.CharField(help_text="The item's.")
     sequence = serializers.IntegerField(help_text="Rises with each of the item's changes, from 1.")
@@ -30,26 +30,26 @@ class LabelChange(Shape):
     source: Any = serializers.CharField(allow_null=True)
 
 
-class Event(Shape):
+class Event(StrictSerializer):
     type = serializers.ChoiceField(_TOPICS)
     timestamp = serializers.DateTimeField()
     data: Any = LabelChange()
 
 
-class Feed(Shape):
+class Feed(StrictSerializer):
     results = Event(many=True)
     cursor = serializers.CharField(help_text="Keep this, and go on from it next time.")
     next = serializers.CharField(allow_null=True, help_text="Null once you have caught up.")
 
 
-class NewWebhook(Shape):
+class NewWebhook(StrictSerializer):
     url = serializers.CharField(max_length=2000)
     types = serializers.ListField(
         child=serializers.ChoiceField(_TOPICS), default=_TOPICS, min_length=1
     )
 
 
-class WebhookChange(Shape):
+class WebhookChange(StrictSerializer):
     url = serializers.CharField(max_length=2000)
     active = serializers.BooleanField(help_text="While it is false, the events wait.")
 
@@ -65,7 +65,7 @@ class AddedReceiver(Receiver):
     secret = serializers.CharField(help_text="For checking signatures. It is not shown again.")
 
 
-class Secret(Shape):
+class Secret(StrictSerializer):
     secret = serializers.CharField(help_text="It is not shown again.")
 
 
@@ -73,7 +73,7 @@ class DeliveryQuery(PageQuery):
     state = serializers.ChoiceField(Delivery.State.values, required=False)
 
 
-class SentEvent(Shape):
+class SentEvent(StrictSerializer):
     id = serializers.IntegerField()
     state = serializers.ChoiceField(Delivery.State.values)
     attempts = serializers.IntegerField()

@@ -13,9 +13,9 @@ from labels.actions.importing import lifecycle, uploads
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, page_in, page_of
 from labels.api.replies import in_api_words
-from labels.api.shapes import ModelShape, Shape
+from labels.api.shapes import ModelShape, StrictSerializer
 from labels.errors import Invalid, NotFound
-from labels.formats import WRITERS, FileOptions, Source
+from labels.formats import WRITERS, FileOptions, FileSource
 from labels.models import Import, Job
 from labels.queries.reports.verification import corrected_set
 from labels.web.downloads import download
@@ -39,7 +39,7 @@ def _option(help_text: str, **options: Any) -> Any:
     return serializers.CharField(required=False, max_length=150, help_text=help_text, **options)
 
 
-class _RowOptions(Shape):
+class _RowOptions(StrictSerializer):
     id_column = _option("The key of the items' ids.")
     label_column = _option("The key of the labels. Empty for none.", allow_blank=True)
     dry_run = serializers.BooleanField(default=False, help_text="Report, and store nothing.")
@@ -114,7 +114,7 @@ class ImportStatus(ModelShape):
         return dict.fromkeys(_COUNTS, 0) | dict(entry.counts)
 
 
-class ExportQuery(Shape):
+class ExportQuery(StrictSerializer):
     format = serializers.ChoiceField(list(WRITERS), default="jsonl")
 
 
@@ -191,14 +191,16 @@ def export_reviews(call: Call) -> StreamingHttpResponse:
     )
 
 
-def rows_in(call: Call) -> Source | None:
+def rows_in(call: Call) -> FileSource | None:
     """The body as it was sent, so that numbers keep every digit. None for an empty list."""
     stream: Any = call.request.stream
     if stream is None or "json" not in call.request.content_type:
         raise Invalid("Send a list of objects, as application/json with a Content-Length.")
     content = stream.read()
     return (
-        None if re.fullmatch(rb"\s*\[\s*\]\s*", content) else Source.holding("rows.json", content)
+        None
+        if re.fullmatch(rb"\s*\[\s*\]\s*", content)
+        else FileSource.holding("rows.json", content)
     )
 
 

@@ -13,7 +13,7 @@ from labels.actions.reviewing.gold import set_gold
 from labels.actions.reviewing.referring import MOST_AT_ONCE, ask_for_another_review, send_to_experts
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, page, page_of
-from labels.api.shapes import Count, Shape, text
+from labels.api.shapes import Count, StrictSerializer, text
 from labels.errors import Invalid
 from labels.formats import LabelRow, decode_data, in_blocks
 from labels.models import Item, Review, Role
@@ -48,7 +48,7 @@ class ItemQuery(PageQuery):
     with_experts = serializers.BooleanField(required=False, help_text="Sent there, or a tie.")
 
 
-class Label(Shape):
+class Label(StrictSerializer):
     id = serializers.CharField()
     label: Any = _optional()
     state = serializers.ChoiceField([each.value for each in State])
@@ -66,7 +66,7 @@ class LabeledItem(Label):
     data: Any = serializers.DictField()
 
 
-class Step(Shape):
+class Step(StrictSerializer):
     at = serializers.DateTimeField()
     event = serializers.CharField()
     text = serializers.CharField()
@@ -88,13 +88,13 @@ class ItemDetail(LabeledItem):
     history = Step(many=True)
 
 
-class Ruling(Shape):
+class Ruling(StrictSerializer):
     label: Any = serializers.CharField()
     note = serializers.CharField(allow_blank=True, max_length=MAX_NOTE_LENGTH)
     gold = serializers.BooleanField()
 
 
-class Ids(Shape):
+class Ids(StrictSerializer):
     ids = serializers.ListField(child=text(), max_length=MOST_AT_ONCE)
 
 
@@ -109,7 +109,7 @@ class ReviewQuery(PageQuery):
     kind = serializers.ChoiceField(Review.Kind.values, required=False)
 
 
-class GivenReview(Shape):
+class GivenReview(StrictSerializer):
     item_id = serializers.CharField()
     reviewer = serializers.CharField()
     label: Any = _optional()

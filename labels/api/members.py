@@ -11,7 +11,7 @@ from labels.actions.people import inviting, members, voiding
 from labels.actions.retention import erasing
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, page, page_of
-from labels.api.shapes import Count, Shape
+from labels.api.shapes import Count, StrictSerializer
 from labels.models import Member, Role
 from labels.queries.reports.reviewer_stats import members_named, reviewer_of, reviewers_of
 
@@ -21,7 +21,7 @@ class MemberQuery(PageQuery):
     name = serializers.CharField(required=False)
 
 
-class Place(Shape):
+class Place(StrictSerializer):
     role = serializers.ChoiceField(Role.values)
     active = serializers.BooleanField(help_text="False for a member who was removed.")
     suspended = serializers.BooleanField()
@@ -36,7 +36,7 @@ class TeamMember(Place):
     accuracy = serializers.FloatField(allow_null=True, help_text="As of the run in force.")
 
 
-class Newcomer(Shape):
+class Newcomer(StrictSerializer):
     name = serializers.CharField(max_length=150)
     role = serializers.ChoiceField(Role.values)
     token = serializers.BooleanField(default=False, help_text="Give a token in place of a link.")
@@ -47,16 +47,16 @@ class AddedMember(TeamMember):
     token = serializers.CharField(allow_null=True, help_text="It is not shown again.")
 
 
-class Invitations(Shape):
+class Invitations(StrictSerializer):
     role = serializers.ChoiceField(Role.values)
     count = serializers.IntegerField(min_value=1, max_value=inviting.MOST_AT_ONCE, default=1)
 
 
-class Links(Shape):
+class Links(StrictSerializer):
     links = serializers.ListField(child=serializers.CharField())
 
 
-class Link(Shape):
+class Link(StrictSerializer):
     link = serializers.CharField()
 
 

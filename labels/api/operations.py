@@ -14,7 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from labels.api.shapes import AnyShape, Error, Shape, parsed
+from labels.api.shapes import AnySerializer, Error, StrictSerializer, parsed
 from labels.errors import Invalid
 from labels.formats import quote
 from labels.models import Member, Project, Role, User
@@ -53,8 +53,8 @@ def operation(
     replies: Mapping[Any, Any],
     *,
     role: Role | None = Role.LEAD,
-    query: type[AnyShape] | None = None,
-    body: type[AnyShape] | None = None,
+    query: type[AnySerializer] | None = None,
+    body: type[AnySerializer] | None = None,
     described_body: Any = None,
 ) -> Callable[[Handler], Handler]:
     """With a role, the address has a project's slug, and the caller needs that role in it.
@@ -72,9 +72,11 @@ def operation(
                     raise Invalid(f"{quote(name)} takes one value, and was given several.")
             # A write that takes no keys refuses them too, or a `dry_run` would erase for real.
             if query or (request.query_params and request.method not in SAFE_METHODS):
-                call.query = parsed(query or Shape, request.query_params.dict())
+                call.query = parsed(query or StrictSerializer, request.query_params.dict())
             if body or (not described_body and request.data):
-                call.body = parsed(body or Shape, request.data, partial=request.method == "PATCH")
+                call.body = parsed(
+                    body or StrictSerializer, request.data, partial=request.method == "PATCH"
+                )
             result = handler(call, **path)
             is_response = isinstance(result, HttpResponseBase)
             return (

@@ -8,25 +8,25 @@ from django.db.models import QuerySet
 from rest_framework import serializers
 
 from labels.api.operations import Call, absolute
-from labels.api.shapes import AnyShape, Shape
+from labels.api.shapes import AnySerializer, StrictSerializer
 
 MOST_PER_PAGE = 1000
 
 
-class PageQuery(Shape):
+class PageQuery(StrictSerializer):
     cursor = serializers.RegexField(r"^[0-9]{1,18}$", default="0", help_text="Where to go on from.")
     limit = serializers.IntegerField(min_value=1, max_value=MOST_PER_PAGE, default=100)
 
 
 @cache
-def page_of(shape: type[AnyShape]) -> type[Shape]:
+def page_of(shape: type[AnySerializer]) -> type[StrictSerializer]:
     fields = {
         "results": shape(many=True),
         "next": serializers.CharField(
             allow_null=True, help_text="The next page's address, if any."
         ),
     }
-    return type(f"{shape.__name__}Page", (Shape,), fields)
+    return type(f"{shape.__name__}Page", (StrictSerializer,), fields)
 
 
 def page(
@@ -46,7 +46,7 @@ def page(
 
 
 def page_in(
-    call: Call, rows: QuerySet[Any], shape: type[AnyShape], *related: str
+    call: Call, rows: QuerySet[Any], shape: type[AnySerializer], *related: str
 ) -> dict[str, object]:
     def render(shown: QuerySet[Any]) -> Sequence[Any]:
         joined = shown.select_related(*related) if related else shown

@@ -17,8 +17,8 @@ from labels.actions.projects.projects import (
 from labels.actions.retention import deleting
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, page_in, page_of
-from labels.api.shapes import ModelShape, Shape
-from labels.models import Change, Member, Project, Schedule
+from labels.api.shapes import ModelShape, StrictSerializer
+from labels.models import AuditLogEntry, Member, Project, Schedule
 from labels.queries.access import memberships_of
 from labels.queries.reports.overview import gate_status, pending_jobs, totals_of
 from labels.queries.workers import worker_is_running
@@ -64,7 +64,7 @@ class ProjectDetail(NewProject):
         fields = (*NewProject.Meta.fields, "run", "created_at", "archived")
 
 
-class Confirmation(Shape):
+class Confirmation(StrictSerializer):
     confirm = serializers.CharField(help_text="The project's slug.")
 
 
@@ -87,7 +87,7 @@ class RetrainingSchedule(ModelShape):
         return ZoneInfo(name)
 
 
-class Summary(Shape):
+class Summary(StrictSerializer):
     items = serializers.IntegerField()
     labeled = serializers.IntegerField(help_text="With those that are provisional.")
     provisional = serializers.IntegerField()
@@ -111,7 +111,7 @@ class LoggedChange(ModelShape):
     by = serializers.CharField(source="author", allow_null=True)
 
     class Meta:
-        model = Change
+        model = AuditLogEntry
         fields = ("id", "topic", "text", "by", "created_at")
 
 

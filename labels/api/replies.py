@@ -11,7 +11,7 @@ from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.renderers import BaseRenderer
 from rest_framework.views import exception_handler
 
-from labels.errors import Refused
+from labels.errors import DomainError
 from labels.formats import FileOptions, encode_json
 from labels.web.refusals import refusal_reply
 from labels.web.throttle import admit_stranger
@@ -53,9 +53,9 @@ def error_reply(error: Exception, context: dict[str, Any]) -> HttpResponse | Non
     if isinstance(error, exceptions.NotAuthenticated | exceptions.AuthenticationFailed):
         try:
             admit_stranger(request)
-        except Refused as refusal:
+        except DomainError as refusal:
             error = refusal
-    if isinstance(error, Refused):
+    if isinstance(error, DomainError):
         return refusal_reply(request, type(error)(in_api_words(str(error))))
     if isinstance(error, RecursionError):
         error = exceptions.ParseError("The JSON is nested too deeply.")

@@ -8,19 +8,19 @@ from rest_framework.response import Response
 from labels.actions.reviewing import answering
 from labels.actions.reviewing.assigning import MAX_AHEAD, take_next
 from labels.api.operations import Call, operation
-from labels.api.shapes import Shape
+from labels.api.shapes import StrictSerializer
 from labels.models import Assignment, Queue
 from labels.queries.access import assignment_of, member_of
 from labels.queries.reviewing.blind import Task
 from labels.rules.enums import OPEN_VERDICTS
 
 
-class NextQuery(Shape):
+class NextQuery(StrictSerializer):
     queue = serializers.ChoiceField(Queue.values, default=Queue.REVIEW.value)
     ahead = serializers.IntegerField(min_value=0, max_value=MAX_AHEAD, required=False)
 
 
-class _Reply(Shape):
+class _Reply(StrictSerializer):
     next = serializers.BooleanField(default=False, help_text="Also take the next assignment.")
     note = serializers.CharField(default="", allow_blank=True)
 
@@ -37,7 +37,7 @@ class Answer(_Reply):
     gold = serializers.BooleanField(default=False)
 
 
-class Held(Shape):
+class Held(StrictSerializer):
     assignment = serializers.IntegerField()
     data: Any = serializers.DictField(help_text="The fields that reviewers are shown.")
     choices = serializers.ListField(child=serializers.CharField())
@@ -48,7 +48,7 @@ class HeldAndAhead(Held):
     ahead = Held(many=True, required=False)
 
 
-class Receipt(Shape):
+class Receipt(StrictSerializer):
     assignment = serializers.IntegerField()
     label: Any = serializers.CharField(allow_null=True, required=False)
     next = Held(allow_null=True, required=False)

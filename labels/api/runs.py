@@ -12,7 +12,7 @@ from labels.actions.projects.projects import request_retraining
 from labels.api.files import ROWS, rows_in
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, page_in, page_of
-from labels.api.shapes import ModelShape, Shape
+from labels.api.shapes import ModelShape, StrictSerializer
 from labels.models import Flag, Run
 from labels.queries.learning.runs import run_of
 from labels.queries.reports.verification import findings_of, standings_of, uploaded_model_of
@@ -79,25 +79,25 @@ class RaisedFlag(ModelShape):
         )
 
 
-class Scored(Shape):
+class Scored(StrictSerializer):
     id = serializers.CharField(help_text="The row's own, or one made from its content.")
     predicted = serializers.CharField()
     probabilities = serializers.DictField(child=serializers.FloatField())
 
 
-class Scores(Shape):
+class Scores(StrictSerializer):
     run = serializers.IntegerField(allow_null=True)
     results = Scored(many=True)
 
 
-class RankedModel(Shape):
+class RankedModel(StrictSerializer):
     id = serializers.IntegerField()
     name = serializers.CharField()
     on_given = serializers.FloatField(help_text="Its accuracy on the labels as they were imported.")
     on_corrected = serializers.FloatField()
 
 
-class Verification(Shape):
+class Verification(StrictSerializer):
     labels = serializers.IntegerField()
     flags = serializers.IntegerField()
     waiting = serializers.IntegerField()

@@ -11,13 +11,13 @@ from labels.formats import quote
 
 # These are generic only in the type stubs.
 if TYPE_CHECKING:
-    AnyShape = serializers.Serializer[Any]
+    AnySerializer = serializers.Serializer[Any]
     _ModelShape = serializers.ModelSerializer[Any]
 else:
-    AnyShape, _ModelShape = serializers.Serializer, serializers.ModelSerializer
+    AnySerializer, _ModelShape = serializers.Serializer, serializers.ModelSerializer
 
 
-class Shape(AnyShape):
+class StrictSerializer(AnySerializer):
     """Refuses a key that it does not know, since a mistyped filter would match everything."""
 
     def to_internal_value(self, data: Any) -> Any:
@@ -34,16 +34,16 @@ class Shape(AnyShape):
         return values
 
 
-class ModelShape(Shape, _ModelShape):
+class ModelShape(StrictSerializer, _ModelShape):
     pass
 
 
-class Error(Shape):
+class Error(StrictSerializer):
     code = serializers.CharField(help_text="Such as invalid, not_found, forbidden or conflict.")
     detail = serializers.CharField(help_text="The cause. A file's faults have one line each.")
 
 
-class Count(Shape):
+class Count(StrictSerializer):
     count = serializers.IntegerField()
 
 
@@ -52,11 +52,11 @@ def text(**options: Any) -> Any:
     return serializers.CharField(trim_whitespace=False, **options)
 
 
-def parsed(shape: type[AnyShape], data: Any, *, partial: bool = False) -> dict[str, Any]:
+def parsed(shape: type[AnySerializer], data: Any, *, partial: bool = False) -> dict[str, Any]:
     return dict(_built(shape, partial).run_validation(data))
 
 
 @cache
-def _built(shape: type[AnyShape], partial: bool) -> AnyShape:
+def _built(shape: type[AnySerializer], partial: bool) -> AnySerializer:
     """A new serializer copies all its fields. `run_validation` keeps nothing, so one serves all."""
     return shape(partial=partial)

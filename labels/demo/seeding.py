@@ -19,7 +19,7 @@ from labels.demo import cleaning
 from labels.demo.digits import digits
 from labels.demo.example import Example
 from labels.demo.scam_accounts import scam_accounts
-from labels.formats import FileOptions, Source
+from labels.formats import FileOptions, FileSource
 from labels.models import Assignment, Import, Member, Project, Role
 from labels.rules.enums import Choice
 from labels.rules.flows import Facts, Flow, Policy, decide
@@ -140,4 +140,4 @@ def _import(
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / f"demo-{kind}.jsonl"
         path.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
-        import_file(project, kind, Source.at(path), FileOptions(**options))
+        import_file(project, kind, FileSource.at(path), FileOptions(**options))

@@ -15,7 +15,7 @@ from labels.formats.registry import WRITERS, export_format, write_labels, write_
 from labels.formats.schema.items import ItemFile, ItemRecord, NewField
 from labels.formats.schema.leaks import REPEATS_LABEL, LabelEchoes
 from labels.formats.schema.reviews import Details, ReviewFile, ReviewRecord, decode_details
-from labels.formats.source import Source
+from labels.formats.source import FileSource
 from labels.formats.tables.table import Table
 from labels.formats.values import (
     agrees_with,
@@ -34,6 +34,7 @@ __all__ = [
     "BadFile",
     "Details",
     "FileOptions",
+    "FileSource",
     "ItemFile",
     "ItemRecord",
     "LabelEchoes",
@@ -43,7 +44,6 @@ __all__ = [
     "ReviewFile",
     "ReviewRecord",
     "ReviewRow",
-    "Source",
     "Table",
     "agrees_with",
     "decode_data",

@@ -8,14 +8,16 @@ from functools import partial
 from pathlib import Path
 
 from labels.formats.faults import BadFile, quote
-from labels.formats.source import Source
+from labels.formats.source import FileSource
 from labels.rules.enums import name_key
 
 _LITTER = ("__macosx", "thumbs.db", "desktop.ini")
 _UNPACKABLE = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
-def files_in(source: Source, encoding: str | None, classes: Sequence[str]) -> dict[str, Source]:
+def files_in(
+    source: FileSource, encoding: str | None, classes: Sequence[str]
+) -> dict[str, FileSource]:
     """By path. A zip of a folder gives the same paths as the folder."""
     found = (
         _in_folder(source.path) if is_folder(source) and source.path else _in_zip(source, encoding)
@@ -30,22 +32,24 @@ def files_in(source: Source, encoding: str | None, classes: Sequence[str]) -> di
     return dict(sorted(files.items()))
 
 
-def is_folder(source: Source) -> bool:
+def is_folder(source: FileSource) -> bool:
     return source.path is not None and source.path.is_dir()
 
 
-def _in_folder(folder: Path) -> list[tuple[str, Source]]:
+def _in_folder(folder: Path) -> list[tuple[str, FileSource]]:
     def refuse(error: OSError) -> None:
         raise BadFile(f"{error.filename} cannot be read: {error.strerror}.")
 
     walk = os.walk(folder, onerror=refuse, followlinks=True)
     paths = [Path(parent, name) for parent, _, names in walk for name in names]
     return [
-        (each.relative_to(folder).as_posix(), Source.at(each)) for each in paths if each.is_file()
+        (each.relative_to(folder).as_posix(), FileSource.at(each))
+        for each in paths
+        if each.is_file()
     ]
 
 
-def _in_zip(source: Source, encoding: str | None) -> list[tuple[str, Source]]:
+def _in_zip(source: FileSource, encoding: str | None) -> list[tuple[str, FileSource]]:
     archive = source.as_zip(encoding)
     files = []
     for part in archive.infolist():
@@ -53,7 +57,7 @@ def _in_zip(source: Source, encoding: str | None) -> list[tuple[str, Source]]:
             cause = "has a password, or an unusual compression. Zip it again without"
             raise BadFile(f"{quote(part.filename)} {cause}.")
         if (path := part.filename.replace("\\", "/")) and not path.endswith("/"):
-            files.append((path, Source(path, part.file_size, partial(archive.open, part))))
+            files.append((path, FileSource(path, part.file_size, partial(archive.open, part))))
     return files
 
 

@@ -14,7 +14,7 @@ from labels.formats.images.split_tables import SplitTables
 from labels.formats.options import FileOptions
 from labels.formats.peers import argilla, crowds, doccano, judgments, label_studio, prodigy, sheet
 from labels.formats.registry import PARQUET_ENDINGS, TABLE_ENDINGS, WORKBOOK_ENDINGS, read_table
-from labels.formats.source import Source
+from labels.formats.source import FileSource
 from labels.formats.tables.record_table import Record
 from labels.formats.tables.table import Table
 lazy from labels.formats.filetypes.array_table import ArrayTable
@@ -25,23 +25,27 @@ _TOOLS = (label_studio.export_in, crowds.export_in, argilla.export_in, prodigy.e
 _TABLE_ALONE = "--table goes with a folder or zip of images, or with a NumPy array."
 
 
-def open_table(source: Source | Path, options: FileOptions, classes: Sequence[str] = ()) -> Table:
-    source = Source.at(source) if isinstance(source, Path) else source
+def open_table(
+    source: FileSource | Path, options: FileOptions, classes: Sequence[str] = ()
+) -> Table:
+    source = FileSource.at(source) if isinstance(source, Path) else source
     files = _inside(source, options, classes)
     _refuse_unused_options(options, source, list((files or {}).values()))
     return _open(source, files, options, classes)
 
 
 def _inside(
-    source: Source, options: FileOptions, classes: Sequence[str]
-) -> dict[str, Source] | None:
+    source: FileSource, options: FileOptions, classes: Sequence[str]
+) -> dict[str, FileSource] | None:
     if source.ends_with(".npy"):
         return {source.name: source}
     is_bundle = is_folder(source) or source.ends_with(".zip", ".npz")
     return files_in(source.unpacked(), options.encoding, classes) if is_bundle else None
 
 
-def _refuse_unused_options(options: FileOptions, source: Source, inner: list[Source]) -> None:
+def _refuse_unused_options(
+    options: FileOptions, source: FileSource, inner: list[FileSource]
+) -> None:
     files = [source, *inner, *([source.table] if source.table else ())]
     if not any(file.ends_with(*WORKBOOK_ENDINGS) for file in files):
         options.refuse(["sheet"], "a file that is no workbook")
@@ -52,7 +56,10 @@ def _refuse_unused_options(options: FileOptions, source: Source, inner: list[Sou
 
 
 def _open(
-    source: Source, files: Mapping[str, Source] | None, options: FileOptions, classes: Sequence[str]
+    source: FileSource,
+    files: Mapping[str, FileSource] | None,
+    options: FileOptions,
+    classes: Sequence[str],
 ) -> Table:
     if files is not None:
         return _open_bundle(source, files, options, classes)
@@ -79,7 +86,10 @@ def _recognised(table: Table, classes: Sequence[str]) -> Table:
 
 
 def _open_bundle(
-    source: Source, files: Mapping[str, Source], options: FileOptions, classes: Sequence[str]
+    source: FileSource,
+    files: Mapping[str, FileSource],
+    options: FileOptions,
+    classes: Sequence[str],
 ) -> Table:
     images = {path: file for path, file in files.items() if file.ends_with(*pictures.ENDINGS)}
     arrays = [file for file in files.values() if file.ends_with(".npy")]
@@ -120,7 +130,7 @@ def _open_bundle(
 
 
 def _tables_only(
-    source: Source, files: list[Source], options: FileOptions, classes: Sequence[str]
+    source: FileSource, files: list[FileSource], options: FileOptions, classes: Sequence[str]
 ) -> Table:
     if not files:
         kinds = ", ".join(pictures.ENDINGS)
@@ -140,7 +150,7 @@ def _tables_only(
     return _recognised(tables[0], classes)
 
 
-def _is_blank(file: Source) -> bool:
+def _is_blank(file: FileSource) -> bool:
     if file.size > 16:
         return False
     with file.open() as stream:
@@ -149,8 +159,8 @@ def _is_blank(file: Source) -> bool:
 
 def _splits(
     images: Images,
-    files: Mapping[str, Source],
-    tables: list[Source],
+    files: Mapping[str, FileSource],
+    tables: list[FileSource],
     options: FileOptions,
     classes: Sequence[str],
 ) -> dict[str, Table]:
@@ -171,8 +181,8 @@ def _splits(
 
 def _list_of(
     images: Images,
-    source: Source,
-    files: list[Source],
+    source: FileSource,
+    files: list[FileSource],
     options: FileOptions,
     classes: Sequence[str],
 ) -> Table | None:
@@ -197,6 +207,6 @@ def _list_of(
     return lists[0] if lists else None
 
 
-def _open_part(file: Source, options: FileOptions, classes: Sequence[str]) -> Table:
+def _open_part(file: FileSource, options: FileOptions, classes: Sequence[str]) -> Table:
     with naming(file.name):
         return _open(file, _inside(file, options, classes), options, classes)

@@ -7,7 +7,7 @@ from labels.errors import Invalid
 from labels.formats.export_columns import LabelRow
 from labels.formats.faults import BadFile, quote
 from labels.formats.options import FileOptions
-from labels.formats.source import Source
+from labels.formats.source import FileSource
 from labels.formats.tables.table import Table
 lazy from labels.formats.filetypes import (
     csv_format,
@@ -40,7 +40,7 @@ class Writer(NamedTuple):
 PARQUET_ENDINGS = (".parquet", ".pq", ".parquet.gzip")
 WORKBOOK_ENDINGS = (".xlsx", ".xlsm")
 # Each is in a lambda, so that a format's library loads only when a file needs it.
-READERS: dict[tuple[str, ...], Callable[[], Callable[[Source, FileOptions], Table]]] = {
+READERS: dict[tuple[str, ...], Callable[[], Callable[[FileSource, FileOptions], Table]]] = {
     (".csv", ".tsv"): lambda: csv_format.CsvTable,
     (".json",): lambda: json_format.JsonListTable,
     (".jsonl", ".ndjson", ".manifest"): lambda: jsonl_format.read,
@@ -61,7 +61,7 @@ WRITERS = {
 TABLE_ENDINGS = tuple(ending for endings in READERS for ending in endings)
 
 
-def read_table(source: Source, options: FileOptions) -> Table:
+def read_table(source: FileSource, options: FileOptions) -> Table:
     for endings, load_reader in READERS.items():
         if source.ends_with(*endings):
             return load_reader()(source.unpacked(), options)

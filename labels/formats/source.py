@@ -19,17 +19,17 @@ from labels.formats.limits import FREELY_UNPACKED_BYTES, MAX_FILES_IN_A_ZIP, MAX
 
 
 @dataclass(frozen=True)
-class Source:
+class FileSource:
     name: str
     size: int
     opener: Callable[[], AbstractContextManager[IO[bytes]]]
     path: Path | None = None
     """Set for a file or folder that lies on this machine as it is."""
-    table: Source | None = None
+    table: FileSource | None = None
     """Names a folder's images, or gives the ids of an array's rows."""
 
     @classmethod
-    def at(cls, path: Path, table: Path | None = None) -> Source:
+    def at(cls, path: Path, table: Path | None = None) -> FileSource:
         try:
             size = path.stat().st_size
         except FileNotFoundError:
@@ -38,7 +38,7 @@ class Source:
         return cls(name, size, lambda: path.open("rb"), path, cls.at(table) if table else None)
 
     @classmethod
-    def holding(cls, name: str, content: bytes) -> Source:
+    def holding(cls, name: str, content: bytes) -> FileSource:
         return cls(name, len(content), partial(io.BytesIO, content))
 
     def ends_with(self, *endings: str) -> bool:
@@ -67,7 +67,7 @@ class Source:
             copy.seek(0)
             yield copy
 
-    def unpacked(self) -> Source:
+    def unpacked(self) -> FileSource:
         if not self.name.lower().endswith(".gz"):
             return self
 

@@ -11,7 +11,7 @@ from django.core.management.base import BaseCommand, CommandParser
 
 from labels.actions.importing.lifecycle import check_file, import_file
 from labels.errors import Invalid
-from labels.formats import FileOptions, Source, export_format
+from labels.formats import FileOptions, FileSource, export_format
 from labels.management.output import write_file
 from labels.models import Import, Project
 from labels.queries.access import project_named
@@ -79,7 +79,7 @@ class ImportCommand(Command):
     def handle(self, *, slug: str, file: Path, **options: Any) -> None:
         given = {name: options[name] for name in FileOptions.__annotations__ if name in options}
         read = check_file if options["dry_run"] else import_file
-        project, source = project_named(slug), Source.at(file, options["table"])
+        project, source = project_named(slug), FileSource.at(file, options["table"])
         entry = read(project, self.kind, source, FileOptions(**given), self.progress)
         self.stdout.write("\n".join([entry.message, *entry.notes]))
 

@@ -21,7 +21,7 @@ class Authored(models.Model):
         return self.by or self.admin
 
 
-class Change(Authored):
+class AuditLogEntry(Authored):
     class Topic(models.TextChoices):
         SETTINGS = "settings"
         CLASSES = "classes"
@@ -35,6 +35,9 @@ class Change(Authored):
     # The text has "{member}" for their name, so that making them anonymous rewrites nothing.
     about = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+", db_index=False)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        db_table = "labels_change"
 
     def __str__(self) -> str:
         return self.text.replace("{member}", self.about.name) if self.about else self.text

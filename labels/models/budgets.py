@@ -3,8 +3,8 @@ from django.db import models
 from labels.models.projects import Project
 
 
-class Purse(models.Model):
-    """What requests may spend of the adaptive flow's budget by themselves, until the next wave."""
+class BudgetCredit(models.Model):
+    """What requests may spend of the adaptive flow's budget by themselves, until the next round."""
 
     project = models.OneToOneField(Project, models.PROTECT, primary_key=True, related_name="+")
     credit = models.PositiveIntegerField(default=0)
@@ -12,9 +12,12 @@ class Purse(models.Model):
     level = models.FloatField(null=True)
     spent_on_gold = models.PositiveIntegerField(default=0)
 
-    # The last label change that a wave has seen, and when the next may be planned.
+    # The last label change that a round has seen, and when the next may be planned.
     planned_through = models.BigIntegerField(default=0)
     rests_until = models.DateTimeField(null=True)
 
+    class Meta:
+        db_table = "labels_purse"
+
     def __str__(self) -> str:
-        return f"purse of project {self.pk}"
+        return f"budget credit of project {self.pk}"

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from django.db import models
 from django.db.models import Q
 
-from labels.db.references import LASTING
+from labels.db.references import UNCONSTRAINED_KEY
 from labels.models.choices import choices_of
 from labels.models.items import Item
 from labels.models.projects import LabelClass, Project
@@ -14,10 +14,10 @@ from labels.models.runs import Run
 from labels.rules.events import Topic
 
 
-class Announcement(models.Model):
+class OutboxEvent(models.Model):
     """Written in the transaction of the change that it tells of."""
 
-    project = models.ForeignKey(Project, models.PROTECT, **LASTING)
+    project = models.ForeignKey(Project, models.PROTECT, **UNCONSTRAINED_KEY)
     topic = models.CharField(max_length=16, choices=choices_of(Topic))
     created_at = models.DateTimeField()
     # Its place in the feed, given once it has committed. Ids will not do: they commit out of order.
@@ -25,16 +25,17 @@ class Announcement(models.Model):
     # For an imported label: it waits until this batch of items is published.
     batch = models.PositiveIntegerField(default=0)
 
-    item = models.ForeignKey(Item, models.PROTECT, null=True, **LASTING)
+    item = models.ForeignKey(Item, models.PROTECT, null=True, **UNCONSTRAINED_KEY)
     # In place of the item, for one that a restore took away.
     lost_item = models.CharField(max_length=255, blank=True, default="", db_default="")
     sequence = models.PositiveIntegerField(default=0)
-    label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **LASTING)
-    previous_label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **LASTING)
+    label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **UNCONSTRAINED_KEY)
+    previous_label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **UNCONSTRAINED_KEY)
     source = models.CharField(max_length=8, blank=True)
-    run = models.ForeignKey(Run, models.PROTECT, null=True, **LASTING)
+    run = models.ForeignKey(Run, models.PROTECT, null=True, **UNCONSTRAINED_KEY)
 
     class Meta:
+        db_table = "labels_announcement"
         constraints = [
             models.UniqueConstraint(fields=["item", "sequence"], name="announcement_in_sequence"),
             models.UniqueConstraint(
@@ -52,7 +53,7 @@ class Announcement(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"announcement {self.pk}"
+        return f"event {self.pk}"
 
 
 class Restore(models.Model):
@@ -82,12 +83,12 @@ class Webhook(models.Model):
     # Part of each message's id, which a new secret must not change.
     salt = models.CharField(max_length=64, default="", editable=False)
     topics = models.JSONField()
-    # While it is not, its announcements wait.
+    # While it is not, its events wait.
     is_active = models.BooleanField("active", default=True)
     # It was paused because its receiver answered 410.
     is_gone = models.BooleanField(default=False, editable=False)
     created_at = models.DateTimeField()
-    # The position up to which the announcements have their deliveries.
+    # The position up to which the events have their deliveries.
     cursor = models.BigIntegerField(default=0, editable=False)
     # How many rounds in a row the receiver has taken nothing, and when the next may start.
     failed_rounds = models.PositiveIntegerField(default=0, editable=False)
@@ -106,7 +107,7 @@ class Webhook(models.Model):
 
 
 class Delivery(models.Model):
-    """One announcement on its way to one receiver."""
+    """One event on its way to one receiver."""
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -114,7 +115,7 @@ class Delivery(models.Model):
         FAILED = "failed"
 
     webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries", db_index=False)
-    announcement = models.ForeignKey(Announcement, models.PROTECT, related_name="+")
+    announcement = models.ForeignKey(OutboxEvent, models.PROTECT, related_name="+")
     state = models.CharField(max_length=9, choices=State, default=State.WAITING)
     attempts = models.PositiveIntegerField(default=0)
     due_at = models.DateTimeField(null=True)

@@ -1,6 +1,6 @@
 from django.db import models
 
-from labels.db.references import LASTING
+from labels.db.references import UNCONSTRAINED_KEY
 from labels.models.items import Item
 from labels.models.projects import LabelClass, Project
 
@@ -53,9 +53,9 @@ class StagedAnswer(models.Model):
     It counts for nothing until its import is published.
     """
 
-    imported_in = models.ForeignKey(Import, models.PROTECT, **LASTING)
+    imported_in = models.ForeignKey(Import, models.PROTECT, **UNCONSTRAINED_KEY)
     item = models.ForeignKey(Item, models.PROTECT, related_name="+", db_constraint=False)
-    label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **LASTING)
+    label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **UNCONSTRAINED_KEY)
     # In place of an answer: probabilities or embeddings to put among the item's fields, as JSON.
     outputs = models.TextField(blank=True, default="", db_default="")
     # Empty for the item's own label.
@@ -67,18 +67,21 @@ class StagedAnswer(models.Model):
         return f"staged answer {self.pk}"
 
 
-class Contender(models.Model):
+class ComparedModel(models.Model):
     """A model whose predictions a lead has uploaded. It counts once its import is published."""
 
     imported_in = models.ForeignKey(Import, models.PROTECT, related_name="+")
     name = models.CharField(max_length=150)
+
+    class Meta:
+        db_table = "labels_contender"
 
     def __str__(self) -> str:
         return self.name
 
 
 class Prediction(models.Model):
-    contender = models.ForeignKey(Contender, models.PROTECT, related_name="+", db_index=False)
+    contender = models.ForeignKey(ComparedModel, models.PROTECT, related_name="+", db_index=False)
     item = models.ForeignKey(Item, models.PROTECT, related_name="+")
     label = models.ForeignKey(LabelClass, models.PROTECT, related_name="+", db_index=False)
 

@@ -1,7 +1,7 @@
 from django.db import models
 from django.db.models import F, Q
 
-from labels.db.references import LASTING
+from labels.db.references import UNCONSTRAINED_KEY
 from labels.models.choices import choices_of
 from labels.models.projects import LabelClass, Project
 from labels.rules.enums import Source, State, Verdict
@@ -14,7 +14,7 @@ UNSTARTED = Q(state=State.OPEN.value, slots=0)
 class Item(models.Model):
     """One thing to label, and where it stands. Only `actions.reviewing.settling` moves it on."""
 
-    project = models.ForeignKey(Project, models.PROTECT, **LASTING)
+    project = models.ForeignKey(Project, models.PROTECT, **UNCONSTRAINED_KEY)
     external_id = models.CharField("id", max_length=255)
     # JSON as text, so that numbers keep every digit on every database.
     data = models.TextField()
@@ -30,9 +30,13 @@ class Item(models.Model):
         max_length=16, choices=choices_of(Reason, Route), default=Reason.NEEDS_REVIEW
     )
     route = models.CharField(max_length=16, choices=choices_of(Route), blank=True)
-    label = models.ForeignKey(LabelClass, models.PROTECT, null=True, blank=True, **LASTING)
+    label = models.ForeignKey(
+        LabelClass, models.PROTECT, null=True, blank=True, **UNCONSTRAINED_KEY
+    )
     source = models.CharField(max_length=8, choices=choices_of(Source), blank=True)
-    given = models.ForeignKey(LabelClass, models.PROTECT, null=True, blank=True, **LASTING)
+    given = models.ForeignKey(
+        LabelClass, models.PROTECT, null=True, blank=True, **UNCONSTRAINED_KEY
+    )
     # How many changes of its final label have been announced.
     announced = models.PositiveIntegerField(db_default=0, default=0)
     is_erased = models.BooleanField("erased", db_default=False, default=False)
@@ -46,7 +50,9 @@ class Item(models.Model):
     least_reviews = models.PositiveIntegerField(db_default=0, default=0)
 
     # Set once the verify flow has put the item before the panel.
-    proposed = models.ForeignKey(LabelClass, models.PROTECT, null=True, blank=True, **LASTING)
+    proposed = models.ForeignKey(
+        LabelClass, models.PROTECT, null=True, blank=True, **UNCONSTRAINED_KEY
+    )
     verdict = models.CharField(
         max_length=13, choices=choices_of(Verdict), blank=True, db_default="", default=""
     )

@@ -21,7 +21,7 @@ class Job(models.Model):
         RESTAFF = "restaff"
         SPEND = "spend"
         VOID = "void"
-        CONVENE = "convene"
+        SELECT_FOR_PANEL = "convene", "Convene"
         MERGE = "merge"
         COMPARE = "compare"
         DELIVER = "deliver"

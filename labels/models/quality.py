@@ -9,7 +9,7 @@ from labels.models.projects import LabelClass, Project
 from labels.models.runs import Run
 
 
-class Record(models.Model):
+class ReviewerStats(models.Model):
     """One run's view of one reviewer. It is dropped with the run's scores."""
 
     run = models.ForeignKey(Run, models.PROTECT, related_name="+", db_index=False)
@@ -27,13 +27,14 @@ class Record(models.Model):
     seconds = models.FloatField("median seconds an answer", null=True)
 
     class Meta:
+        db_table = "labels_record"
         constraints = [models.UniqueConstraint(fields=["run", "member"], name="record_unique")]
 
     def __str__(self) -> str:
         return f"record of member {self.member_id}"
 
 
-class Check(models.Model):
+class SpotCheck(models.Model):
     """A label in the experts' random sample, as it stood before any expert saw it."""
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="+", db_index=False)
@@ -50,6 +51,7 @@ class Check(models.Model):
     is_right = models.BooleanField(null=True)
 
     class Meta:
+        db_table = "labels_check"
         constraints = [
             models.UniqueConstraint(
                 fields=["item"], condition=Q(is_current=True), name="check_current_once"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from django.db import models
 from django.db.models import Q
 
-from labels.db.references import LASTING
+from labels.db.references import UNCONSTRAINED_KEY
 from labels.models.items import Item
 from labels.models.projects import LabelClass, Project
 
@@ -56,7 +56,7 @@ class Score(models.Model):
     """One run's out-of-sample view of one item. It is dropped once a later run is in force."""
 
     pk = models.CompositePrimaryKey("run", "item")
-    run = models.ForeignKey(Run, models.PROTECT, **LASTING)
+    run = models.ForeignKey(Run, models.PROTECT, **UNCONSTRAINED_KEY)
     # An item's scores are deleted before it is, and the constraint would need an index of its own.
     item = models.ForeignKey(
         Item, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False
@@ -64,8 +64,8 @@ class Score(models.Model):
     # Empty if the run has no model.
     probabilities = models.BinaryField()
     # These three are set where the run found the label suspicious.
-    doubted = models.ForeignKey(LabelClass, models.PROTECT, null=True, **LASTING)
-    proposed = models.ForeignKey(LabelClass, models.PROTECT, null=True, **LASTING)
+    doubted = models.ForeignKey(LabelClass, models.PROTECT, null=True, **UNCONSTRAINED_KEY)
+    proposed = models.ForeignKey(LabelClass, models.PROTECT, null=True, **UNCONSTRAINED_KEY)
     suspicion = models.FloatField(null=True)
 
     class Meta:

@@ -2,6 +2,6 @@
 
 from labels.replay.flows import run_flow
 from labels.replay.recording import Recording, read_recording, read_truth
-from labels.replay.simulation import Desk
+from labels.replay.simulation import Simulation
 
-__all__ = ["Desk", "Recording", "read_recording", "read_truth", "run_flow"]
+__all__ = ["Recording", "Simulation", "read_recording", "read_truth", "run_flow"]

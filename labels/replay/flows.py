@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from labels.replay.recording import Recording
-from labels.replay.simulation import Desk, Entry
-from labels.rules.budget import DEFAULT_BUDGET, Candidate, Ledger, plan_wave
+from labels.replay.simulation import SimulatedItem, Simulation
+from labels.rules.budget import DEFAULT_BUDGET, DoubtedLabel, Ledger, plan_round
 from labels.rules.enums import State
 from labels.rules.flows import Flow
 from labels.rules.gate import WARM_UP_ITEMS
@@ -15,7 +15,7 @@ from labels.rules.reasons import AUDIT_ROUTES, Reason
 # The app rests between runs for longer, the longer they take. A replay has no clock, so it waits
 # until the labels have grown by this part.
 GROWTH_BETWEEN_RUNS = 0.25
-MOST_WAVES_DURING_BACKLOG = 40
+MOST_ROUNDS_DURING_BACKLOG = 40
 
 
 def run_flow(
@@ -25,71 +25,82 @@ def run_flow(
     budget: float = DEFAULT_BUDGET,
     seed: int = 0,
     progress: Callable[[str], None] = lambda message: None,
-) -> Desk:
-    desk = Desk(recording, flow, seed, progress)
+) -> Simulation:
+    simulation = Simulation(recording, flow, seed, progress)
     if flow.rules.has_budget:
-        _spend(desk, budget)
+        _spend(simulation, budget)
     else:
-        _stream(desk, retrains=flow.rules.has_gate)
-    return desk
+        _stream(simulation, retrains=flow.rules.has_gate)
+    return simulation
 
 
-def _stream(desk: Desk, *, retrains: bool) -> None:
+def _stream(simulation: Simulation, *, retrains: bool) -> None:
     next_run = WARM_UP_ITEMS
-    for done, entry in enumerate(desk.arrivals):
+    for done, entry in enumerate(simulation.arrivals):
         if retrains and done >= next_run:
-            desk.retrain()
+            simulation.retrain()
             next_run = done + max(WARM_UP_ITEMS, int(GROWTH_BETWEEN_RUNS * done))
-        while desk.settle(entry).slots > len(entry.votes) and desk.ask(entry):
+        while simulation.settle(entry).slots > len(entry.votes) and simulation.ask(entry):
             pass
         if entry.route in AUDIT_ROUTES and entry.outcome.state is not State.OPEN:
-            desk.record_audit(entry)
+            simulation.record_audit(entry)
 
 
-def _spend(desk: Desk, budget: float) -> None:
-    started: list[Entry] = []
-    step = len(desk.arrivals) // MOST_WAVES_DURING_BACKLOG + 1
-    for done, entry in enumerate(desk.arrivals, 1):
-        if desk.ask(entry):
-            desk.settle(entry)
+def _spend(simulation: Simulation, budget: float) -> None:
+    started: list[SimulatedItem] = []
+    step = len(simulation.arrivals) // MOST_ROUNDS_DURING_BACKLOG + 1
+    for done, entry in enumerate(simulation.arrivals, 1):
+        if simulation.ask(entry):
+            simulation.settle(entry)
             started.append(entry)
-        if done % step == 0 and done < len(desk.arrivals):
-            _wave(desk, started, Ledger(budget, len(started), desk.reviews, has_backlog=True))
-    while _wave(desk, started, Ledger(budget, len(started), desk.reviews, has_backlog=False)):
+        if done % step == 0 and done < len(simulation.arrivals):
+            _allocate(
+                simulation,
+                started,
+                Ledger(budget, len(started), simulation.reviews, has_backlog=True),
+            )
+    while _allocate(
+        simulation, started, Ledger(budget, len(started), simulation.reviews, has_backlog=False)
+    ):
         pass
 
 
-def _wave(desk: Desk, started: list[Entry], ledger: Ledger) -> bool:
+def _allocate(simulation: Simulation, started: list[SimulatedItem], ledger: Ledger) -> bool:
     """Returns whether any review was asked for."""
     if ledger.is_gathering:
         return False
-    if ledger.outdates_run(desk.reviews - desk.reviews_at_last_run):
-        desk.retrain()
+    if ledger.outdates_run(simulation.reviews - simulation.reviews_at_last_run):
+        simulation.retrain()
     candidates = []
     for entry in started:
         reason, is_provisional = entry.outcome.reason, entry.outcome.state is State.PROVISIONAL
         if reason not in (Reason.EXHAUSTED, Reason.TIE):
-            doubt = (desk.settle(entry) if is_provisional else desk.consider(entry)).doubt or 0.0
+            doubt = (
+                simulation.settle(entry) if is_provisional else simulation.consider(entry)
+            ).doubt or 0.0
             candidates.append(
-                Candidate(entry.position, doubt, is_provisional, reason is Reason.CONFIDENT)
+                DoubtedLabel(entry.position, doubt, is_provisional, reason is Reason.CONFIDENT)
             )
 
-    wave = plan_wave(ledger, candidates)
-    for position in wave.closing:
-        desk.settle(desk.entries[position], Reason.BUDGET_SPENT)
-    queue, credit = deque(desk.entries[position] for position in wave.further), wave.credit
+    allocation = plan_round(ledger, candidates)
+    for position in allocation.closing:
+        simulation.settle(simulation.entries[position], Reason.BUDGET_SPENT)
+    queue, credit = (
+        deque(simulation.entries[position] for position in allocation.further),
+        allocation.credit,
+    )
     while queue:
         entry = queue.popleft()
-        if not desk.ask(entry):
-            _keep_best(desk, entry)
-        elif (desk.settle(entry).doubt or 0.0) >= wave.level and credit:
+        if not simulation.ask(entry):
+            _keep_best(simulation, entry)
+        elif (simulation.settle(entry).doubt or 0.0) >= allocation.level and credit:
             queue.append(entry)
             credit -= 1
-    return bool(wave.further)
+    return bool(allocation.further)
 
 
-def _keep_best(desk: Desk, entry: Entry) -> None:
+def _keep_best(simulation: Simulation, entry: SimulatedItem) -> None:
     """The app would send a tie to the experts. Here it keeps the answer that weighs most."""
-    best = desk.consider(entry)
-    if desk.settle(entry, Reason.EXHAUSTED).label is None:
+    best = simulation.consider(entry)
+    if simulation.settle(entry, Reason.EXHAUSTED).label is None:
         entry.outcome = replace(entry.outcome, label=best.label)

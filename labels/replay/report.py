@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from labels.replay.recording import Recording
-from labels.replay.simulation import Desk
+from labels.replay.simulation import Simulation
 from labels.rules.enums import State
 from labels.rules.reasons import Reason, Route
 
@@ -18,16 +18,16 @@ class ReplayRow(NamedTuple):
     reviews: int
 
 
-def rows_of(recording: Recording, desk: Desk) -> list[ReplayRow]:
+def rows_of(recording: Recording, simulation: Simulation) -> list[ReplayRow]:
     classes = recording.content.classes
     return [
         ReplayRow(item_id, None if each.label is None else classes[each.label], len(each.votes))
-        for item_id, each in zip(recording.ids, desk.entries, strict=True)
+        for item_id, each in zip(recording.ids, simulation.entries, strict=True)
     ]
 
 
-def cost_lines(desk: Desk) -> list[str]:
-    entries = desk.entries
+def cost_lines(simulation: Simulation) -> list[str]:
+    entries = simulation.entries
     reasons = Counter(each.outcome.reason for each in entries)
     ran_out = sum(bool(each.votes) and each.outcome.state is State.OPEN for each in entries)
     counts = {
@@ -35,10 +35,10 @@ def cost_lines(desk: Desk) -> list[str]:
         "Items whose votes ran out": ran_out + reasons[Reason.EXHAUSTED],
         "Ties that an expert would settle": reasons[Reason.TIE],
         "First answers that the gate kept": reasons[Route.KEPT],
-        "Times that the audit closed the gate": desk.failed_audits,
+        "Times that the audit closed the gate": simulation.failed_audits,
     }
     return [
-        f"Reviews an item: {desk.reviews / len(entries):.3f} ({desk.reviews:,} in all)",
+        f"Reviews an item: {simulation.reviews / len(entries):.3f} ({simulation.reviews:,} in all)",
         *(f"{what}: {count:,}" for what, count in counts.items() if count),
     ]
 

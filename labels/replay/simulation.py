@@ -18,7 +18,7 @@ from labels.training import NotEnoughLabels, Reviews, Snapshot, Training, train
 
 
 @dataclass
-class Entry:
+class SimulatedItem:
     position: int
     draw: float
     votes: list[Vote] = field(default_factory=list)
@@ -38,21 +38,21 @@ class Entry:
         return self.outcome.label
 
 
-class Desk:
+class Simulation:
     def __init__(
         self, recording: Recording, flow: Flow, seed: int, progress: Callable[[str], None]
     ) -> None:
         chance = random.Random(seed)
         self._recording, self._flow, self._progress = recording, flow, progress
         self._hidden = [chance.sample(each, len(each)) for each in recording.votes]
-        self.entries = [Entry(at, chance.random()) for at in range(len(recording.ids))]
+        self.entries = [SimulatedItem(at, chance.random()) for at in range(len(recording.ids))]
         self.arrivals = chance.sample(self.entries, len(self.entries))
         self.training: Training | None = None
         self.policy = Policy(flow.rules)
         self.reviews = self.reviews_at_last_run = self.runs = self.failed_audits = 0
         self._alarms: Alarms = {}
 
-    def ask(self, entry: Entry) -> bool:
+    def ask(self, entry: SimulatedItem) -> bool:
         """Pay for one more review. False if the item's votes have run out."""
         hidden = self._hidden[entry.position]
         if not hidden:
@@ -61,26 +61,26 @@ class Desk:
         self.reviews += 1
         return True
 
-    def belief(self, entry: Entry) -> Belief | None:
+    def belief(self, entry: SimulatedItem) -> Belief | None:
         if self.training is None:
             return None
         scores = self.training.scores
         own = None if scores is None else scores[entry.position].tolist()
         return self.training.judge.belief(own, entry.votes)
 
-    def consider(self, entry: Entry, closing: Reason | None = None) -> Outcome:
+    def consider(self, entry: SimulatedItem, closing: Reason | None = None) -> Outcome:
         is_scored = self.training is not None and self.training.scores is not None
         facts = Facts(
             entry.answers, entry.draw, self.belief(entry), is_scored, entry.route, 0, closing
         )
         return decide(self.policy, facts)
 
-    def settle(self, entry: Entry, closing: Reason | None = None) -> Outcome:
+    def settle(self, entry: SimulatedItem, closing: Reason | None = None) -> Outcome:
         entry.outcome = self.consider(entry, closing)
         entry.route = entry.outcome.route or entry.route
         return entry.outcome
 
-    def record_audit(self, entry: Entry) -> None:
+    def record_audit(self, entry: SimulatedItem) -> None:
         audit, gate = audit_of(entry.route or "", entry.votes, entry.outcome), self.policy.gate
         if gate and self.training and gate.fails(audit, self.training.judge, self._alarms):
             self.failed_audits += 1

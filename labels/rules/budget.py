@@ -1,6 +1,6 @@
-"""Spending the adaptive flow's budget, in waves, on the labels that are most in doubt.
+"""Spending the adaptive flow's budget, in allocation rounds, on the most doubtful labels.
 
-A wave asks for one more review of the worst labels, and sets as many reviews aside as credit. An
+A round asks for one more review of the worst labels, and sets as many reviews aside as credit. An
 item that is still as doubtful after its review takes another from that credit at once.
 """
 
@@ -15,14 +15,14 @@ from labels.rules.weighing import CONFIDENT
 
 DEFAULT_BUDGET = 1.5
 MAX_BUDGET = 20
-WAVES = 6
-SMALLEST_WAVE = 20
+ROUNDS = 6
+SMALLEST_ROUND = 20
 # Ranking many labels at once saves more than judging them as they come. So while new items
 # wait, this many labels stay provisional, and their part of the budget is held back.
 POOL = 5000
 # A label that was confident is reviewed again only if a later run doubts it this much.
 REOPENING_DOUBT = 10 * CONFIDENT
-# A wave waits for a new run once this share of the reviews is newer than the last one.
+# A round waits for a new run once this share of the reviews is newer than the last one.
 STALE_SHARE = 0.1
 
 
@@ -53,24 +53,24 @@ class Ledger:
         return self.earned - self.committed
 
     @property
-    def wave_size(self) -> int:
-        return max(math.ceil((self.budget - 1) * self.items / WAVES), SMALLEST_WAVE)
+    def round_size(self) -> int:
+        return max(math.ceil((self.budget - 1) * self.items / ROUNDS), SMALLEST_ROUND)
 
     @property
     def spendable(self) -> int:
         held_back = math.ceil((self.budget - 1) * POOL) if self.has_backlog else 0
-        return max(0, min(self.spare - held_back, self.wave_size))
+        return max(0, min(self.spare - held_back, self.round_size))
 
     @property
     def is_gathering(self) -> bool:
-        """Whether a wave would have nothing to do yet."""
+        """Whether a round would have nothing to do yet."""
         return self.has_backlog and self.items <= POOL
 
     def outdates_run(self, changes: int) -> bool:
-        return changes >= max(STALE_SHARE * self.items, SMALLEST_WAVE)
+        return changes >= max(STALE_SHARE * self.items, SMALLEST_ROUND)
 
 
-class Candidate(NamedTuple):
+class DoubtedLabel(NamedTuple):
     """An item with no open slot, which somebody could still review."""
 
     key: int
@@ -80,7 +80,7 @@ class Candidate(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Wave:
+class AllocationRound:
     further: list[int] = field(default_factory=list)
     closing: list[int] = field(default_factory=list)
     """The provisional labels that no budget is left for."""
@@ -89,7 +89,7 @@ class Wave:
     """The doubt at which a review earns its item another one."""
 
 
-def plan_wave(ledger: Ledger, candidates: Iterable[Candidate]) -> Wave:
+def plan_round(ledger: Ledger, candidates: Iterable[DoubtedLabel]) -> AllocationRound:
     """Equal doubts keep the candidates' order, which should be a random one."""
     ranked = sorted(
         (
@@ -100,11 +100,13 @@ def plan_wave(ledger: Ledger, candidates: Iterable[Candidate]) -> Wave:
         key=lambda each: -each.doubt,
     )
     size = ledger.spendable
-    # The last few go out together, or ever smaller waves would follow.
-    is_last = size <= max(SMALLEST_WAVE // 2, ledger.wave_size // 5)
+    # The last few go out together, or ever smaller rounds would follow.
+    is_last = size <= max(SMALLEST_ROUND // 2, ledger.round_size // 5)
     chosen = ranked[: size if is_last else size // 2]
     waiting = [each.key for each in ranked[len(chosen) :] if each.is_provisional]
     closing = waiting[POOL:] if ledger.has_backlog else [] if ledger.spare > 0 else waiting
     if not chosen:
-        return Wave(closing=closing)
-    return Wave([each.key for each in chosen], closing, size - len(chosen), chosen[-1].doubt)
+        return AllocationRound(closing=closing)
+    return AllocationRound(
+        [each.key for each in chosen], closing, size - len(chosen), chosen[-1].doubt
+    )

@@ -17,7 +17,7 @@ RUN_WORTH = 10
 ENOUGH_CHECKS = 20
 
 
-class SpotCheck(NamedTuple):
+class CheckResult(NamedTuple):
     weight: float
     """How many labels it stands for."""
     is_wrong: bool
@@ -29,7 +29,7 @@ class Stratum(NamedTuple):
     labels: float
     expected: Share | None
     """The run's rate of wrong labels, if there is a run."""
-    checks: Sequence[SpotCheck] | None = None
+    checks: Sequence[CheckResult] | None = None
     """None where the sample is not drawn from these labels."""
 
 
@@ -62,12 +62,12 @@ def _rate_of(stratum: Stratum, unknown: Share, trust: float) -> Share:
     )
 
 
-def _error_rate(checks: Sequence[SpotCheck]) -> float:
+def _error_rate(checks: Sequence[CheckResult]) -> float:
     wrong = sum(each.weight for each in checks if each.is_wrong)
     return wrong and wrong / sum(each.weight for each in checks)
 
 
-def _effective_size(checks: Sequence[SpotCheck]) -> float:
+def _effective_size(checks: Sequence[CheckResult]) -> float:
     """Kish's: a sample that favours the rare classes says less than its size suggests."""
     squares = sum(each.weight**2 for each in checks)
     return squares and sum(each.weight for each in checks) ** 2 / squares

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from labels.errors import Refused
+from labels.errors import DomainError
 from labels.rules.sampling import Z, share_with_interval
 from labels.training.answers import Answers
 from labels.training.features.inputs import Inputs
@@ -21,7 +21,7 @@ MOST_CLASSES = 20
 CURVE_POINTS = np.linspace(0, 1, 41) ** 2
 
 
-class NoComparison(Refused):
+class NoComparison(DomainError):
     """The message tells the lead why."""
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labels.errors import Refused
+from labels.errors import DomainError
 from labels.rules.confidence import Judge
 from labels.rules.gate import WARM_UP_ITEMS, Gate
 from labels.training.ablation import Ablation, ablate_probabilities
@@ -30,7 +30,7 @@ MIN_LABELS = 20
 ALPHA = 1.0
 
 
-class NotEnoughLabels(Refused):
+class NotEnoughLabels(DomainError):
     """There is nothing to learn from yet."""
 
 

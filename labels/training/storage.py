@@ -11,7 +11,7 @@ import skops
 import skops.io
 lazy import xgboost
 
-from labels.errors import Refused
+from labels.errors import DomainError
 from pruning.estimators import xgboost_error
 
 # Raise this when the features, the folds or a stored class's attributes change.
@@ -42,7 +42,7 @@ _RETRAIN = "Retrain the project, and use the new run's model."
 _UNREADABLE = f"The file is damaged, or is not a model. {_RETRAIN}"
 
 
-class StaleModel(Refused):
+class StaleModel(DomainError):
     """A stored model cannot be used, and the project has to be retrained."""
 
 

@@ -5,7 +5,7 @@ from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 
-from labels.errors import Refused, TooLarge
+from labels.errors import DomainError, TooLarge
 from labels.formats.limits import MAX_BODY_BYTES
 from labels.web.refusals import refusal_reply
 from labels.web.throttle import admit, admit_stranger
@@ -43,9 +43,9 @@ class Guard:
                 return redirect_to_login(request.get_full_path())
             elif request.method == "POST":
                 admit_stranger(request)
-        except Refused as refusal:
+        except DomainError as refusal:
             return refusal_reply(request, refusal)
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        return refusal_reply(request, error) if isinstance(error, Refused) else None
+        return refusal_reply(request, error) if isinstance(error, DomainError) else None

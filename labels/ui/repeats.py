@@ -13,7 +13,7 @@ from django.middleware.csrf import CSRF_TOKEN_LENGTH, CsrfViewMiddleware
 from django.utils.crypto import salted_hmac
 
 from labels.actions.submissions import begin_submission, finish_submission, forget_submission
-from labels.errors import Refused
+from labels.errors import DomainError
 from labels.models import Submission
 from labels.web.refusals import refusal_reply
 
@@ -58,7 +58,7 @@ class OnceOnly:
         content = ascii((request.get_full_path(), list(request.POST.lists()), files))
         try:
             submission = begin_submission(_digest(token), _digest(content))
-        except Refused as refusal:
+        except DomainError as refusal:
             return refusal_reply(request, refusal)
         if submission.is_done:
             return self._repeat(request, view, submission)

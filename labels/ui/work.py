@@ -13,7 +13,7 @@ from django.views.decorators.http import require_http_methods
 
 from labels.actions.reviewing.answering import hold_for_second_look, skip, submit_answer
 from labels.actions.reviewing.assigning import release_holds, take_next
-from labels.errors import Invalid, Refused
+from labels.errors import DomainError, Invalid
 from labels.models import Member, Queue, Role
 from labels.queries.access import assignment_of, require_role
 from labels.queries.reports.progress import answered_since
@@ -35,7 +35,7 @@ SKIP_REASONS = (
 _NUMBERED = re.compile(r"\D*([0-9])(?:\.0+)?\D*")
 
 
-class Answer(msgspec.Struct):
+class PostedAnswer(msgspec.Struct):
     """With neither a label nor a verdict, it is a skip."""
 
     assignment: int
@@ -49,7 +49,7 @@ class Answer(msgspec.Struct):
 
 class Sync(msgspec.Struct):
     member: int | None = None
-    answers: list[Answer] = []
+    answers: list[PostedAnswer] = []
     have: list[int] = []
     """The assignments whose content the page already has."""
     layout: str | None = None
@@ -84,7 +84,7 @@ def work(request: HttpRequest, member: Member, queue: Queue) -> HttpResponse:
             reply["layout"] = layout = layout_of(member.project)
             have = sync.have if layout == sync.layout else []
             reply["tasks"] = [_task(each, have) for each in take_next(member, queue, AHEAD[queue])]
-    except Refused as refusal:
+    except DomainError as refusal:
         reply |= {"tasks": [], "halted": str(refusal)}
     project = member.project
     if sync.guidelines != project.guidelines_version:
@@ -99,7 +99,7 @@ def work(request: HttpRequest, member: Member, queue: Queue) -> HttpResponse:
     return JsonResponse(reply)
 
 
-def _store(request: HttpRequest, answer: Answer) -> dict[str, object]:
+def _store(request: HttpRequest, answer: PostedAnswer) -> dict[str, object]:
     result: dict[str, object] = {"assignment": answer.assignment}
     try:
         assignment = assignment_of(signed_in(request), answer.assignment)
@@ -116,7 +116,7 @@ def _store(request: HttpRequest, answer: Answer) -> dict[str, object]:
             submit_answer(
                 assignment, answer.label, verdict=answer.verdict, note=answer.note, gold=answer.gold
             )
-    except Refused as refusal:
+    except DomainError as refusal:
         result["refused"] = str(refusal)
     return result
 

@@ -9,7 +9,7 @@ from django.utils.http import content_disposition_header
 from labels.actions.audit_log import record
 from labels.errors import NotFound
 from labels.formats import WRITERS
-from labels.models import Change, Member, Project, Run
+from labels.models import AuditLogEntry, Member, Project, Run
 
 
 def download(
@@ -28,6 +28,8 @@ def download(
 def download_model(lead: Member, run: Run) -> FileResponse:
     if not run.model or not run.model.storage.exists(run.model.name or ""):
         raise NotFound("This run has no model. Only the last two runs keep theirs.")
-    record(lead.project, Change.Topic.EXPORTS, f"Downloaded the model of run {run.pk}.", lead)
+    record(
+        lead.project, AuditLogEntry.Topic.EXPORTS, f"Downloaded the model of run {run.pk}.", lead
+    )
     name = f"{lead.project.slug}-run-{run.pk}.skops"
     return FileResponse(run.model.open("rb"), as_attachment=True, filename=name)

@@ -10,10 +10,10 @@ from django.shortcuts import redirect
 from django.template.loader import render_to_string
 
 from labels.db.outages import outage_in
-from labels.errors import Forbidden, Refused, ServerFault, TooMany
+from labels.errors import DomainError, Forbidden, ServerFault, TooMany
 
 
-def refusal_reply(request: HttpRequest, refusal: Refused) -> HttpResponse:
+def refusal_reply(request: HttpRequest, refusal: DomainError) -> HttpResponse:
     reply: HttpResponse
     if request.path.startswith("/api/"):
         reply = JsonResponse({"code": refusal.code, "detail": str(refusal)})

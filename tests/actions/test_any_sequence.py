@@ -26,7 +26,7 @@ from labels.actions.reviewing.answering import set_label, skip, submit_answer
 from labels.actions.reviewing.gold import set_gold
 from labels.actions.reviewing.referring import ask_for_another_review, send_to_experts
 from labels.actions.sweeping import sweep
-from labels.errors import Refused
+from labels.errors import DomainError
 from labels.models import Assignment, Item, Job
 from labels.rules.flows import Flow
 from tests.invariants import check_project
@@ -43,7 +43,7 @@ def action(**arguments):
 
     def decorate(act):
         def attempt(self, **chosen):
-            with suppress(Refused):
+            with suppress(DomainError):
                 act(self, **chosen)
 
         attempt.__name__ = act.__name__

@@ -93,8 +93,8 @@ def test_a_project_is_created_with_its_classes_and_schedule(browser):
         browser.get("/admin/labels/project/add/").context["inline_admin_formsets"][0].formset.prefix
     )
     classes = {f"{prefix}-0-name": "yes", f"{prefix}-1-name": "no"}
-    twins = classes | {f"{prefix}-1-name": "YES"}
-    refused = submit(browser, "/admin/labels/project/add/", slug="q", name="Q", **twins)
+    same_as = classes | {f"{prefix}-1-name": "YES"}
+    refused = submit(browser, "/admin/labels/project/add/", slug="q", name="Q", **same_as)
     assert "Letter case does not count" in refused.text
     assert 'value="YES"' in refused.text
     assert not Project.objects.filter(slug="q").exists()

@@ -12,7 +12,7 @@ from drf_spectacular.validation import validate_schema
 from labels.actions.delivery import outbound
 from labels.actions.delivery.webhooks import add_webhook
 from labels.actions.people.members import issue_token
-from labels.models import Announcement, Delivery
+from labels.models import Delivery, OutboxEvent
 from tests.samples import separable
 
 CHECKS = "not_a_server_error," + ",".join(
@@ -37,7 +37,7 @@ def test_generated_requests_get_only_described_replies(
     team.import_reviews(("i3", "bob", "ok"))
     lea, run = team.member("lea"), team.retrain()
     webhook = add_webhook(lea, "https://hooks.test/")
-    delivery = Delivery.objects.create(webhook=webhook, announcement=Announcement.objects.first())
+    delivery = Delivery.objects.create(webhook=webhook, announcement=OutboxEvent.objects.first())
     known = {
         "slug": "p", "item_id": "i0", "run_id": run.pk, "import_id": entry.pk,
         "member_id": team.member("bob").pk, "class_id": team.project.classes[2].pk,

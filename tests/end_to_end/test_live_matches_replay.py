@@ -5,7 +5,7 @@ import pytest
 
 from labels.actions.jobs.dispatch import run_job
 from labels.actions.sweeping import sweep
-from labels.models import Job, Purse, Review
+from labels.models import BudgetCredit, Job, Review
 from labels.replay import run_flow
 from labels.rules.flows import Flow
 from tests.replay.crowds import CLASSES, MIXED_TEAM, labels_of, simulate
@@ -37,7 +37,7 @@ def test_the_live_app_spends_and_errs_as_replay_says(new_team, monkeypatch, flow
                     .status_code
                     == 201
                 )
-        Purse.objects.update(rests_until=None)
+        BudgetCredit.objects.update(rests_until=None)
         sweep()
         for kind in (Job.Kind.SPEND, Job.Kind.RETRAIN):
             run_job(team.pk, kind)

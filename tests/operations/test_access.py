@@ -12,7 +12,7 @@ from labels.actions.delivery import outbound
 from labels.actions.delivery.webhooks import add_webhook
 from labels.actions.importing.uploads import keep_upload
 from labels.formats.images import pictures
-from labels.models import Announcement, Contender, Delivery, Import
+from labels.models import ComparedModel, Delivery, Import, OutboxEvent
 from labels.web import throttle
 from tests.samples import picture, separable
 from tests.teams import Api
@@ -80,7 +80,7 @@ def walk(new_team, monkeypatch):
     team.import_labeled([row | {"photo": image} for row in separable(30)])
     team.add_items(start=30)
     hook = add_webhook(team.member("lea"), "https://hooks.test/")
-    sent = Delivery.objects.create(webhook=hook, announcement=Announcement.objects.first())
+    sent = Delivery.objects.create(webhook=hook, announcement=OutboxEvent.objects.first())
     upload = keep_upload(team.project, Import.Kind.ITEMS, ContentFile(b"id\n1\n", "a.csv"))
     team._import(Import.Kind.PREDICTIONS, [{"id": "i0", "mine": "ok"}], {})
     clients = {name: (team.browser(name), team.api(name)) for name in ROLES}
@@ -91,7 +91,7 @@ def walk(new_team, monkeypatch):
         "member_id": team.member("bob").pk, "class_id": team.project.classes[0].pk,
         "field_id": team.project.fields[0].pk, "webhook_id": hook.pk, "delivery_id": sent.pk,
         "assignment_id": team.take("ann").pk, "token_id": team.member("ann").user.tokens.get().pk,
-        "model_id": Contender.objects.get().pk,
+        "model_id": ComparedModel.objects.get().pk,
     }  # fmt: skip
 
     def ask(person, name, method, route, **others):

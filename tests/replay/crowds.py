@@ -39,12 +39,12 @@ def simulate_on(data_set, seed, accuracy=0.9):
     return Recording([row["id"] for row in rows], Content(fields, CLASSES, rows), votes, []), truth
 
 
-def labels_of(desk):
-    return np.array([each.label for each in desk.entries])
+def labels_of(simulation):
+    return np.array([each.label for each in simulation.entries])
 
 
-def errors_by_class(desk, truth):
-    return np.bincount(truth, labels_of(desk) != truth)
+def errors_by_class(simulation, truth):
+    return np.bincount(truth, labels_of(simulation) != truth)
 
 
 def write_folder(folder, recording, truth=None):

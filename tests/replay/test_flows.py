@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from labels.replay import Desk, run_flow
+from labels.replay import Simulation, run_flow
 from labels.rules.confidence import Vote
 from labels.rules.flows import Flow
 from labels.rules.reasons import Route
@@ -17,9 +17,11 @@ def gated_and_full(recording):
 
 def test_two_then_tiebreak_costs_and_errs_as_the_theorem_says():
     recording, truth = simulate(20_000, distance=0, team=(0.8,) * 3)
-    desk = run_flow(recording, Flow.TWO_THEN_TIEBREAK)
-    assert desk.reviews / 20_000 == pytest.approx(2 + 2 * 0.2 * 0.8, abs=0.01)
-    assert np.mean(labels_of(desk) != truth) == pytest.approx(0.2**2 * (3 - 2 * 0.2), abs=0.007)
+    simulation = run_flow(recording, Flow.TWO_THEN_TIEBREAK)
+    assert simulation.reviews / 20_000 == pytest.approx(2 + 2 * 0.2 * 0.8, abs=0.01)
+    assert np.mean(labels_of(simulation) != truth) == pytest.approx(
+        0.2**2 * (3 - 2 * 0.2), abs=0.007
+    )
 
 
 def test_on_htru2_the_gate_saves_reviews_and_harms_neither_class(monkeypatch):
@@ -28,18 +30,18 @@ def test_on_htru2_the_gate_saves_reviews_and_harms_neither_class(monkeypatch):
     Keeping a right first answer spares it being outvoted, by two who both err. Keeping a wrong one
     loses the correction, by two who are both right.
     """
-    added_errors, costs, ask = np.zeros(2), [], Desk.ask
+    added_errors, costs, ask = np.zeros(2), [], Simulation.ask
 
-    def ask_and_weigh(desk, entry):
-        asked, true = ask(desk, entry), int(truth[entry.position])
+    def ask_and_weigh(simulation, entry):
+        asked, true = ask(simulation, entry), int(truth[entry.position])
         if len(entry.votes) == 1:
             for answer, effect in [(true, 0.9 * -(0.1**2)), (1 - true, 0.1 * 0.9**2)]:
                 imagined = replace(entry, votes=[entry.votes[0]._replace(answer=answer)])
-                if desk.consider(imagined).reason is Route.KEPT:
+                if simulation.consider(imagined).reason is Route.KEPT:
                     added_errors[true] += effect
         return asked
 
-    monkeypatch.setattr(Desk, "ask", ask_and_weigh)
+    monkeypatch.setattr(Simulation, "ask", ask_and_weigh)
     # Fewer runs than the app would make, which only makes it harder for the gate.
     monkeypatch.setattr("labels.replay.flows.GROWTH_BETWEEN_RUNS", 1)
     for seed in range(6):
@@ -64,9 +66,9 @@ def test_with_a_useless_model_the_gate_harms_no_class(share, team):
 )
 def test_a_rare_class_is_not_lost_to_the_majority(flow, distance):
     recording, truth = simulate(3000, distance=distance, share=0.02)
-    desk = run_flow(recording, flow, budget=1.5)
+    simulation = run_flow(recording, flow, budget=1.5)
     single = run_flow(recording, Flow.SINGLE)
-    missed, wrongly_named = errors_by_class(desk, truth)[::-1]
+    missed, wrongly_named = errors_by_class(simulation, truth)[::-1]
     assert missed <= errors_by_class(single, truth)[1] + (distance == 0) * 2
     assert wrongly_named < errors_by_class(single, truth)[0] / 3
 
@@ -76,26 +78,28 @@ def run_with_change(recording, change, after, seed=0):
 
     Runs stop then too, so that only the audit can notice.
     """
-    ask, retrain, started = Desk.ask, Desk.retrain, set()
+    ask, retrain, started = Simulation.ask, Simulation.retrain, set()
 
-    def ask_changed(desk, entry):
+    def ask_changed(simulation, entry):
         started.add(entry.position)
-        asked = ask(desk, entry)
+        asked = ask(simulation, entry)
         if len(started) > after:
             entry.votes[-1] = change(entry.position, entry.votes[-1])
         return asked
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Desk, "ask", ask_changed)
-        patch.setattr(Desk, "retrain", lambda desk: len(started) <= after and retrain(desk))
-        desk = run_flow(recording, Flow.GATED, seed=seed)
-    return desk, [each.route for each in desk.arrivals]
+        patch.setattr(Simulation, "ask", ask_changed)
+        patch.setattr(
+            Simulation, "retrain", lambda simulation: len(started) <= after and retrain(simulation)
+        )
+        simulation = run_flow(recording, Flow.GATED, seed=seed)
+    return simulation, [each.route for each in simulation.arrivals]
 
 
 def test_the_audit_leaves_a_sound_gate_open():
     recording, _ = simulate(5000, distance=2, team=MIXED_TEAM)
-    desk, routes = run_with_change(recording, lambda item, vote: vote, 400)
-    assert desk.failed_audits == 0
+    simulation, routes = run_with_change(recording, lambda item, vote: vote, 400)
+    assert simulation.failed_audits == 0
     assert routes[-1000:].count(Route.KEPT) > 400
 
 
@@ -107,9 +111,9 @@ def test_the_gate_closes_when_a_good_reviewer_turns_careless(seed):
     def careless(item, vote):
         return Vote(0, chance.randrange(2)) if vote.reviewer == 0 else vote
 
-    desk, routes = run_with_change(recording, careless, 400, seed)
+    simulation, routes = run_with_change(recording, careless, 400, seed)
     assert routes[200:400].count(Route.KEPT) > 30
-    assert desk.failed_audits == 1
+    assert simulation.failed_audits == 1
     assert Route.KEPT not in routes[3000:]
 
 
@@ -124,19 +128,19 @@ def test_the_gate_closes_when_the_classes_meaning_shifts():
             else vote
         )
 
-    desk, routes = run_with_change(recording, shifted, 400)
+    simulation, routes = run_with_change(recording, shifted, 400)
     assert routes[200:400].count(Route.KEPT) > 120
-    assert desk.failed_audits == 1
+    assert simulation.failed_audits == 1
     assert Route.KEPT not in routes[1500:]
 
 
 @pytest.mark.parametrize("budget", [1, 1.25, 2.3])
 def test_the_adaptive_flow_spends_its_budget_and_no_more(budget):
     recording, _ = simulate(400, distance=1, team=MIXED_TEAM)
-    desk = run_flow(recording, Flow.ADAPTIVE, budget=budget)
-    assert desk.reviews == round(budget * 400)
-    assert {each.outcome.state for each in desk.entries} <= {"final", "expert"}
-    assert all(each.label in each.answers for each in desk.entries)
+    simulation = run_flow(recording, Flow.ADAPTIVE, budget=budget)
+    assert simulation.reviews == round(budget * 400)
+    assert {each.outcome.state for each in simulation.entries} <= {"final", "expert"}
+    assert all(each.label in each.answers for each in simulation.entries)
 
 
 def test_the_adaptive_flow_matches_two_then_tiebreak_for_much_less():
@@ -161,7 +165,7 @@ def test_votes_that_were_not_asked_for_change_nothing():
 def test_an_item_whose_votes_run_out_keeps_its_best_label(flow):
     recording, _ = simulate(60, distance=1, team=(0.7, 0.7))
     recording.votes[0].clear()
-    desk = run_flow(recording, flow, budget=3)
-    assert desk.entries[0].label is None
-    assert all(each.label in each.answers for each in desk.entries[1:])
-    assert desk.reviews == sum(len(each.votes) for each in desk.entries) <= 118
+    simulation = run_flow(recording, flow, budget=3)
+    assert simulation.entries[0].label is None
+    assert all(each.label in each.answers for each in simulation.entries[1:])
+    assert simulation.reviews == sum(len(each.votes) for each in simulation.entries) <= 118

@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from labels.rules.budget import POOL, Candidate, Ledger, plan_wave
+from labels.rules.budget import POOL, DoubtedLabel, Ledger, plan_round
 from labels.rules.weighing import weigh
 
 
 def provisional(*doubts):
-    return [Candidate(key, doubt, True, False) for key, doubt in enumerate(doubts)]
+    return [DoubtedLabel(key, doubt, True, False) for key, doubt in enumerate(doubts)]
 
 
 @settings(derandomize=True, max_examples=200)
@@ -21,32 +21,32 @@ def provisional(*doubts):
 def test_a_wave_never_passes_the_budget_and_takes_the_worst(
     budget, items, extra, has_backlog, doubts
 ):
-    wave = plan_wave(Ledger(budget, items, items + extra, has_backlog), provisional(*doubts))
-    spent = len(wave.further) + wave.credit
+    allocation = plan_round(Ledger(budget, items, items + extra, has_backlog), provisional(*doubts))
+    spent = len(allocation.further) + allocation.credit
     assert spent == 0 or items + extra + spent <= budget * items + 1e-6
-    left_out = [doubt for key, doubt in enumerate(doubts) if key not in wave.further]
-    assert all(doubts[key] >= max(left_out, default=0) for key in wave.further)
-    assert not set(wave.further) & set(wave.closing)
+    left_out = [doubt for key, doubt in enumerate(doubts) if key not in allocation.further]
+    assert all(doubts[key] >= max(left_out, default=0) for key in allocation.further)
+    assert not set(allocation.further) & set(allocation.closing)
 
 
 def test_the_last_review_of_the_budget_is_spent_and_only_then_do_labels_close():
-    wave = plan_wave(Ledger(1.15, 100, 114, False), provisional(0.1, 0.4))
-    assert (wave.further, wave.closing, wave.credit) == ([1], [], 0)
-    assert plan_wave(Ledger(1.15, 100, 115, False), provisional(0.1, 0.4)).closing == [1, 0]
+    allocation = plan_round(Ledger(1.15, 100, 114, False), provisional(0.1, 0.4))
+    assert (allocation.further, allocation.closing, allocation.credit) == ([1], [], 0)
+    assert plan_round(Ledger(1.15, 100, 115, False), provisional(0.1, 0.4)).closing == [1, 0]
 
 
 def test_an_endless_backlog_keeps_only_the_most_doubtful_labels_waiting():
     items = POOL + 100
     doubts = [0.5 - key / 100_000 for key in range(items)]
-    wave = plan_wave(Ledger(1.1, items, items, True), provisional(*doubts))
-    assert wave.further == list(range(len(wave.further)))
-    assert 0 < len(wave.further) + wave.credit <= 10
-    assert wave.closing == list(range(len(wave.further) + POOL, items))
+    allocation = plan_round(Ledger(1.1, items, items, True), provisional(*doubts))
+    assert allocation.further == list(range(len(allocation.further)))
+    assert 0 < len(allocation.further) + allocation.credit <= 10
+    assert allocation.closing == list(range(len(allocation.further) + POOL, items))
 
 
 def test_a_confident_label_is_reopened_only_by_a_clear_doubt():
-    finals = [Candidate(0, 0.01, False, True), Candidate(1, 0.2, False, True)]
-    assert plan_wave(Ledger(2, 10, 10, False), finals).further == [1]
+    finals = [DoubtedLabel(0, 0.01, False, True), DoubtedLabel(1, 0.2, False, True)]
+    assert plan_round(Ledger(2, 10, 10, False), finals).further == [1]
 
 
 def test_the_label_is_an_answer_that_somebody_gave():

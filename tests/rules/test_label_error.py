@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from labels.rules.label_error import SpotCheck, Stratum, label_error
+from labels.rules.label_error import CheckResult, Stratum, label_error
 from labels.rules.sampling import Share, sample_size
 
 
@@ -28,7 +28,7 @@ def simulate(random, size, error, recall, precision, bias, flags_done):
     missed = error * (1 - recall) / (1 - error * recall / precision)
     for own, rate in [(is_flagged, precision), (~is_flagged, missed)]:
         checks = [
-            SpotCheck(weights[classes[at]], is_wrong[at]) for at in np.flatnonzero(own & asked)
+            CheckResult(weights[classes[at]], is_wrong[at]) for at in np.flatnonzero(own & asked)
         ]
         labels = (own & is_left).sum()
         strata.append(Stratum(labels, guess(min(rate * bias, 1), labels), checks))
@@ -60,7 +60,7 @@ def test_the_interval_covers_what_is_still_wrong_even_if_the_run_misjudges_it(
 
 def test_no_single_check_makes_the_estimate_or_its_interval_jump():
     shares = [
-        label_error([Stratum(1000, Share(0.1, 0.08, 0.12), [SpotCheck(1, False)] * count)], 1000)
+        label_error([Stratum(1000, Share(0.1, 0.08, 0.12), [CheckResult(1, False)] * count)], 1000)
         for count in range(40)
     ]
     assert shares[0] == pytest.approx((0.1, 0.08, 0.12))

@@ -11,12 +11,12 @@ from django.db import connection
 from django.utils import timezone
 
 from labels.actions.audit_log import record
-from labels.actions.delivery.outbox import PLACED_AT_ONCE, place_announcements
+from labels.actions.delivery.outbox import PLACED_AT_ONCE, place_events
 from labels.actions.delivery.sending import Attempt, send
 from labels.actions.jobs.leases import Lease
 from labels.actions.locks import lock_project
 from labels.db.bulk import delete_rows, insert_rows, update_all
-from labels.models import Change, Delivery, Webhook
+from labels.models import AuditLogEntry, Delivery, Webhook
 from labels.queries.delivery.feed import payloads_of, placed_after
 from labels.queries.delivery.webhooks import due_deliveries, ready_webhooks, topics_of
 from labels.rules.events import rest_after
@@ -39,7 +39,7 @@ def deliver(lease: Lease) -> None:
             webhook = ready_webhooks(timezone.now()).filter(pk=lease.subject).first()
             if webhook is None:
                 return
-            is_busy = bool(place_announcements(webhook.project))
+            is_busy = bool(place_events(webhook.project))
             is_busy |= _add_deliveries(lease, webhook)
             events = _due_events(webhook)
             _forget_old_deliveries(lease, webhook)
@@ -114,7 +114,7 @@ def _note_round(webhook: Webhook, attempts: list[Attempt]) -> None:
     if any(each.is_gone for each in attempts):
         if same.update(is_active=False, is_gone=True):
             text = f"Paused the webhook to {webhook.host}, whose receiver answered 410 Gone."
-            record(webhook.project, Change.Topic.SETTINGS, text, None)
+            record(webhook.project, AuditLogEntry.Topic.SETTINGS, text, None)
         return
     is_up = any(each.has_arrived for each in attempts)
     failed_rounds = 0 if is_up else webhook.failed_rounds + 1

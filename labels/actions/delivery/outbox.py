@@ -9,21 +9,21 @@ from django.utils import timezone
 from labels.actions.locks import lock_project
 from labels.db.bulk import insert_all
 from labels.errors import Conflict, Invalid
-from labels.models import Announcement, Item, Member, Project, Run
+from labels.models import Item, Member, OutboxEvent, Project, Run
 from labels.queries.delivery.feed import last_position, placed_after, restores_of, unplaced
 from labels.rules.events import LABEL_TOPICS, Topic, topic_of
 
 PLACED_AT_ONCE = 2000
 
 
-def announce_labels(items: Sequence[Item], before: Sequence[int | None]) -> None:
+def add_label_events(items: Sequence[Item], before: Sequence[int | None]) -> None:
     """`before` has the locked items' final labels as they were. Store the items afterwards."""
-    now, announcements = timezone.now(), []
+    now, events = timezone.now(), []
     for item, previous in zip(items, before, strict=True):
         if topic := topic_of(previous, item.final_label_id):
             item.announced += 1
-            announcements.append(
-                Announcement(
+            events.append(
+                OutboxEvent(
                     project_id=item.project_id,
                     topic=topic,
                     created_at=now,
@@ -34,16 +34,16 @@ def announce_labels(items: Sequence[Item], before: Sequence[int | None]) -> None
                     source=item.source if item.final_label_id else "",
                 )
             )
-    insert_all(announcements)
+    insert_all(events)
 
 
-def announce_run(run: Run) -> None:
-    Announcement.objects.create(
+def add_run_event(run: Run) -> None:
+    OutboxEvent.objects.create(
         project_id=run.project_id, topic=Topic.RUN, created_at=timezone.now(), run=run
     )
 
 
-def place_announcements(project: Project) -> int:
+def place_events(project: Project) -> int:
     """Append some of those that have committed to the feed. Returns how many there were.
 
     One that commits late gets a late position, so no reader's cursor can have passed it.
@@ -60,15 +60,15 @@ def place_announcements(project: Project) -> int:
         ids = list(same_batch.values_list("id", flat=True)[:PLACED_AT_ONCE])
         if ids:
             shift = last_position(project) + 1 - ids[0]
-            Announcement.objects.filter(pk__among=ids).update(position=F("id") + shift)
+            OutboxEvent.objects.filter(pk__among=ids).update(position=F("id") + shift)
     return len(ids)
 
 
-def place_all_announcements(project: Project) -> None:
+def place_all_events(project: Project) -> None:
     """Those that had committed by now, however fast new ones come."""
     newest = unplaced(project).aggregate(last=Max("id"))["last"] or 0
     while unplaced(project).filter(id__lte=newest).exists():
-        place_announcements(project)
+        place_events(project)
 
 
 def note_follower(member: Member) -> None:
@@ -76,7 +76,7 @@ def note_follower(member: Member) -> None:
         Member.objects.filter(pk=member.pk).update(followed_on=today)
 
 
-def read_feed(project: Project, cursor: int, limit: int) -> list[Announcement]:
+def read_feed(project: Project, cursor: int, limit: int) -> list[OutboxEvent]:
     """The label changes after the cursor. Fewer than the limit means that there are no more."""
     if cursor > last_position(project):
         raise Invalid("The cursor is past the end of this feed. Is it another project's?")
@@ -87,7 +87,7 @@ def read_feed(project: Project, cursor: int, limit: int) -> list[Announcement]:
         )
     changes = placed_after(project, cursor).filter(topic__in=LABEL_TOPICS)
     while len(found := list(changes[:limit])) < limit:
-        if not place_announcements(project):
+        if not place_events(project):
             # Another reader may have placed the rest meanwhile.
             return list(changes[:limit])
     return found

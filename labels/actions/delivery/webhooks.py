@@ -11,12 +11,12 @@ from django.utils import timezone
 
 from labels.actions.audit_log import record
 from labels.actions.delivery.outbound import checked_addresses
-from labels.actions.delivery.outbox import place_all_announcements
+from labels.actions.delivery.outbox import place_all_events
 from labels.actions.jobs.dispatch import request_job
 from labels.actions.locks import lock_project
 from labels.actions.validation import check
 from labels.errors import Conflict, Invalid
-from labels.models import Change, Delivery, Job, Member, Project, Role, Webhook
+from labels.models import AuditLogEntry, Delivery, Job, Member, Project, Role, Webhook
 from labels.queries.access import require_role
 from labels.queries.delivery.feed import last_position
 from labels.rules.events import OPTIONAL_TOPICS
@@ -30,7 +30,7 @@ def add_webhook(lead: Member, url: str, topics: Collection[str] = OPTIONAL_TOPIC
     """It is told of what happens from now on."""
     require_role(lead, Role.LEAD)
     checked_addresses(url)
-    place_all_announcements(Project.objects.get(pk=lead.project_id))
+    place_all_events(Project.objects.get(pk=lead.project_id))
     with transaction.atomic():
         project = lock_project(lead.project_id)
         if project.webhooks.count() >= MOST_WEBHOOKS:
@@ -117,4 +117,6 @@ def _new_secret() -> str:
 
 
 def _record(lead: Member, verb: str, webhook: Webhook) -> None:
-    record(lead.project, Change.Topic.SETTINGS, f"{verb} the webhook to {webhook.host}.", lead)
+    record(
+        lead.project, AuditLogEntry.Topic.SETTINGS, f"{verb} the webhook to {webhook.host}.", lead
+    )

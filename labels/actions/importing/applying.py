@@ -8,10 +8,15 @@ from functools import partial
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from labels.actions.importing.pattern_cache import NO_DETAILS, Answer, copy_to_twins, find_twins
+from labels.actions.importing.pattern_cache import (
+    NO_DETAILS,
+    ImportedAnswer,
+    copy_outcomes,
+    find_repeated_patterns,
+)
 from labels.actions.jobs.dispatch import request_a_newer_run
 from labels.actions.jobs.leases import Lease
-from labels.actions.jobs.writer_pool import Lanes
+from labels.actions.jobs.writer_pool import WriterPool
 from labels.actions.locks import lock_cases
 from labels.actions.reviewing.flagging import refresh_flags
 from labels.actions.reviewing.gold import mark_gold
@@ -20,7 +25,7 @@ from labels.actions.reviewing.settling import settle
 from labels.db.bulk import insert_all, update_all
 from labels.formats import decode_details, with_fields
 from labels.models import Import, Item, Member, Project, Review, StagedAnswer
-from labels.queries.reviewing.cases import Case
+from labels.queries.reviewing.cases import ItemContext
 from labels.rules.enums import GOLD_SOURCES, SETTLED_SOURCES, Source, name_key
 from labels.rules.flows import Outcome
 from labels.rules.reasons import Reason, Route
@@ -49,10 +54,10 @@ def apply_staged_answers(lease: Lease, entry: Import) -> None:
     member_ids = _members_named(lease, set(staged.values_list("reviewer", flat=True).distinct()))
     has_outputs = staged.exclude(outputs="").exists()
     tallies: list[Counter[str]] = []
-    with Lanes(2) as lanes:
+    with WriterPool(2) as writers:
         for share in _shares(staged, CASES_PER_STEP if has_outputs else ANSWERS_PER_STEP):
             tallies.append(Counter())
-            lanes.run(partial(_apply_share, lease, entry, share, member_ids, tallies[-1]))
+            writers.run(partial(_apply_share, lease, entry, share, member_ids, tallies[-1]))
     tally = sum(tallies, Counter[str]())
     refresh_flags(entry.project_id)
     if has_outputs:
@@ -79,16 +84,16 @@ def _apply_share(
     while left := sorted({*answers, *outputs}):
         with lease.step():
             project, now = Project.objects.get(pk=entry.project_id), timezone.now()
-            twins = find_twins(project, answers)
-            others = [key for key in left if key not in twins]
+            same_as = find_repeated_patterns(project, answers)
+            others = [key for key in left if key not in same_as]
             done = others[CASES_PER_STEP] - 1 if len(others) > CASES_PER_STEP else left[-1]
             cases = lock_cases(others[:CASES_PER_STEP])
             _add_outputs({key: each for key, each in outputs.items() if key <= done})
             _settle(
                 project, entry, [case for case in cases if case.item.pk in answers], answers, tally
             )
-            if twins := {key: each for key, each in twins.items() if key <= done}:
-                copy_to_twins(project, cases, twins, answers, now)
+            if same_as := {key: each for key, each in same_as.items() if key <= done}:
+                copy_outcomes(project, cases, same_as, answers, now)
             share.filter(item__lte=done).delete()
         answers = {key: each for key, each in answers.items() if key > done}
         outputs = {key: each for key, each in outputs.items() if key > done}
@@ -96,7 +101,7 @@ def _apply_share(
 
 def _read(
     step: QuerySet[StagedAnswer], member_ids: dict[str, int]
-) -> tuple[dict[int, list[Answer]], dict[int, str]]:
+) -> tuple[dict[int, list[ImportedAnswer]], dict[int, str]]:
     answers, outputs, now = defaultdict(list), {}, timezone.now()
     columns = ("id", "item", "reviewer", "label", "details", "outputs")
     for _, item_id, name, label_id, details, own_outputs in sorted(step.values_list(*columns)):
@@ -104,7 +109,7 @@ def _read(
             outputs[item_id] = own_outputs
             continue
         more = decode_details(details) if details else NO_DETAILS
-        answers[item_id].append(Answer(member_ids.get(name), label_id, more))
+        answers[item_id].append(ImportedAnswer(member_ids.get(name), label_id, more))
         if more.at:
             # A reviewer's first answer is the one that counts, and exports are not always in order.
             answers[item_id].sort(
@@ -116,8 +121,8 @@ def _read(
 def _settle(
     project: Project,
     entry: Import,
-    cases: list[Case],
-    answers: dict[int, list[Answer]],
+    cases: list[ItemContext],
+    answers: dict[int, list[ImportedAnswer]],
     tally: Counter[str],
 ) -> None:
     withdrawn: list[Review] = []
@@ -136,7 +141,9 @@ def _settle(
         tally.update(gold=len(gold), not_gold=len(cases) - len(gold))
 
 
-def _withdraw(case: Case, answers: list[Answer], tally: Counter[str]) -> list[Review]:
+def _withdraw(
+    case: ItemContext, answers: list[ImportedAnswer], tally: Counter[str]
+) -> list[Review]:
     """Stop counting the imported reviews that have since been corrected or rejected."""
     withdrawn, now = [], timezone.now()
     for review in case.reviews:
@@ -158,14 +165,14 @@ def _withdraw(case: Case, answers: list[Answer], tally: Counter[str]) -> list[Re
     return withdrawn
 
 
-def _corrects(answer: Answer, review: Review, now: datetime) -> bool:
+def _corrects(answer: ImportedAnswer, review: Review, now: datetime) -> bool:
     details = answer.details
     is_an_edit = details.first_given_at is not None and details.first_given_at <= review.created_at
     is_newer = review.created_at < (details.at or now)
     return answer.label_id != review.label_id and is_newer and (is_an_edit or details.is_latest)
 
 
-def _may_be_anothers(answer: Answer, stored: list[Review], now: datetime) -> bool:
+def _may_be_anothers(answer: ImportedAnswer, stored: list[Review], now: datetime) -> bool:
     """Each installation of a tool calls its first user 1."""
     details = answer.details
     if not stored or details.kind or details.first_given_at or details.is_latest:
@@ -175,7 +182,10 @@ def _may_be_anothers(answer: Answer, stored: list[Review], now: datetime) -> boo
 
 
 def _add(
-    case: Case, answers: list[Answer], corrected: Collection[int], tally: Counter[str]
+    case: ItemContext,
+    answers: list[ImportedAnswer],
+    corrected: Collection[int],
+    tally: Counter[str],
 ) -> list[Review]:
     """Add the answers to the case, and return the reviews that are new."""
     item, now = case.item, timezone.now()
@@ -238,7 +248,7 @@ def _add_outputs(outputs: dict[int, str]) -> None:
     update_all(items, ["data"])
 
 
-def _can_be_gold(case: Case, label_id: int | None) -> bool:
+def _can_be_gold(case: ItemContext, label_id: int | None) -> bool:
     item = case.item
     return item.source in GOLD_SOURCES and item.label_id == label_id and not item.is_erased
 

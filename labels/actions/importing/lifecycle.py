@@ -17,13 +17,13 @@ from labels.actions.importing.staging_area import DryArea, StagingArea, discard_
 from labels.actions.importing.uploads import keep_upload, queue_upload, source_of, storable
 from labels.actions.jobs.dispatch import Progress, doing_job, request_job, silent
 from labels.actions.jobs.leases import MAX_ATTEMPTS, Lease, LeaseLost, describe
-from labels.actions.jobs.writer_pool import Lanes
+from labels.actions.jobs.writer_pool import WriterPool
 from labels.actions.locks import lock_project
 from labels.actions.projects.projects import update_fields
 from labels.db.bulk import MANY_ROWS, refresh_statistics
 from labels.db.outages import outage_in, will_pass
-from labels.errors import Invalid, Refused
-from labels.formats import FileOptions, Source
+from labels.errors import DomainError, Invalid
+from labels.formats import FileOptions, FileSource
 from labels.models import Field, Import, Item, Job, LabelClass, Project, Review, StagedAnswer
 from labels.models.imports import UNFINISHED
 from labels.queries.access import require_unarchived
@@ -38,7 +38,7 @@ _INTERRUPTED = "The import was interrupted, and nothing was stored. Import the f
 def import_file(
     project: Project,
     kind: Import.Kind,
-    source: Source,
+    source: FileSource,
     options: FileOptions,
     progress: Progress = silent,
 ) -> Import:
@@ -60,7 +60,7 @@ def import_file(
 def check_file(
     project: Project,
     kind: Import.Kind,
-    source: Source,
+    source: FileSource,
     options: FileOptions,
     progress: Progress = silent,
 ) -> Import:
@@ -71,7 +71,7 @@ def check_file(
 
 
 def import_or_queue(
-    project: Project, kind: Import.Kind, source: Source, options: FileOptions
+    project: Project, kind: Import.Kind, source: FileSource, options: FileOptions
 ) -> Import:
     """For a request, which does a small import itself unless another is under way."""
     is_busy = Import.objects.filter(UNFINISHED, project=project).exists()
@@ -108,21 +108,21 @@ def finish_imports(lease: Lease) -> None:
                 logger.info("Import %s was refused", entry.pk)
 
 
-def _import(lease: Lease, entry: Import, source: Source | None, progress: Progress) -> None:
+def _import(lease: Lease, entry: Import, source: FileSource | None, progress: Progress) -> None:
     """With no source, the entry's upload is read."""
     try:
         with lease.step():
             entry.state = Import.State.STAGING
             entry.save(update_fields=["state"])
         options = FileOptions(**entry.options)
-        with Lanes(1) as lane:
+        with WriterPool(1) as writer:
             area = (
-                DryArea(entry.project_id) if entry.is_dry_run else StagingArea(lease, entry, lane)
+                DryArea(entry.project_id) if entry.is_dry_run else StagingArea(lease, entry, writer)
             )
             staged = stage(area, entry.kind, source or source_of(entry), options, progress)
     except LeaseLost:
         raise
-    except Refused as refusal:
+    except DomainError as refusal:
         _fail(lease, entry, str(refusal))
         raise
     except BaseException as error:

@@ -1,5 +1,5 @@
 """A short cut for imported reviews. Untouched items with the same answers come to the same end,
-so the flow decides one of them, and its twins get a copy."""
+so the flow decides one of them, and the others get a copy."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -10,24 +10,26 @@ from labels.actions.reviewing.settling import settle_alike
 from labels.actions.reviewing.tallying import add_tally
 from labels.db.bulk import insert_copies, insert_rows
 from labels.formats import Details
-from labels.models import Announcement, Decision, Item, Project, Review
+from labels.models import Decision, Item, OutboxEvent, Project, Review
 from labels.models.items import UNSTARTED
-from labels.queries.reviewing.cases import Case
+from labels.queries.reviewing.cases import ItemContext
 from labels.queries.reviewing.queues import expected_reviewers
 from labels.queries.reviewing.tallies import item_key, keys_of
 
 NO_DETAILS = Details()
 
 
-class Answer(NamedTuple):
+class ImportedAnswer(NamedTuple):
     member_id: int | None
     """None for the item's own label."""
     label_id: int | None
     details: Details
 
 
-def find_twins(project: Project, answers: Mapping[int, Sequence[Answer]]) -> dict[int, int]:
-    """For each item that has a twin before it, that twin. Call this inside a transaction."""
+def find_repeated_patterns(
+    project: Project, answers: Mapping[int, Sequence[ImportedAnswer]]
+) -> dict[int, int]:
+    """For each item, an earlier one with the same answers. Call this inside a transaction."""
     if not answers:
         return {}
     untouched = Item.objects.filter(UNSTARTED, pk__among=answers)
@@ -35,7 +37,7 @@ def find_twins(project: Project, answers: Mapping[int, Sequence[Answer]]) -> dic
     team = expected_reviewers(project, limit=max(map(len, answers.values())) + 1)
     rules, has_run = project.rules, project.run_id is not None
     firsts: dict[object, int] = {}
-    twins = {}
+    same_as = {}
     for item_id in locked.values_list("id", flat=True):
         members, labels, details = zip(*answers[item_id], strict=True)
         is_plain = None not in members and len(set(members)) == len(members)
@@ -43,22 +45,22 @@ def find_twins(project: Project, answers: Mapping[int, Sequence[Answer]]) -> dic
         if is_plain and not rules.depends_on_the_item(len(labels), has_run=has_run):
             first = firsts.setdefault((labels, team.issubset(members)), item_id)
             if first != item_id:
-                twins[item_id] = first
-    return twins
+                same_as[item_id] = first
+    return same_as
 
 
-def copy_to_twins(
+def copy_outcomes(
     project: Project,
-    settled: Sequence[Case],
-    twins: Mapping[int, int],
-    answers: Mapping[int, Sequence[Answer]],
+    settled: Sequence[ItemContext],
+    same_as: Mapping[int, int],
+    answers: Mapping[int, Sequence[ImportedAnswer]],
     now: datetime,
 ) -> None:
     """`now` is from before they were settled, so that a review precedes what it decided."""
-    followers = {first: list[int]() for first in twins.values()}
-    for item_id, first in twins.items():
+    followers = {first: list[int]() for first in same_as.values()}
+    for item_id, first in same_as.items():
         followers[first].append(item_id)
-    counts = Counter({item_key(Item()): -len(twins)})
+    counts = Counter({item_key(Item()): -len(same_as)})
     for case in settled:
         if item_ids := followers.get(case.item.pk):
             settle_alike(case.item, item_ids)
@@ -75,9 +77,9 @@ def copy_to_twins(
         ("item", "member", "label", "created_at", "kind", "counts", "choice", "note"),
         [
             (item_id, member_id, label_id, min(details.at or now, now), *constant)
-            for item_id in twins
+            for item_id in same_as
             for member_id, label_id, details in answers[item_id]
         ],
     )
-    insert_copies(Decision, twins)
-    insert_copies(Announcement, twins)
+    insert_copies(Decision, same_as)
+    insert_copies(OutboxEvent, same_as)

@@ -13,11 +13,11 @@ from labels.errors import Invalid
 from labels.formats import (
     REPEATS_LABEL,
     FileOptions,
+    FileSource,
     ItemFile,
     NewField,
     ReviewFile,
     ReviewRecord,
-    Source,
     Table,
     in_blocks,
     open_table,
@@ -49,7 +49,7 @@ class Staged:
 
 
 def stage(
-    area: DryArea, kind: str, source: Source, options: FileOptions, progress: Progress
+    area: DryArea, kind: str, source: FileSource, options: FileOptions, progress: Progress
 ) -> Staged:
     if options.classes and not area.class_ids:
         area.add_classes([name.strip() for name in options.classes.split(",") if name.strip()])

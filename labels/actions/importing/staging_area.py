@@ -10,19 +10,19 @@ from django.utils import timezone
 
 from labels.actions.importing.images import delete_images, store_images
 from labels.actions.jobs.leases import Lease
-from labels.actions.jobs.writer_pool import Lanes
+from labels.actions.jobs.writer_pool import WriterPool
 from labels.actions.projects.classes import add_classes
 from labels.actions.reviewing.tallying import add_tally
 from labels.db.bulk import MANY_ROWS, Row, delete_rows, insert_rows, refresh_statistics
 from labels.formats import ItemRecord, ReviewRecord, encode_json
 from labels.formats.images import pictures
 from labels.models import (
-    Announcement,
-    Contender,
+    ComparedModel,
     Decision,
     Import,
     Item,
     LabelClass,
+    OutboxEvent,
     Prediction,
     Project,
     StagedAnswer,
@@ -75,9 +75,9 @@ class DryArea:
 class StagingArea(DryArea):
     doing = "Importing"
 
-    def __init__(self, lease: Lease, entry: Import, lane: Lanes) -> None:
+    def __init__(self, lease: Lease, entry: Import, writer: WriterPool) -> None:
         super().__init__(entry.project_id)
-        self._lease, self._entry, self._lane = lease, entry, lane
+        self._lease, self._entry, self._writer = lease, entry, writer
         self._has_items_on_the_way = False
         self._batch = self.project.published_batch + 1
         self._labels: Counter[int | None] = Counter()
@@ -86,7 +86,7 @@ class StagingArea(DryArea):
 
     def item_ids(self, external_ids: Collection[str]) -> dict[str, int]:
         if self._has_items_on_the_way:
-            self._lane.wait()
+            self._writer.wait()
             self._has_items_on_the_way = False
         self._tell_the_planner()
         return super().item_ids(external_ids)
@@ -113,7 +113,7 @@ class StagingArea(DryArea):
                 (*constant, each.id, data, each.priority, *chances, label_id, label_id, *standing)
             )
         has_labels = any(each.label is not None for each in records)
-        self._lane.run(partial(self._insert_items, rows, has_labels))
+        self._writer.run(partial(self._insert_items, rows, has_labels))
         self._has_items_on_the_way = True
         if self.project.published_batch:
             self._tell_the_planner()
@@ -141,7 +141,7 @@ class StagingArea(DryArea):
         with self._lease.step():
             for name in dict.fromkeys(each.reviewer for each in records):
                 if name not in self._contenders:
-                    self._contenders[name] = Contender.objects.create(
+                    self._contenders[name] = ComparedModel.objects.create(
                         imported_in=self._entry, name=name
                     ).pk
             rows = [
@@ -174,7 +174,7 @@ class StagingArea(DryArea):
     def _stage(self, columns: Sequence[str], rows: Sequence[Row]) -> None:
         if rows:
             own = [(self._entry.pk, *row) for row in rows]
-            self._lane.run(partial(self._insert_answers, ("imported_in", *columns), own))
+            self._writer.run(partial(self._insert_answers, ("imported_in", *columns), own))
 
     def _insert_answers(self, columns: Sequence[str], rows: Sequence[Row]) -> None:
         with self._lease.step():
@@ -198,7 +198,7 @@ class StagingArea(DryArea):
             [(*pair, self._entry.pk, True, 0, *_LABELED[:2]) for pair in pairs],
         )
         insert_rows(
-            Announcement,
+            OutboxEvent,
             (*shared, "topic", "sequence", "batch"),
             [(*pair, Topic.FINAL.value, 1, self._batch) for pair in pairs],
         )
@@ -206,7 +206,7 @@ class StagingArea(DryArea):
 
 def discard_staged(lease: Lease, entry: Import) -> None:
     project = Project.objects.get(pk=entry.project_id)
-    contenders = Contender.objects.filter(imported_in=entry)
+    contenders = ComparedModel.objects.filter(imported_in=entry)
     for rows in (
         StagedAnswer.objects.filter(imported_in=entry),
         Prediction.objects.filter(contender__in=contenders),
@@ -219,7 +219,7 @@ def discard_staged(lease: Lease, entry: Import) -> None:
         item_ids = [pk for pk, _ in chunk]
         with lease.step():
             delete_rows(Decision, "item", item_ids)
-            delete_rows(Announcement, "item", item_ids)
+            delete_rows(OutboxEvent, "item", item_ids)
             delete_rows(Item, "id", item_ids)
             for item_id, data in chunk:
                 delete_images(item_id, data)

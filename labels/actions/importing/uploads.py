@@ -12,7 +12,7 @@ from django.utils import timezone
 from labels.actions.jobs.dispatch import request_job
 from labels.actions.locks import lock_unarchived
 from labels.errors import Conflict, Invalid
-from labels.formats import FileOptions, Preview, Source, open_table, preview_of
+from labels.formats import FileOptions, FileSource, Preview, open_table, preview_of
 from labels.models import Import, Job, Project
 from labels.models.imports import UNDECIDED
 from labels.queries.access import require_unarchived
@@ -54,11 +54,11 @@ def discard_old_drafts() -> None:
     discard_drafts(Import.objects.filter(created_at__lt=timezone.now() - DRAFTS_LAST))
 
 
-def source_of(entry: Import) -> Source:
+def source_of(entry: Import) -> FileSource:
     storage, name = entry.upload.storage, entry.upload.name or ""
     if not storage.exists(name):
         raise Invalid("The uploaded file is gone. Upload it again.")
-    return Source(entry.file_name, storage.size(name), partial(storage.open, name))
+    return FileSource(entry.file_name, storage.size(name), partial(storage.open, name))
 
 
 def storable(text: str, limit: int = 255) -> str:

@@ -70,7 +70,7 @@ def follow_up_of(project: Project) -> Job.Kind | None:
     """The job that turns a run's findings into work for the reviewers."""
     if project.rules.has_budget:
         return Job.Kind.SPEND
-    return Job.Kind.CONVENE if project.rules.has_panel else None
+    return Job.Kind.SELECT_FOR_PANEL if project.rules.has_panel else None
 
 
 def request_a_newer_run(project_id: int, cause: str) -> None:

@@ -16,7 +16,7 @@ lazy from labels.actions.learning.scoring import score_new_items
 lazy from labels.actions.people.voiding import finish_voiding
 lazy from labels.actions.projects.classes import finish_merges
 lazy from labels.actions.retention.deleting import finish_deletion
-lazy from labels.actions.reviewing.panel_selection import convene
+lazy from labels.actions.reviewing.panel_selection import select_for_panel
 lazy from labels.actions.reviewing.resettling import resettle, restaff
 lazy from labels.actions.reviewing.spending import spend
 
@@ -29,7 +29,7 @@ HANDLERS: dict[Job.Kind, Callable[[Lease], object]] = {
     Job.Kind.RESTAFF: lambda lease: restaff(lease),
     Job.Kind.SPEND: lambda lease: spend(lease),
     Job.Kind.VOID: lambda lease: finish_voiding(lease),
-    Job.Kind.CONVENE: lambda lease: convene(lease),
+    Job.Kind.SELECT_FOR_PANEL: lambda lease: select_for_panel(lease),
     Job.Kind.MERGE: lambda lease: finish_merges(lease),
     Job.Kind.COMPARE: lambda lease: compare_trainings(lease),
     Job.Kind.DELIVER: lambda lease: deliver(lease),

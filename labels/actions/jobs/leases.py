@@ -11,7 +11,7 @@ from django.db import DatabaseError, connection, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from labels.errors import Conflict, Refused
+from labels.errors import Conflict, DomainError
 from labels.models import Job
 
 logger = logging.getLogger(__name__)
@@ -77,7 +77,7 @@ class Lease:
         ending: dict[str, object] = {"attempts": 0, "error": ""}
         try:
             yield
-        except Refused:
+        except DomainError:
             raise
         except BaseException as error:
             delay = RETRY_AFTER * min(self.attempts, 60)

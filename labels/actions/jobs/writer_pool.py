@@ -14,8 +14,8 @@ SWITCH_SECONDS = 0.0002
 _USUAL_SWITCH_SECONDS = sys.getswitchinterval()
 
 
-class Lanes:
-    """One lane keeps its steps in order. A step's error is raised by a later call, or on leaving.
+class WriterPool:
+    """One writer keeps its steps in order. A step's error is raised by a later call, or on leaving.
 
     SQLite has one writer and works in the caller's process, so there each step runs at once.
     """

@@ -7,7 +7,7 @@ from django.core.files.storage import default_storage
 
 from labels.actions.jobs.dispatch import request_job
 from labels.errors import Conflict, Invalid
-from labels.formats import FileOptions, ItemFile, Source, decode_floats, in_blocks, open_table
+from labels.formats import FileOptions, FileSource, ItemFile, decode_floats, in_blocks, open_table
 from labels.formats.filetypes.json_format import JsonListTable
 from labels.models import Job, Project
 from labels.queries.reviewing.assessment import class_names
@@ -15,7 +15,7 @@ from labels.training import Model, StaleModel
 
 
 def score_file(
-    model: Model, source: Source, options: FileOptions
+    model: Model, source: FileSource, options: FileOptions
 ) -> Iterator[tuple[str, list[float]]]:
     """Each row's id and probabilities, in the order of the model's classes."""
     table = open_table(source, options, model.classes)
@@ -28,7 +28,7 @@ def score_file(
 
 
 def score_with_current_model(
-    project: Project, source: Source
+    project: Project, source: FileSource
 ) -> list[tuple[str, dict[str, float]]]:
     """Each row's id and probabilities, by the classes' names as they are now."""
     run = project.run

@@ -10,7 +10,7 @@ from labels.actions.jobs.dispatch import Progress
 from labels.actions.jobs.leases import Lease
 from labels.actions.learning.scoring import SCORES_PER_STEP
 from labels.db.bulk import Row, insert_rows
-from labels.models import Project, Record, Run, Score
+from labels.models import Project, ReviewerStats, Run, Score
 from labels.queries.learning.snapshot import ProjectSnapshot
 from labels.queries.reports.label_error import answered_checks
 from labels.queries.reports.reviewer_stats import pace_of
@@ -58,7 +58,7 @@ def store_results(
 
     for records in batched(_records(run, project, snapshot, training), RECORDS_PER_STEP):
         with lease.step():
-            Record.objects.bulk_create(records)
+            ReviewerStats.objects.bulk_create(records)
     progress("Storing the scores.")
     columns = ("run", "item", "probabilities", "doubted", "proposed", "suspicion")
     for rows in batched(_score_rows(run, snapshot, training), SCORES_PER_STEP):
@@ -68,12 +68,12 @@ def store_results(
 
 def _records(
     run: Run, project: Project, snapshot: ProjectSnapshot, training: Training
-) -> Iterator[Record]:
+) -> Iterator[ReviewerStats]:
     class_ids = snapshot.class_ids
     with_accounts = set(project.members.exclude(user=None).values_list("id", flat=True))
     for at, record in training.records.items():
         member_id = snapshot.member_ids[at]
-        yield Record(
+        yield ReviewerStats(
             run=run,
             member_id=member_id,
             accuracy=record.skill.accuracy,

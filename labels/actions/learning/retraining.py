@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from django.utils import timezone
 
-from labels.actions.delivery.outbox import announce_run
+from labels.actions.delivery.outbox import add_run_event
 from labels.actions.jobs.dispatch import (
     Progress,
     doing_job,
@@ -102,7 +102,7 @@ def _end(lease: Lease, run: Run, state: Run.State, message: str) -> None:
 def _mark(run: Run, state: Run.State, message: str) -> None:
     running = Run.objects.filter(pk=run.pk, state=Run.State.RUNNING)
     if running.update(state=state, message=message, finished_at=timezone.now()):
-        announce_run(run)
+        add_run_event(run)
         logger.info("Run %s is %s", run.pk, state)
 
 

@@ -6,7 +6,7 @@ from labels.actions.jobs.dispatch import request_job
 from labels.actions.jobs.leases import Lease
 from labels.db.bulk import insert_rows
 from labels.formats import decode_floats
-from labels.models import Job, Project, Record, Run, Score
+from labels.models import Job, Project, ReviewerStats, Run, Score
 from labels.queries.access import items_of
 from labels.queries.chunks import rows_in_chunks
 from labels.queries.images import whole_data
@@ -47,4 +47,4 @@ def drop_scores(lease: Lease, run: Run) -> None:
         with lease.step():
             scores.filter(item__lte=ids[-1]).delete()
     with lease.step():
-        Record.objects.filter(run=run).delete()
+        ReviewerStats.objects.filter(run=run).delete()

@@ -7,14 +7,14 @@ from django.db import transaction
 from labels.actions.audit_log import record
 from labels.actions.jobs.leases import SQLITE_PAUSE_SECONDS
 from labels.db.bulk import delete_rows
-from labels.models import Change, Contender, Member, Prediction, Role
+from labels.models import AuditLogEntry, ComparedModel, Member, Prediction, Role
 from labels.queries.access import require_role
 from labels.queries.reports.verification import uploaded_models
 
 PREDICTIONS_PER_STEP = 5000
 
 
-def remove_uploaded_model(lead: Member, model: Contender) -> None:
+def remove_uploaded_model(lead: Member, model: ComparedModel) -> None:
     """With its earlier uploads, in short transactions. Asking again finishes an interrupted one."""
     require_role(lead, Role.LEAD)
     uploads = list(
@@ -25,6 +25,6 @@ def remove_uploaded_model(lead: Member, model: Contender) -> None:
         delete_rows(Prediction, "id", ids)
         time.sleep(SQLITE_PAUSE_SECONDS)
     with transaction.atomic():
-        if Contender.objects.filter(pk__in=uploads).delete()[0]:
+        if ComparedModel.objects.filter(pk__in=uploads).delete()[0]:
             text = f"Removed the predictions of the model {model.name}."
-            record(lead.project, Change.Topic.ERASURES, text, lead)
+            record(lead.project, AuditLogEntry.Topic.ERASURES, text, lead)

@@ -17,7 +17,7 @@ from labels.actions.people.links import invitation_link, reset_link
 from labels.actions.people.members import add_member, issue_token, open_account
 from labels.actions.projects.projects import create_project
 from labels.errors import Conflict, Forbidden, Invalid, NotFound
-from labels.models import Change, Invitation, Member, Project, Role, Token, User
+from labels.models import AuditLogEntry, Invitation, Member, Project, Role, Token, User
 from labels.queries.access import (
     invitations_by_secret,
     memberships_of,
@@ -84,13 +84,13 @@ def invite(lead: Member, role: Role, count: int = 1) -> list[str]:
         )
         for key in keys
     )
-    record(lead.project, Change.Topic.MEMBERS, f"Made invitations as {role}: {count}.", lead)
+    record(lead.project, AuditLogEntry.Topic.MEMBERS, f"Made invitations as {role}: {count}.", lead)
     return [settings.PUBLIC_URL + reverse("join", args=[key]) for key in keys]
 
 
 def revoke_invitations(lead: Member) -> int:
     require_role(lead, Role.LEAD)
-    record(lead.project, Change.Topic.MEMBERS, "Revoked the unused invitations.", lead)
+    record(lead.project, AuditLogEntry.Topic.MEMBERS, "Revoked the unused invitations.", lead)
     return lead.project.invitations.all().delete()[0]
 
 

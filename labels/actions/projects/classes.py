@@ -17,12 +17,12 @@ from labels.actions.reviewing.settling import rename_labels, settle
 from labels.actions.validation import change, check
 from labels.db.bulk import update_all
 from labels.errors import Conflict, Invalid
-from labels.models import Change, Import, Item, Job, LabelClass, Member, Project, Review
+from labels.models import AuditLogEntry, Import, Item, Job, LabelClass, Member, Project, Review
 from labels.models.items import UNSTARTED
 from labels.queries.access import require_unarchived
 from labels.queries.chunks import rows_in_chunks
 from labels.queries.reports.overview import totals_of
-from labels.queries.reviewing.cases import Case
+from labels.queries.reviewing.cases import ItemContext
 from labels.rules.enums import MAX_CLASSES, Source, name_key
 from labels.rules.flows import majority_of
 from labels.rules.reasons import Reason
@@ -45,7 +45,7 @@ def add_classes(
             label_class.save()
             added.append(label_class)
         if by and added:
-            record(project, Change.Topic.CLASSES, f"Added {', '.join(map(str, added))}.", by)
+            record(project, AuditLogEntry.Topic.CLASSES, f"Added {', '.join(map(str, added))}.", by)
     return added
 
 
@@ -57,7 +57,7 @@ def update_class(label_class: LabelClass, by: Author = None, **changes: object) 
         bar = current.bar
         for name in sorted(change(current, changes, CLASS_SETTINGS)):
             text = setting_text(current, name, f"the class {current}")
-            record(project, Change.Topic.CLASSES, text, by)
+            record(project, AuditLogEntry.Topic.CLASSES, text, by)
         if current.bar != bar and project.rules.has_gate:
             request_a_newer_run(project.pk, "gate changed")
 
@@ -73,7 +73,7 @@ def rename_class(label_class: LabelClass, name: str, by: Author = None) -> None:
             current.name, current.former_names = name, [*current.former_names, old]
             check(current)
             current.save(update_fields=["name", "former_names"])
-            record(project, Change.Topic.CLASSES, f"Renamed {old} to {name}.", by)
+            record(project, AuditLogEntry.Topic.CLASSES, f"Renamed {old} to {name}.", by)
 
 
 def correct_classes(project: Project, names: Sequence[str], by: Member) -> None:
@@ -92,7 +92,7 @@ def correct_classes(project: Project, names: Sequence[str], by: Member) -> None:
             elif any(rows.exists() for rows in _signs_of_work(project)):
                 raise Invalid(f"The project has labels or reviews, so {each} can only be merged.")
             else:
-                record(project, Change.Topic.CLASSES, f"Removed {each}.", by)
+                record(project, AuditLogEntry.Topic.CLASSES, f"Removed {each}.", by)
                 each.delete()
         add_classes(project, new, by=by)
 
@@ -117,7 +117,7 @@ def merge_classes(source: LabelClass, target: LabelClass, by: Author = None) -> 
             raise Invalid("A project needs at least two classes, so these two cannot be merged.")
         absorbed = LabelClass.objects.filter(Q(pk=source.pk) | Q(merged_into=source))
         absorbed.update(merged_into=target, is_merging=True)
-        record(project, Change.Topic.CLASSES, f"Merged {source} into {target}.", by)
+        record(project, AuditLogEntry.Topic.CLASSES, f"Merged {source} into {target}.", by)
         request_job_by_size(project.pk, Job.Kind.MERGE, totals_of(project).items)
 
 
@@ -146,7 +146,7 @@ def _wait_for_answers_under_way(lease: Lease) -> None:
             list(members.select_for_update(no_key=True).filter(pk__in=[pk for (pk,) in chunk]))
 
 
-def _merge(source: LabelClass, cases: list[Case]) -> None:
+def _merge(source: LabelClass, cases: list[ItemContext]) -> None:
     target = source.merged_into
     assert target is not None
     reviews = [each for case in cases for each in case.reviews if each.label_id == source.pk]

@@ -19,7 +19,7 @@ from labels.actions.reviewing.flagging import refresh_flags
 from labels.actions.reviewing.resettling import request_resettling
 from labels.actions.validation import change, check
 from labels.errors import Conflict, Invalid
-from labels.models import Change, Field, Job, Project, Run, Schedule
+from labels.models import AuditLogEntry, Field, Job, Project, Run, Schedule
 from labels.models.imports import UNFINISHED
 from labels.queries.access import require_unarchived
 from labels.queries.reports.overview import totals_of
@@ -66,11 +66,11 @@ def update_project(project: Project, by: Author = None, **changes: object) -> No
         locked = lock_unarchived(project.pk)
         changed = change(locked, changes, SETTINGS)
         for name in sorted(changed - {"guidelines"}):
-            record(locked, Change.Topic.SETTINGS, setting_text(locked, name), by)
+            record(locked, AuditLogEntry.Topic.SETTINGS, setting_text(locked, name), by)
         if "guidelines" in changed:
             record_guidelines(locked, by)
             text = f"Saved version {locked.guidelines_version} of the guidelines."
-            record(locked, Change.Topic.SETTINGS, text, by)
+            record(locked, AuditLogEntry.Topic.SETTINGS, text, by)
         if changed & {"flag_cap", "flow"}:
             refresh_flags(project.pk)
         if changed & {"flow", "panel_size"}:
@@ -97,7 +97,7 @@ def set_archived(project: Project, is_archived: bool, by: Author = None) -> None
             raise Conflict("An import is in progress. Try again when it has ended.")
         change(locked, {"is_archived": is_archived}, ["is_archived"])
         verb = "Archived" if is_archived else "Unarchived"
-        record(locked, Change.Topic.SETTINGS, f"{verb} the project.", by)
+        record(locked, AuditLogEntry.Topic.SETTINGS, f"{verb} the project.", by)
 
 
 def update_fields(
@@ -117,7 +117,7 @@ def update_fields(
             changed = change(field, settings, FIELD_SETTINGS)
             for each in sorted(changed):
                 text = setting_text(field, each, f"the field {name}")
-                record(locked, Change.Topic.SETTINGS, text, by)
+                record(locked, AuditLogEntry.Topic.SETTINGS, text, by)
             model_is_outdated |= "used" in changed or ("kind" in changed and field.used)
         if model_is_outdated:
             request_a_newer_run(project.pk, "fields changed")
@@ -129,7 +129,7 @@ def update_schedule(project: Project, by: Author = None, **changes: object) -> N
         schedule = Schedule.objects.select_for_update().get(project=project)
         changed = change(schedule, changes, SCHEDULE_SETTINGS)
         for name in sorted(changed):
-            record(project, Change.Topic.SETTINGS, setting_text(schedule, name), by)
+            record(project, AuditLogEntry.Topic.SETTINGS, setting_text(schedule, name), by)
         if changed - {"after_changes"}:
             plan_nightly_run(schedule)
 

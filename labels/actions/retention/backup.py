@@ -30,7 +30,7 @@ from labels.db import search_index
 from labels.db.copying import copy_in, copy_out, migrate_copy, skip_ids
 from labels.errors import Conflict, Invalid
 from labels.formats.images import pictures
-from labels.models import Assignment, Change, LabelClass, Project, User
+from labels.models import Assignment, AuditLogEntry, LabelClass, Project, User
 from labels.queries.access import existing_projects
 from labels.queries.images import image_path
 from labels.queries.workers import last_sweep, worker_is_running
@@ -70,7 +70,7 @@ def write_backup(stream: IO[bytes], progress: Progress) -> list[str]:
             archive.write(settings.SECRET_FILE, _SECRET)
         archive.writestr(_MANIFEST, json.dumps(manifest))
     for project in existing_projects():
-        record(project, Change.Topic.EXPORTS, "Took a backup.", None)
+        record(project, AuditLogEntry.Topic.EXPORTS, "Took a backup.", None)
     return missing
 
 

@@ -22,10 +22,8 @@ from labels.db import search_index
 from labels.db.bulk import delete_rows
 from labels.errors import Invalid, NotFound
 from labels.models import (
-    Announcement,
     Assignment,
-    Check,
-    Contender,
+    ComparedModel,
     Decision,
     Deletion,
     Delivery,
@@ -35,13 +33,15 @@ from labels.models import (
     Job,
     LabelClass,
     Member,
+    OutboxEvent,
     Prediction,
     Project,
-    Record,
     Review,
+    ReviewerStats,
     Role,
     Run,
     Score,
+    SpotCheck,
     StagedAnswer,
     Tally,
     User,
@@ -56,7 +56,7 @@ ROWS_PER_STEP = 250
 REFERRED_ROWS_PER_STEP = 10
 LOOK_AGAIN_AFTER = timedelta(seconds=5)
 # In each list, a row goes before those that it refers to.
-_OF_AN_ITEM = (Review, Assignment, Decision, Announcement, Flag, Check, StagedAnswer, Prediction)
+_OF_AN_ITEM = (Review, Assignment, Decision, OutboxEvent, Flag, SpotCheck, StagedAnswer, Prediction)
 _REFERRED = (Import, Run, Member, LabelClass)
 _OTHERS: list[Any] = [
     each.related_model
@@ -104,11 +104,11 @@ def finish_deletion(lease: Lease) -> None:
     if project.indexed_through:
         compact_index(lease)
     # Those that are about no item. Each half has an index of its own.
-    announcements = Announcement.objects.filter(project=project)
+    events = OutboxEvent.objects.filter(project=project)
     for is_unplaced in (True, False):
-        _delete_all(lease, announcements.filter(position__isnull=is_unplaced))
-    _delete_all(lease, Record.objects.filter(run__project=project))
-    _delete_all(lease, Contender.objects.filter(imported_in__project=project))
+        _delete_all(lease, events.filter(position__isnull=is_unplaced))
+    _delete_all(lease, ReviewerStats.objects.filter(run__project=project))
+    _delete_all(lease, ComparedModel.objects.filter(imported_in__project=project))
     for model in _OTHERS:
         _delete_all(lease, model.objects.filter(project=project))
 

@@ -21,7 +21,17 @@ from labels.actions.reviewing.settling import note, settle
 from labels.db import search_index
 from labels.errors import Conflict
 from labels.formats import quote
-from labels.models import Assignment, Change, Check, Item, Job, Member, Project, Review, Score
+from labels.models import (
+    Assignment,
+    AuditLogEntry,
+    Item,
+    Job,
+    Member,
+    Project,
+    Review,
+    Score,
+    SpotCheck,
+)
 from labels.queries.chunks import rows_in_chunks
 from labels.rules.reasons import Remark
 
@@ -49,7 +59,9 @@ def erase_items(project: Project, items: QuerySet[Item], by: Member | None) -> i
                 )
                 request_job(project.pk, Job.Kind.INDEX)
             refresh_flags(project.pk)
-            record(project, Change.Topic.ERASURES, f"Erased {', '.join(map(repr, names))}.", by)
+            record(
+                project, AuditLogEntry.Topic.ERASURES, f"Erased {', '.join(map(repr, names))}.", by
+            )
             for item_id, data in chunk:
                 delete_images(item_id, data)
             erasure_log.add(project, items=names)
@@ -80,7 +92,13 @@ def anonymize(member: Member, by: Member | None) -> str:
             admin_log.filter(content_type__model="user", object_id=user.pk).delete()
             axes.utils.reset(username=user.username)
             user.delete()
-        record(project, Change.Topic.ERASURES, "Made a member anonymous, as {member}.", by, member)
+        record(
+            project,
+            AuditLogEntry.Topic.ERASURES,
+            "Made a member anonymous, as {member}.",
+            by,
+            member,
+        )
         erasure_log.add(project, members=[member.name_digest])
     flush_old_pages()
     return member.name
@@ -98,7 +116,7 @@ def _erase(project: Project, item_ids: list[int], by: Member | None) -> None:
     cases = lock_cases(item_ids)
     note([case.item for case in cases], Remark.ERASURE, by, is_news=True)
     settle(Project.objects.get(pk=project.pk), cases, by=by)
-    Check.objects.filter(item__in=item_ids, is_right=None).update(is_current=False)
+    SpotCheck.objects.filter(item__in=item_ids, is_right=None).update(is_current=False)
     Score.objects.filter(run__in=project.runs.filter(is_dropped=False), item__in=item_ids).delete()
 
 

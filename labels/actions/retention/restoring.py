@@ -13,14 +13,14 @@ from django.db import transaction
 from django.db.models import Exists, Max, Min, OuterRef, Q
 from django.utils import timezone
 
-from labels.actions.delivery.outbox import announce_labels
+from labels.actions.delivery.outbox import add_label_events
 from labels.actions.jobs.dispatch import run_job
 from labels.actions.people.members import update_member
 from labels.actions.retention import erasure_log
 from labels.actions.retention.erasing import anonymize, erase_items
 from labels.actions.reviewing.resettling import CASES_PER_STEP
 from labels.db.bulk import update_all
-from labels.models import Announcement, Delivery, Item, Job, Member, Project, Restore
+from labels.models import Delivery, Item, Job, Member, OutboxEvent, Project, Restore
 from labels.queries.delivery.feed import last_position, restores_of
 from labels.rules.events import LABEL_TOPICS, Topic
 
@@ -85,7 +85,7 @@ def _read_note() -> dict[str, _Followers]:
 def _told_since(project: Project, position: int) -> Told:
     # After an earlier restore, the backup may be of a past that this database does not share.
     position = min([position, *restores_of(project).values_list("last_position", flat=True)])
-    newer = Announcement.objects.filter(project=project, topic__in=LABEL_TOPICS).filter(
+    newer = OutboxEvent.objects.filter(project=project, topic__in=LABEL_TOPICS).filter(
         Q(position__gt=position) | Q(position=None, batch__lte=project.published_batch)
     )
     slowest = project.webhooks.aggregate(cursor=Min("cursor"))["cursor"]
@@ -120,7 +120,7 @@ def _leap(project: Project) -> None:
     """By the clock, which alone knows how far the feed may have got since the backup."""
     now, last = timezone.now(), last_position(project)
     with transaction.atomic():
-        notice = Announcement.objects.create(project=project, topic=Topic.RESTORED, created_at=now)
+        notice = OutboxEvent.objects.create(project=project, topic=Topic.RESTORED, created_at=now)
         offset = restores_of(project).aggregate(most=Max("sequence_offset"))["most"] or 0
         Restore.objects.create(
             project=project,
@@ -142,11 +142,11 @@ def _correct_followers(project: Project, told: Told) -> None:
         heard = [outdated(item.external_id, item.final_label_id) for item in items]
         lost = {key for key in item_ids if any(told[key])} - {item.external_id for item in items}
         with transaction.atomic():
-            announce_labels(items, heard)
+            add_label_events(items, heard)
             update_all(items, ["announced"])
             # Their sequence is 0, so that an item which is imported again starts above it.
-            Announcement.objects.bulk_create(
-                Announcement(
+            OutboxEvent.objects.bulk_create(
+                OutboxEvent(
                     project=project,
                     topic=Topic.WITHDRAWN,
                     created_at=timezone.now(),

@@ -18,7 +18,7 @@ from labels.errors import Conflict, Invalid
 from labels.models import Assignment, Item, Member, Queue, Review, Role
 from labels.queries.access import require_role, require_unarchived, require_unsuspended
 from labels.queries.reviewing.blind import Task, task_of
-from labels.queries.reviewing.cases import Case
+from labels.queries.reviewing.cases import ItemContext
 from labels.queries.reviewing.policy import class_named
 from labels.queries.reviewing.second_look import second_look
 from labels.rules.enums import OPEN_VERDICTS, Choice, Source, State
@@ -106,7 +106,7 @@ def skip(assignment: Assignment, reason: str = "", *, asks_expert: bool = False)
         settle(member.project, [case], by=member if asks_expert else None)
 
 
-def refer(case: Case) -> None:
+def refer(case: ItemContext) -> None:
     """Put a locked item before the experts, and settle it next. A final label stands meanwhile."""
     if case.item.state in (State.OPEN, State.PROVISIONAL):
         slots = case.count + len(case.live_holds(timezone.now()))
@@ -147,14 +147,14 @@ def set_label(expert: Member, item: Item, label_name: str, note: str = "") -> No
             _rule(case, Review(item=case.item, member=expert, label=label, note=check_note(note)))
 
 
-def _lock(assignment: Assignment) -> tuple[Member, Case, Assignment]:
+def _lock(assignment: Assignment) -> tuple[Member, ItemContext, Assignment]:
     member = lock_member(assignment.member)
     (case,) = lock_cases([assignment.item_id])
     return member, case, next(each for each in case.assignments if each.pk == assignment.pk)
 
 
 def _answer_as_reviewer(
-    case: Case, answer: Review, assignment: Assignment, verdict: Choice | None
+    case: ItemContext, answer: Review, assignment: Assignment, verdict: Choice | None
 ) -> None:
     item, project = case.item, answer.member.project
     if assignment.state == Assignment.State.LAPSED:
@@ -173,7 +173,7 @@ def _answer_as_reviewer(
     settle(project, [case])
 
 
-def _require_open_to_expert(expert: Member, case: Case, assignment: Assignment) -> None:
+def _require_open_to_expert(expert: Member, case: ItemContext, assignment: Assignment) -> None:
     require_role(expert, Role.EXPERT)
     require_unsuspended(expert)
     # A flag that was withdrawn meanwhile is no reason to waste an expert's answer, but another
@@ -185,7 +185,7 @@ def _require_open_to_expert(expert: Member, case: Case, assignment: Assignment) 
         )
 
 
-def _rule(case: Case, answer: Review) -> None:
+def _rule(case: ItemContext, answer: Review) -> None:
     expert = answer.member
     require_role(expert, Role.EXPERT)
     require_unsuspended(expert)
@@ -196,7 +196,7 @@ def _rule(case: Case, answer: Review) -> None:
     close_check_by_expert(case.item)
 
 
-def _store(case: Case, answer: Review, kind: Review.Kind) -> None:
+def _store(case: ItemContext, answer: Review, kind: Review.Kind) -> None:
     if assignment := answer.assignment:
         assignment.state = Assignment.State.ANSWERED
         update_all([assignment], ["state", "slot"])

@@ -17,7 +17,7 @@ from labels.models import Assignment, Item, Member, Project, Queue, Role
 from labels.queries.access import require_role, require_unsuspended
 from labels.queries.reviewing import queues
 from labels.queries.reviewing.blind import Task, task_of
-from labels.queries.reviewing.cases import Case, load_cases, unstarted_case
+from labels.queries.reviewing.cases import ItemContext, load_cases, unstarted_case
 from labels.rules.reasons import Reason
 
 MAX_AHEAD = 5
@@ -61,7 +61,7 @@ def release_holds(member: Member, queue: Queue) -> None:
         settle(member.project, lock_cases(item_ids))
 
 
-def take_slot(case: Case, assignment: Assignment) -> None:
+def take_slot(case: ItemContext, assignment: Assignment) -> None:
     """Give the assignment the lowest slot that is neither held nor answered."""
     taken = case.assignments_in(Queue.REVIEW, Assignment.State.HELD, Assignment.State.ANSWERED)
     numbers = {each.slot for each in taken}
@@ -157,7 +157,7 @@ def _first_queued(member: Member, since: datetime | None) -> datetime | None:
     return times[0][0] if times else None
 
 
-def _hold_slot(member: Member, case: Case, now: datetime) -> Assignment:
+def _hold_slot(member: Member, case: ItemContext, now: datetime) -> Assignment:
     lapsed = case.assignments_in(Queue.REVIEW, Assignment.State.LAPSED)
     hold = next((each for each in lapsed if each.member_id == member.pk), None)
     if hold is None:

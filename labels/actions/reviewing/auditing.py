@@ -6,7 +6,7 @@ from datetime import datetime
 from labels.actions.locks import lock_project
 from labels.models import Project
 from labels.queries.reviewing.beliefs import Opinions
-from labels.queries.reviewing.cases import Case
+from labels.queries.reviewing.cases import ItemContext
 from labels.queries.reviewing.policy import open_gate
 from labels.rules.enums import State
 from labels.rules.flows import Outcome
@@ -15,7 +15,7 @@ from labels.rules.gate import Audit
 from labels.rules.reasons import AUDIT_ROUTES, Reason
 
 
-def completed_audit(case: Case, outcome: Outcome) -> Audit | None:
+def completed_audit(case: ItemContext, outcome: Outcome) -> Audit | None:
     """Call this before the item moves on to the outcome."""
     item = case.item
     in_progress = item.state == State.OPEN or item.reason == Reason.NO_REVIEWER

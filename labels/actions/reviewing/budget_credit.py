@@ -2,19 +2,19 @@
 
 from django.db.models import F
 
-from labels.models import Project, Purse
+from labels.models import BudgetCredit, Project
 
 
 def pay_for_review(project: Project, doubt: float) -> bool:
-    purse = Purse.objects.filter(project=project, credit__gt=0, level__lte=doubt)
-    return bool(purse.update(credit=F("credit") - 1))
+    credit_row = BudgetCredit.objects.filter(project=project, credit__gt=0, level__lte=doubt)
+    return bool(credit_row.update(credit=F("credit") - 1))
 
 
 def pay_for_gold(project: Project) -> bool:
-    purse = Purse.objects.filter(project=project, credit__gt=0)
-    return bool(purse.update(credit=F("credit") - 1, spent_on_gold=F("spent_on_gold") + 1))
+    credit_row = BudgetCredit.objects.filter(project=project, credit__gt=0)
+    return bool(credit_row.update(credit=F("credit") - 1, spent_on_gold=F("spent_on_gold") + 1))
 
 
 def withdraw_credit(project_id: int) -> None:
     """Once this has committed, so has every request that took any of the credit."""
-    Purse.objects.filter(project=project_id).update(credit=0)
+    BudgetCredit.objects.filter(project=project_id).update(credit=0)

@@ -15,7 +15,7 @@ from labels.errors import Conflict
 from labels.models import Item, Member, Role
 from labels.queries.access import require_role, require_unsuspended
 from labels.queries.reviewing import queues
-from labels.queries.reviewing.cases import Case
+from labels.queries.reviewing.cases import ItemContext
 from labels.rules.enums import GOLD_SOURCES
 from labels.rules.reasons import Remark
 
@@ -34,7 +34,7 @@ def set_gold(expert: Member, item: Item, is_gold: bool) -> None:
         refresh_flags(expert.project_id)
 
 
-def mark_gold(cases: list[Case], is_gold: bool, by: Member | None = None) -> None:
+def mark_gold(cases: list[ItemContext], is_gold: bool, by: Member | None = None) -> None:
     changed = [case.item for case in cases if case.item.is_gold != is_gold]
     for item in changed:
         item.is_gold = is_gold

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from labels.models import Project
 from labels.queries.reviewing.beliefs import Opinion, Opinions
-from labels.queries.reviewing.cases import Case
+from labels.queries.reviewing.cases import ItemContext
 from labels.queries.reviewing.policy import policy_of
 from labels.rules.enums import Source, State, Verdict
 from labels.rules.flows import Facts, Outcome, decide
@@ -15,19 +15,19 @@ from labels.rules.reasons import Reason, Route, stored_reason
 
 
 class Outcomes:
-    def __init__(self, project: Project, cases: Sequence[Case], now: datetime) -> None:
+    def __init__(self, project: Project, cases: Sequence[ItemContext], now: datetime) -> None:
         self._project, self._now = project, now
         self.policy = policy_of(project)
         self._moving = {case.item.pk for case in cases if not _stays(case)}
         self._opinions = self._opinions_on([case for case in cases if case.item.pk in self._moving])
 
-    def of(self, case: Case) -> Outcome:
+    def of(self, case: ItemContext) -> Outcome:
         outcome = self._by_the_rules(case)
         if case.item.is_erased and outcome.state not in (State.FINAL, State.EXCLUDED):
             return Outcome(Reason.ERASED, case.count)
         return outcome
 
-    def _by_the_rules(self, case: Case) -> Outcome:
+    def _by_the_rules(self, case: ItemContext) -> Outcome:
         item = case.item
         if item.pk not in self._moving:
             return case.ruling or self._as_it_stands(case)
@@ -38,7 +38,7 @@ class Outcomes:
             return decide_panel(self._panel(case), is_closed=is_closed)
         return decide(self.policy, self._facts(case))
 
-    def with_nobody_left(self, case: Case, outcome: Outcome) -> Outcome | None:
+    def with_nobody_left(self, case: ItemContext, outcome: Outcome) -> Outcome | None:
         """What the item comes to without its open review. None if the flow cannot do without."""
         if outcome.reason is Reason.FURTHER:
             return decide(self.policy, replace(self._facts(case), closing=Reason.EXHAUSTED))
@@ -46,7 +46,7 @@ class Outcomes:
             return decide_panel(self._panel(case), is_closed=True)
         return None if outcome.state is State.OPEN else outcome
 
-    def _as_it_stands(self, case: Case) -> Outcome:
+    def _as_it_stands(self, case: ItemContext) -> Outcome:
         item, slots = case.item, case.count
         if item.reason == Reason.REQUESTED:
             # Whoever is reading the item may still answer, but nobody else gets it.
@@ -56,7 +56,7 @@ class Outcomes:
         reason = stored_reason(item.reason)
         return Outcome(reason, slots, item.label_id, source, doubt=item.doubt, verdict=verdict)
 
-    def _opinions_on(self, cases: Sequence[Case]) -> dict[int, Opinion]:
+    def _opinions_on(self, cases: Sequence[ItemContext]) -> dict[int, Opinion]:
         """The stored numbers are read only for the items whose next step depends on them."""
         rules, is_open = self.policy.rules, self.policy.gate is not None
         judged = [
@@ -70,7 +70,7 @@ class Outcomes:
         given = {case.item.pk: case.item.given_id for case in judged}
         return Opinions(run).on(votes, given)
 
-    def _facts(self, case: Case) -> Facts:
+    def _facts(self, case: ItemContext) -> Facts:
         item = case.item
         opinion = self._opinions.get(item.pk, Opinion())
         is_tied = item.reason == Reason.TIE and not case.has_changed
@@ -87,14 +87,14 @@ class Outcomes:
             closing=Reason.EXHAUSTED if is_tied else case.closing,
         )
 
-    def _panel(self, case: Case) -> Panel:
+    def _panel(self, case: ItemContext) -> Panel:
         given, proposed = case.item.given_id, case.item.proposed_id
         assert given is not None
         assert proposed is not None
         return Panel(given, proposed, self._project.panel_size, case.ballots, len(case.answers))
 
 
-def _stays(case: Case) -> bool:
+def _stays(case: ItemContext) -> bool:
     """Whether the item is beyond the flow, or the flow has had its last word on these reviews."""
     item = case.item
     if case.ruling or item.source == Source.EXPERT or item.reason == Reason.REQUESTED:

@@ -13,13 +13,13 @@ from labels.db.bulk import update_all
 from labels.models import Item, Project
 from labels.queries.reports.verification import Suspect, panel_items, suspects_of
 from labels.queries.reviewing.assessment import class_names
-from labels.queries.reviewing.cases import Case, Proposal
+from labels.queries.reviewing.cases import ItemContext, Proposal
 from labels.rules.enums import Source
 from labels.rules.reasons import Reason, Remark, Route
 from labels.rules.sampling import sample_key
 
 
-def convene(lease: Lease) -> None:
+def select_for_panel(lease: Lease) -> None:
     """An item that has a vote stays with the panel, and uses up its place under the cap."""
     project = Project.objects.get(pk=lease.project_id)
     if not project.rules.has_panel:
@@ -54,7 +54,7 @@ def convene(lease: Lease) -> None:
             settle(current_project, ordered)
 
 
-def _seat(project: Project, suspects: list[tuple[Case, Suspect]], sampled: set[int]) -> None:
+def _seat(project: Project, suspects: list[tuple[ItemContext, Suspect]], sampled: set[int]) -> None:
     names, now = class_names(project), timezone.now()
     items: list[Item] = []
     for rank, (case, suspect) in enumerate(suspects):

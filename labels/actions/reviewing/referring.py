@@ -15,7 +15,7 @@ from labels.actions.reviewing.settling import note, settle
 from labels.errors import Invalid
 from labels.models import Item, Member, Project, Role
 from labels.queries.access import require_role, require_unarchived
-from labels.queries.reviewing.cases import Case
+from labels.queries.reviewing.cases import ItemContext
 from labels.rules.enums import SETTLED_SOURCES, State
 from labels.rules.reasons import Reason, Remark, Route
 
@@ -25,7 +25,7 @@ MOST_AT_ONCE = 10_000
 def send_to_experts(lead: Member, items: QuerySet[Item]) -> int:
     """Returns how many were not with the experts already."""
 
-    def send(case: Case) -> bool:
+    def send(case: ItemContext) -> bool:
         if case.item.escalated_at:
             return False
         refer(case)
@@ -37,7 +37,7 @@ def send_to_experts(lead: Member, items: QuerySet[Item]) -> int:
 def ask_for_another_review(lead: Member, items: QuerySet[Item]) -> int:
     """Returns how many get one: not those that wait for a review, or that none can change."""
 
-    def ask(case: Case) -> bool:
+    def ask(case: ItemContext) -> bool:
         item = case.item
         is_beyond_reviews = item.is_gold or item.source in SETTLED_SOURCES
         is_beyond_reviews |= item.route == Route.PANEL or item.reason == Reason.REQUESTED
@@ -49,7 +49,9 @@ def ask_for_another_review(lead: Member, items: QuerySet[Item]) -> int:
     return _each(lead, items, Remark.SENT_BACK, ask)
 
 
-def _each(lead: Member, items: QuerySet[Item], remark: Remark, act: Callable[[Case], bool]) -> int:
+def _each(
+    lead: Member, items: QuerySet[Item], remark: Remark, act: Callable[[ItemContext], bool]
+) -> int:
     """In short transactions. If it is interrupted, sending the same set again finishes it."""
     require_role(lead, Role.LEAD)
     require_unarchived(lead.project)

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from django.utils import timezone
 
-from labels.actions.delivery.outbox import announce_labels
+from labels.actions.delivery.outbox import add_label_events
 from labels.actions.reviewing.auditing import completed_audit, record_audits
 from labels.actions.reviewing.budget_credit import pay_for_review
 from labels.actions.reviewing.outcomes import Outcomes
@@ -14,7 +14,7 @@ from labels.actions.reviewing.slots import fit_slots
 from labels.actions.reviewing.tallying import retally
 from labels.db.bulk import insert_all, update_all
 from labels.models import Decision, Import, Item, Member, Project
-from labels.queries.reviewing.cases import Case
+from labels.queries.reviewing.cases import ItemContext
 from labels.queries.reviewing.queues import with_no_reviewer_left
 from labels.rules.enums import Source, State
 from labels.rules.flows import Outcome
@@ -30,7 +30,7 @@ _SETTLED_FIELDS = (
 
 def settle(
     project: Project,
-    cases: Sequence[Case],
+    cases: Sequence[ItemContext],
     *,
     by: Member | None = None,
     imported_in: Import | None = None,
@@ -80,7 +80,7 @@ def settle(
         decision.run_id = None if decision.score is None else project.run_id
 
     update_all(lapsed, ["state"])
-    announce_labels(items, final_labels)
+    add_label_events(items, final_labels)
     update_all(items, _SETTLED_FIELDS)
     insert_all(decisions)
     retally(project.pk, cases)
@@ -120,7 +120,7 @@ def rename_labels(items: Sequence[Item], label_id: int, by: Member | None, text:
         item.label_id = step.label_id = label_id
         step.changes_label = True
     insert_all(steps)
-    announce_labels(items, final_labels)
+    add_label_events(items, final_labels)
 
 
 def _remark_on(item: Item, remark: Remark, by: Member | None, text: str) -> Decision:
@@ -140,7 +140,7 @@ def _remark_on(item: Item, remark: Remark, by: Member | None, text: str) -> Deci
     )
 
 
-def _take_in(case: Case) -> None:
+def _take_in(case: ItemContext) -> None:
     """Put on the item what its action has reported, for the rules to read."""
     item = case.item
     item.is_referred |= case.wants_expert
@@ -155,7 +155,7 @@ def _take_in(case: Case) -> None:
         item.route = Route.AUDIT
 
 
-def _decide(project: Project, rules: Outcomes, case: Case) -> Outcome:
+def _decide(project: Project, rules: Outcomes, case: ItemContext) -> Outcome:
     item, outcome = case.item, rules.of(case)
     if item.reason == Reason.PANEL_CLOSED and outcome.reason in (Reason.WITH_PANEL, Reason.VERDICT):
         item.is_referred = False
@@ -166,14 +166,14 @@ def _decide(project: Project, rules: Outcomes, case: Case) -> Outcome:
     return outcome
 
 
-def _expert_steps_in(case: Case, wanted: Outcome, instead: Outcome) -> bool:
+def _expert_steps_in(case: ItemContext, wanted: Outcome, instead: Outcome) -> bool:
     """Whether a review that nobody is left to give passes to an expert."""
     if wanted.reason is Reason.WITH_PANEL:
         return instead.verdict is None
     return wanted.reason is not Reason.FURTHER and case.item.least_reviews > case.count
 
 
-def _end_requests(case: Case) -> None:
+def _end_requests(case: ItemContext) -> None:
     """A lead's wish for an expert or for another review lasts until it is met."""
     item = case.item
     if case.is_ruled or item.is_erased:
@@ -185,7 +185,7 @@ def _end_requests(case: Case) -> None:
 
 
 def _move(
-    case: Case, outcome: Outcome, is_stranded: bool, is_reviewed: bool, now: datetime
+    case: ItemContext, outcome: Outcome, is_stranded: bool, is_reviewed: bool, now: datetime
 ) -> list[Decision]:
     item = case.item
     is_routed = outcome.route not in (None, item.route)

@@ -3,10 +3,10 @@
 from datetime import datetime
 
 from labels.models import Assignment, Queue
-from labels.queries.reviewing.cases import Case
+from labels.queries.reviewing.cases import ItemContext
 
 
-def fit_slots(case: Case, slots: int, now: datetime) -> list[Assignment]:
+def fit_slots(case: ItemContext, slots: int, now: datetime) -> list[Assignment]:
     """Returns the holds that the item can no longer honour."""
     item, count = case.item, case.count
     kept = case.live_holds(now)[: slots - count]
@@ -33,7 +33,7 @@ def fit_slots(case: Case, slots: int, now: datetime) -> list[Assignment]:
     return lapsed
 
 
-def _has_reviewed_since(case: Case, hold: Assignment) -> bool:
+def _has_reviewed_since(case: ItemContext, hold: Assignment) -> bool:
     """Such an expert must give way to one who has not seen the item."""
     return any(
         each.member_id == hold.member_id and each.created_at >= hold.handed_at

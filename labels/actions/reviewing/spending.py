@@ -1,4 +1,4 @@
-"""Planning the adaptive flow's next wave.
+"""Planning the adaptive flow's next round.
 
 Only this job commits budget, and only one process holds it. It takes back the requests' credit
 before it counts what is spent, and gives new credit last, so the count cannot be outrun.
@@ -19,7 +19,7 @@ from labels.actions.reviewing.budget_credit import withdraw_credit
 from labels.actions.reviewing.flagging import refresh_flags
 from labels.actions.reviewing.resettling import CASES_PER_STEP
 from labels.actions.reviewing.settling import settle
-from labels.models import Job, Project, Purse
+from labels.models import BudgetCredit, Job, Project
 from labels.models.jobs import PENDING
 from labels.queries.reviewing import budget
 from labels.queries.reviewing.changes import (
@@ -28,11 +28,11 @@ from labels.queries.reviewing.changes import (
     reviews_since_last_run,
 )
 from labels.queries.reviewing.queues import gold_items
-from labels.rules.budget import Ledger, Wave, plan_wave
+from labels.rules.budget import AllocationRound, Ledger, plan_round
 from labels.rules.reasons import Reason
 
 AFTER_A_RUN = "run"
-# The next wave is planned when no more than this part of the last one is left.
+# The next round is planned when no more than this part of the last one is left.
 LOW_WATER = 1 / 8
 MOST_TRIES = 20
 
@@ -43,17 +43,17 @@ def spend(lease: Lease) -> None:
         return
     started, seen = timezone.now(), last_visible_change(project)
     with lease.step():
-        Purse.objects.get_or_create(project=project)
+        BudgetCredit.objects.get_or_create(project=project)
     ledger = budget.ledger_of(project)
     if ledger.spare < 0:
         _take_back(lease, project, -ledger.spare)
-    is_busy = budget.reviews_in_reach(project) > LOW_WATER * ledger.wave_size
+    is_busy = budget.reviews_in_reach(project) > LOW_WATER * ledger.round_size
     is_after_a_run = lease.cause == AFTER_A_RUN
     is_busy |= _has_a_sound_run_coming(project, is_after_a_run)
     if is_busy or (not is_after_a_run and _waits_for_a_run(project, ledger)):
         seen = 0
     else:
-        # In a small team, a whole wave can turn out to have nobody left to review it.
+        # In a small team, a whole round can turn out to have nobody left to review it.
         for _ in range(MOST_TRIES):
             if not _plan(lease, project) or budget.granted_items(project).exists():
                 break
@@ -62,7 +62,9 @@ def spend(lease: Lease) -> None:
     now = timezone.now()
     with lease.step():
         rests_until = now + REST_FACTOR * (now - started)
-        Purse.objects.filter(project=project).update(planned_through=seen, rests_until=rests_until)
+        BudgetCredit.objects.filter(project=project).update(
+            planned_through=seen, rests_until=rests_until
+        )
 
 
 def _has_a_sound_run_coming(project: Project, is_after_a_run: bool) -> bool:
@@ -74,14 +76,14 @@ def _has_a_sound_run_coming(project: Project, is_after_a_run: bool) -> bool:
 
 
 def _waits_for_a_run(project: Project, ledger: Ledger) -> bool:
-    """Asks for one if need be. Every run ends by planning a wave, however it went."""
+    """Asks for one if need be. Every run ends by planning a round, however it went."""
     if ledger.is_gathering or (project.run and not project.schedule.enabled):
         return False
     if not ledger.outdates_run(reviews_since_last_run(project)):
         return False
     retraining = project.jobs.filter(kind=Job.Kind.RETRAIN)
     if not retraining.filter(PENDING).exists():
-        request_job(project.pk, Job.Kind.RETRAIN, "next wave")
+        request_job(project.pk, Job.Kind.RETRAIN, "next round")
     return True
 
 
@@ -91,26 +93,26 @@ def _plan(lease: Lease, project: Project) -> bool:
         return False
     with lease.step():
         withdraw_credit(project.pk)
-    ledger, wave = budget.ledger_of(project), Wave()
+    ledger, allocation = budget.ledger_of(project), AllocationRound()
     if not ledger.is_gathering:
         prospects = list(budget.prospects_of(project, ledger))
-        wave = plan_wave(ledger, (each.candidate for each in prospects))
+        allocation = plan_round(ledger, (each.candidate for each in prospects))
         outdated = {each.candidate.key for each in prospects if each.is_outdated}
-        _settle(lease, outdated.difference(wave.further, wave.closing))
-        _settle(lease, wave.closing, closing=Reason.BUDGET_SPENT)
-        if wave.closing:
+        _settle(lease, outdated.difference(allocation.further, allocation.closing))
+        _settle(lease, allocation.closing, closing=Reason.BUDGET_SPENT)
+        if allocation.closing:
             refresh_flags(project.pk)
-    if ledger.has_backlog and not wave.further and gold_items(project).exists():
+    if ledger.has_backlog and not allocation.further and gold_items(project).exists():
         for_gold = math.ceil(project.gold_share * max(ledger.items, 100))
-        wave = replace(wave, credit=max(min(ledger.spare, for_gold), 0))
+        allocation = replace(allocation, credit=max(min(ledger.spare, for_gold), 0))
 
-    # Credit comes first, or the wave's quickest reviews would find none.
+    # Credit comes first, or the round's quickest reviews would find none.
     with lease.step():
-        level = wave.level if wave.further else None
-        unchanged = Purse.objects.filter(project=project, project__budget=project.budget)
-        unchanged.update(credit=wave.credit, level=level)
-    _settle(lease, wave.further, grant=True)
-    return bool(wave.further)
+        level = allocation.level if allocation.further else None
+        unchanged = BudgetCredit.objects.filter(project=project, project__budget=project.budget)
+        unchanged.update(credit=allocation.credit, level=level)
+    _settle(lease, allocation.further, grant=True)
+    return bool(allocation.further)
 
 
 def _take_back(lease: Lease, project: Project, count: int) -> None:

@@ -13,7 +13,7 @@ from django.utils import timezone
 from labels.actions.jobs.leases import Lease
 from labels.actions.reviewing.resettling import CASES_PER_STEP
 from labels.db.bulk import insert_all, update_all
-from labels.models import Check, Decision, Item, Project, Score
+from labels.models import Decision, Item, Project, Score, SpotCheck
 from labels.queries.access import items_of
 from labels.queries.chunks import rows_in_chunks
 from labels.rules.enums import SETTLED_SOURCES, State
@@ -33,7 +33,7 @@ def draw_checks(lease: Lease) -> None:
     project = Project.objects.get(pk=lease.project_id)
     sample = {(each.item_id, each.class_id): each for each in _sample_of(project)}
     dropped, answered = [], []
-    for check in Check.objects.filter(project=project, is_current=True):
+    for check in SpotCheck.objects.filter(project=project, is_current=True):
         label = sample.pop((check.item_id, check.label_id), None)
         if label is None:
             check.is_current = False
@@ -43,7 +43,7 @@ def draw_checks(lease: Lease) -> None:
             answered.append(check)
     now = timezone.now()
     drawn = [
-        Check(
+        SpotCheck(
             project=project,
             item_id=each.item_id,
             label_id=each.class_id,

@@ -8,7 +8,7 @@ from django.db import transaction
 from labels.db.bulk import delete_rows, insert_rows
 from labels.formats import encode_json
 from labels.models import Tally
-from labels.queries.reviewing.cases import Case
+from labels.queries.reviewing.cases import ItemContext
 from labels.queries.reviewing.tallies import summed
 
 # Fewer rows than this are read as fast as one.
@@ -16,7 +16,7 @@ FEWEST_TO_MERGE = 100
 MOST_AT_ONCE = 5000
 
 
-def retally(project_id: int, cases: Iterable[Case]) -> None:
+def retally(project_id: int, cases: Iterable[ItemContext]) -> None:
     """Count locked cases as they are now, in place of as they were when last counted."""
     counts: Counter[str] = Counter()
     for case in cases:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from labels.formats.faults import BadFile, listing, quote
 from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS, MAX_ROW_CHARACTERS
 from labels.formats.options import FileOptions
-from labels.formats.source import Source
+from labels.formats.source import FileSource
 from labels.formats.tables.table import Block, Table
 from labels.rules.enums import FieldKind, name_key
 
@@ -29,9 +29,9 @@ _NEEDS_IDS = (
 class ArrayTable(Table):
     def __init__(
         self,
-        source: Source,
+        source: FileSource,
         options: FileOptions,
-        files: Sequence[Source],
+        files: Sequence[FileSource],
         classes: Sequence[str],
         ids: Table | None,
     ) -> None:
@@ -124,7 +124,7 @@ def _numbers_by_size(name: str) -> str:
     return name.zfill(20) if name.isdecimal() else name
 
 
-def _load(file: Source) -> NDArray[Any]:
+def _load(file: FileSource) -> NDArray[Any]:
     """Mapped, not read, so that its size costs no memory."""
     with file.on_disk() as stream:
         try:

@@ -14,7 +14,7 @@ from labels.formats.faults import BadFile
 from labels.formats.filetypes import formulas
 from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS, MAX_ROW_CHARACTERS
 from labels.formats.options import FileOptions
-from labels.formats.source import Source
+from labels.formats.source import FileSource
 from labels.formats.tables.csv_layout import Layout, find_layout
 from labels.formats.tables.grid_table import GridTable
 from labels.formats.tables.table import Block
@@ -29,7 +29,7 @@ csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW_CHARACTERS))
 
 
 class CsvTable(GridTable, TextTable):
-    def __init__(self, source: Source, options: FileOptions) -> None:
+    def __init__(self, source: FileSource, options: FileOptions) -> None:
         super().__init__(source, options)
         self._layout = layout = self._find_layout()
         self._characters_read = 0

@@ -12,14 +12,14 @@ from labels.formats.filetypes.json_format import JsonListTable
 from labels.formats.filetypes.json_table import BadValue, JsonTable, decode_at
 from labels.formats.limits import BLOCK_ROWS, MAX_NESTING
 from labels.formats.options import FileOptions
-from labels.formats.source import Source
+from labels.formats.source import FileSource
 from labels.formats.tables.record_table import Entry, Record
 from labels.formats.values import decode_literals
 
 _ONE_A_LINE = 'Each line must be one whole object, such as {"id": "1", "text": "…"}.'
 
 
-def read(source: Source, options: FileOptions) -> JsonTable:
+def read(source: FileSource, options: FileOptions) -> JsonTable:
     """People mix up the two endings, and the first characters say which form it is."""
     table = JsonlTable(source, options)
     start = next(table.stretches(), "").lstrip()

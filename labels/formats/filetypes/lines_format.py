@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 from labels.formats.filetypes.csv_format import CsvTable
 from labels.formats.options import FileOptions
 from labels.formats.schema.leaks import TEXT_NAMES
-from labels.formats.source import Source
+from labels.formats.source import FileSource
 from labels.formats.tables.csv_layout import SAMPLE_ROWS, SEPARATORS
 from labels.formats.tables.record_table import Entry, RecordTable
 from labels.formats.tables.table import Table
@@ -23,7 +23,7 @@ _MOST_TITLES = 10
 _PROSE = re.compile(r"^[ \d]|[!?。！？]|\w{4}\.$|(?:\S+ ){4}|.{40}|[\u3040-\u9fff]{7}")
 
 
-def read(source: Source, options: FileOptions) -> Table:
+def read(source: FileSource, options: FileOptions) -> Table:
     table = LinesTable(source, options)
     head = [line[:10_000] for line in islice(filter(str.strip, table.lines()), SAMPLE_ROWS)]
     named = {options.id_column, options.label_column, options.reviewers} - {None, "", "text"}

@@ -19,7 +19,7 @@ from labels.formats.filetypes.json_table import BadValue, decode_at
 from labels.formats.images.pictures import NotAPicture, OtherBytes, as_data_uri
 from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS, MAX_ROW_CHARACTERS
 from labels.formats.options import FileOptions
-from labels.formats.source import Source
+from labels.formats.source import FileSource
 from labels.formats.tables.table import Block, Table
 from labels.formats.tables.text_table import ROW_TOO_LONG
 from labels.formats.values import Numeral
@@ -31,7 +31,7 @@ _PANDAS_INDEX = "__index_level_0__"
 class ParquetTable(Table):
     typed = True
 
-    def __init__(self, source: Source, options: FileOptions) -> None:
+    def __init__(self, source: FileSource, options: FileOptions) -> None:
         super().__init__(source, options)
         with self._open() as file:
             names = file.schema_arrow.names

@@ -16,7 +16,7 @@ from labels.formats.filetypes.xlsx_layout import Rows, SheetLayout
 from labels.formats.filetypes.xlsx_parts import check_parts
 from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS, MAX_SHEET_ROWS
 from labels.formats.options import FileOptions
-from labels.formats.source import Source
+from labels.formats.source import FileSource
 from labels.formats.tables.csv_layout import SAMPLE_ROWS, Header, TextRow, find_header
 from labels.formats.tables.grid_table import GridTable
 from labels.formats.tables.spool import Spool
@@ -36,7 +36,7 @@ warnings.filterwarnings("ignore", module="openpyxl")
 
 
 class XlsxTable(GridTable):
-    def __init__(self, source: Source, options: FileOptions) -> None:
+    def __init__(self, source: FileSource, options: FileOptions) -> None:
         super().__init__(source, options)
         self.decimal_marks = ".,"
         self._archive = source.as_zip()

@@ -11,7 +11,7 @@ from labels.formats.faults import BadFile, listing, quote
 from labels.formats.images.pictures import TOO_LARGE, NotAPicture, as_data_uri
 from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS, MAX_IMAGE_BYTES
 from labels.formats.options import FileOptions
-from labels.formats.source import Source
+from labels.formats.source import FileSource
 from labels.formats.tables.table import Block, Table
 from labels.rules.enums import FieldKind, name_key
 
@@ -25,7 +25,7 @@ _SPLITS = ("train", "training", "test", "testing", "val", "valid", "validation",
 class Images:
     """The images by path, and the ways in which a table may name each."""
 
-    def __init__(self, files: Mapping[str, Source]) -> None:
+    def __init__(self, files: Mapping[str, FileSource]) -> None:
         self.files = files
         self._paths: dict[str, str | None] = {}
         self._uploads: dict[str, str | None] = {}
@@ -75,7 +75,7 @@ class Images:
 class ImageTable(Table):
     def __init__(
         self,
-        source: Source,
+        source: FileSource,
         options: FileOptions,
         images: Images,
         classes: Sequence[str],

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from labels.formats.peers.export import Answer, PeerExport, Task, Tool
+from labels.formats.peers.export import PeerAnswer, PeerExport, PeerTask, Tool
 from labels.formats.tables.record_table import Record
 from labels.formats.tables.table import Table
 from labels.formats.values import display
@@ -51,7 +51,7 @@ def _are_responses(cell: object) -> bool:
     return cell in (None, {}, []) or bool(_RESPONSE_KEY.search(display(cell)))
 
 
-def _tasks(table: Table, form: _Form) -> Iterator[Task]:
+def _tasks(table: Table, form: _Form) -> Iterator[PeerTask]:
     has_own_ids = None
     for row, cells, size in table.rows():
         record: Record = dict.fromkeys(table.names.values())
@@ -65,7 +65,7 @@ def _tasks(table: Table, form: _Form) -> Iterator[Task]:
         if has_own_ids is None:
             has_own_ids = bool(key) and not _UUID.fullmatch(key)
         data = {"id": key} | data if has_own_ids else data
-        yield Task(row, key, data, _answers(responses), size, _metadata(record.get("metadata")))
+        yield PeerTask(row, key, data, _answers(responses), size, _metadata(record.get("metadata")))
 
 
 def _nested(record: Record) -> tuple[Record, list[_Response]]:
@@ -127,9 +127,9 @@ def _metadata(cell: object) -> Record:
     return {} if cell in (None, "{}") else {"metadata": cell}
 
 
-def _answers(responses: list[_Response]) -> list[Answer]:
+def _answers(responses: list[_Response]) -> list[PeerAnswer]:
     by_user: dict[str | None, Record] = {}
     for question, user, value, status in responses:
         if status in (None, "submitted"):
             by_user.setdefault(display(user) or None, {})[question] = value
-    return [Answer(user, "", values) for user, values in by_user.items()]
+    return [PeerAnswer(user, "", values) for user, values in by_user.items()]

@@ -9,7 +9,7 @@ from email.utils import parsedate_to_datetime
 from labels.formats.faults import listing
 from labels.formats.filetypes.json_table import JsonTable
 from labels.formats.peers import judgments
-from labels.formats.peers.export import Answer, PeerExport, Task, Tool, chosen_in
+from labels.formats.peers.export import PeerAnswer, PeerExport, PeerTask, Tool, chosen_in
 from labels.formats.peers.judgments import Layout
 from labels.formats.peers.survey import Survey
 from labels.formats.schema.numbers import is_gap_word
@@ -53,7 +53,7 @@ def _mturk(table: Table, classes: Sequence[str]) -> Layout:
     person_key, answers = judgments.reviewer_key(table, "workerid"), _starting(table, "answer.")
     class_keys = set(map(name_key, classes))
 
-    def answer_in(cells: Record) -> Answer:
+    def answer_in(cells: Record) -> PeerAnswer:
         given = {table.names[key]: cells[key] for key in answers if cells.get(key, "") != ""}
         at, status = _text(cells, "submittime"), _text(cells, "assignmentstatus")
         with suppress(ValueError):
@@ -63,7 +63,7 @@ def _mturk(table: Table, classes: Sequence[str]) -> Layout:
         values = {
             name: chosen_in(each, "|", class_keys) for name, each in _form_values(given).items()
         }
-        return Answer(_text(cells, person_key), at, values, is_rejected=is_rejected)
+        return PeerAnswer(_text(cells, person_key), at, values, is_rejected=is_rejected)
 
     fields = _starting(table, "input.")
     return Layout(Tool("MTurk"), "hitid", fields, answer_in, table.options.label_column)
@@ -104,13 +104,13 @@ def _toloka(table: Table, classes: Sequence[str]) -> Layout:
     answers = _starting(table, "output:")
     _note_known_answers(table, [*_starting(table, "golden:"), *_starting(table, "hint:")])
 
-    def answer_in(cells: Record) -> Answer:
+    def answer_in(cells: Record) -> PeerAnswer:
         given = {table.names[key]: cells[key] for key in answers if cells.get(key, "") != ""}
         at = _text(cells, "assignment:submitted") or _text(cells, "assignment:started")
         is_refused = _text(cells, "assignment:status").lower() in _NOT_ACCEPTED
         # A requester rejects by writing a minus into the file.
         is_rejected = is_refused or _text(cells, "accept:verdict") == "-"
-        return Answer(_text(cells, person_key), at, given, is_rejected=is_rejected)
+        return PeerAnswer(_text(cells, person_key), at, given, is_rejected=is_rejected)
 
     task_key, fields = table.find("assignment:task_id"), _starting(table, "input:")
     return Layout(Tool("Toloka"), task_key, fields, answer_in, table.options.label_column)
@@ -124,25 +124,25 @@ def _appen(table: Table, classes: Sequence[str]) -> Layout:
     questions = [key for key in survey.keys if f"{key}_gold" in gold]
     class_keys = set(map(name_key, classes))
 
-    def answer_with(cells: Record, given: Record) -> Answer:
+    def answer_with(cells: Record, given: Record) -> PeerAnswer:
         at = _text(cells, "_created_at")
         with suppress(ValueError):
             at = datetime.strptime(at, "%m/%d/%Y %H:%M:%S").replace(tzinfo=UTC).isoformat()
         is_rejected = _text(cells, "_tainted").lower() == "true"
         values = {name: chosen_in(each, "\n", class_keys) for name, each in given.items()}
-        return Answer(_text(cells, person_key), at, values, is_rejected=is_rejected)
+        return PeerAnswer(_text(cells, person_key), at, values, is_rejected=is_rejected)
 
     return judgments.unmarked_layout(
         table, _APPEN, "_unit_id", survey, classes, questions, answer_with
     )
 
 
-def _appen_units(table: JsonTable) -> Iterator[Task]:
+def _appen_units(table: JsonTable) -> Iterator[PeerTask]:
     for row, unit, size in table.objects():
         try:
             data = {name: cell for name, cell in unit["data"].items() if not _is_appens(name)}
             answers = [
-                Answer(
+                PeerAnswer(
                     display(each["worker_id"]),
                     display(each.get("created_at")),
                     dict(each["data"]),
@@ -153,7 +153,7 @@ def _appen_units(table: JsonTable) -> Iterator[Task]:
         except AttributeError, KeyError, TypeError, ValueError:
             table.faults.add(row, "not a unit as Appen exports it, with data and judgments.")
             continue
-        yield Task(row, display(unit.get("id")), data, answers, size)
+        yield PeerTask(row, display(unit.get("id")), data, answers, size)
 
 
 def _is_appens(name: str) -> bool:

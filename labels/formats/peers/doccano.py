@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 
 from labels.formats.faults import naming
-from labels.formats.peers.export import Answer, PeerExport, Task, Tool, chosen_in
+from labels.formats.peers.export import PeerAnswer, PeerExport, PeerTask, Tool, chosen_in
 from labels.formats.schema.reviews import REVIEWER_COLUMNS
 from labels.formats.tables.table import Table
 from labels.formats.values import display
@@ -50,7 +50,7 @@ def _has_its_marks(table: Table) -> bool:
     )
 
 
-def _tasks(tables: Sequence[Table], class_keys: set[str]) -> Iterator[Task]:
+def _tasks(tables: Sequence[Table], class_keys: set[str]) -> Iterator[PeerTask]:
     for table in tables:
         person = _person(table)
         with naming(table.source.name):
@@ -61,6 +61,8 @@ def _tasks(tables: Sequence[Table], class_keys: set[str]) -> Iterator[Task]:
                 if isinstance(label, list):
                     # Where members share their answers, a label comes once for each who gave it.
                     label = list({display(each): each for each in label}.values())
-                answers = [] if label in (None, "", []) else [Answer(person, "", {"label": label})]
-                yield Task(row, display(cells.get("id", row)), data, answers, size)
+                answers = (
+                    [] if label in (None, "", []) else [PeerAnswer(person, "", {"label": label})]
+                )
+                yield PeerTask(row, display(cells.get("id", row)), data, answers, size)
             table.faults.check()

@@ -34,7 +34,7 @@ class Tool(NamedTuple):
     """Each person has a column, and two rows with the same content are two items."""
 
 
-class Answer(Struct):
+class PeerAnswer(Struct):
     reviewer: str | None
     """None where the tool does not record people."""
     at: str
@@ -44,12 +44,12 @@ class Answer(Struct):
     is_rejected: bool = False
 
 
-class Task(Struct):
+class PeerTask(Struct):
     row: int
     id: str
     """The tool's own, under which a task may come again with other answers. A sheet's content."""
     data: Record
-    answers: list[Answer]
+    answers: list[PeerAnswer]
     size: int
     metadata: Record = field(default_factory=dict)
     """What the tool keeps with a task, and did not put to its reviewers."""
@@ -66,7 +66,7 @@ class PeerExport(RecordTable):
     """The items. The first pass over them sets their reviews aside."""
 
     def __init__(
-        self, tool: Tool, table: Table, tasks: Iterable[Task], classes: Sequence[str]
+        self, tool: Tool, table: Table, tasks: Iterable[PeerTask], classes: Sequence[str]
     ) -> None:
         super().__init__(table.source, table.options)
         self.borrow_from(table)
@@ -113,7 +113,7 @@ class PeerExport(RecordTable):
             sentence = f"The reviewer is called {quote(name)}. Name the person with --reviewer."
             self.note_once("reviewer", sentence)
 
-    def _find_ids(self, task: Task) -> None:
+    def _find_ids(self, task: PeerTask) -> None:
         wanted = self.options.id_column
         by_key = {name_key(name): name for name in (*task.data, *task.metadata)}
         if name := by_key.get(name_key(wanted or "id")):
@@ -131,7 +131,9 @@ class PeerExport(RecordTable):
             if not wanted:
                 self.note_once("ids", f"The ids are {origin}. Name your own with --id-column.")
 
-    def _identify(self, tasks: list[Task], places: range, seen: Seen) -> tuple[list[str], set[int]]:
+    def _identify(
+        self, tasks: list[PeerTask], places: range, seen: Seen
+    ) -> tuple[list[str], set[int]]:
         """The items' ids, and the places of the tasks that only bring more answers."""
         if self.has_own_ids:
             cells = ((task.data | task.metadata).get(self.default_id) for task in tasks)
@@ -144,17 +146,17 @@ class PeerExport(RecordTable):
         keys = [f"{key} {hash(display(task.data))}" for key, task in zip(ids, tasks, strict=True)]
         return ids, set(seen.repeats(keys, places))
 
-    def _content_id(self, task: Task) -> str:
+    def _content_id(self, task: PeerTask) -> str:
         if not any(map(display, task.data.values())):
             self.faults.add(task.row, "the task has neither an id nor any content.")
         return digest_of(display(task.data))
 
-    def _record(self, task: Task, item_id: str) -> Record:
+    def _record(self, task: PeerTask, item_id: str) -> Record:
         for name in task.metadata:
             self.withheld[name_key(name)] = f"is {self.tool.name}'s metadata"
         return task.data | task.metadata | ({} if self.has_own_ids else {"id": item_id})
 
-    def _set_aside(self, rows: list[int], item_ids: list[str], answers: list[Answer]) -> None:
+    def _set_aside(self, rows: list[int], item_ids: list[str], answers: list[PeerAnswer]) -> None:
         people = [each.reviewer for each in answers]
         if None in people:
             people = [self.tool.name if name is None else name for name in people]

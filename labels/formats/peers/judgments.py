@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from labels.formats.export_columns import looks_like_reviews
 from labels.formats.faults import BadFile, listing
-from labels.formats.peers.export import Answer, PeerExport, Task, Tool
+from labels.formats.peers.export import PeerAnswer, PeerExport, PeerTask, Tool
 from labels.formats.peers.survey import Survey
 from labels.formats.schema.leaks import is_named_like_an_id
 from labels.formats.schema.reviews import ID_COLUMNS, REVIEWER_COLUMNS, is_named_like_an_outcome
@@ -30,7 +30,7 @@ class Layout:
     task: str | None
     fields: Mapping[str, str]
     """The items' columns, each with the name of its field."""
-    answer_in: Callable[[Record], Answer | None]
+    answer_in: Callable[[Record], PeerAnswer | None]
     label_column: str | None
     candidates: Sequence[str] = ()
     """Set where the user must say which of these has the answers."""
@@ -45,13 +45,13 @@ def export_of(table: Table, layout: Layout, classes: Sequence[str]) -> PeerExpor
             id_column = None if _is_content(table, key, layout) else fields[key]
     task_key = layout.task if layout.task not in fields else None
 
-    def tasks() -> Iterator[Task]:
+    def tasks() -> Iterator[PeerTask]:
         for row, cells, size in table.rows():
             data = {name: cells[key] for key, name in fields.items() if key in cells}
             answer = layout.answer_in(cells)
             number = display(cells.get(task_key)) if task_key else ""
             if number or any(map(display, data.values())) or (answer and answer.values):
-                yield Task(row, number, data, [answer] if answer else [], size)
+                yield PeerTask(row, number, data, [answer] if answer else [], size)
 
     export = PeerExport(layout.tool, table, tasks(), classes)
     export.options = replace(table.options, id_column=id_column, label_column=layout.label_column)
@@ -72,7 +72,7 @@ def unmarked_layout(
     survey: Survey,
     classes: Sequence[str],
     marked: Collection[str],
-    answer_with: Callable[[Record, Record], Answer | None],
+    answer_with: Callable[[Record, Record], PeerAnswer | None],
 ) -> Layout:
     """For a tool whose header does not say which columns are answers.
 
@@ -87,7 +87,7 @@ def unmarked_layout(
     )
     left_out = {*answers, *survey.varying}
 
-    def answer_in(cells: Record) -> Answer | None:
+    def answer_in(cells: Record) -> PeerAnswer | None:
         given = {table.names[key]: cells[key] for key in answers if cells.get(key, "") != ""}
         return answer_with(cells, given)
 
@@ -136,9 +136,9 @@ def export_in(
     if unused := [table.names[key] for key in survey.keys if key not in content]:
         table.note_once("unused", f"Left out, as no part of an item: {listing(unused)}.")
 
-    def answer_in(cells: Record) -> Answer:
+    def answer_in(cells: Record) -> PeerAnswer:
         person = display(cells.get(person_key or ""))
-        return Answer(person, "", {table.names[label_key]: cells.get(label_key)})
+        return PeerAnswer(person, "", {table.names[label_key]: cells.get(label_key)})
 
     table.options = replace(table.options, id_column=table.names[id_key])
     fields = {key: table.names[key] for key in (id_key, *content)}

@@ -9,7 +9,7 @@ from typing import Any
 from labels.formats.faults import BadFile, quote
 from labels.formats.filetypes.json_table import JsonTable
 from labels.formats.peers import judgments
-from labels.formats.peers.export import Answer, PeerExport, Task, Tool
+from labels.formats.peers.export import PeerAnswer, PeerExport, PeerTask, Tool
 from labels.formats.peers.survey import Survey
 from labels.formats.schema.numbers import is_gap_word
 from labels.formats.tables.record_table import Record
@@ -99,7 +99,7 @@ class _Choices:
         return leaf
 
 
-def _nested_tasks(table: JsonTable, choices: _Choices) -> Iterator[Task]:
+def _nested_tasks(table: JsonTable, choices: _Choices) -> Iterator[PeerTask]:
     has_results = has_choices = False
     for row, task, size in table.objects():
         answers = []
@@ -114,12 +114,12 @@ def _nested_tasks(table: JsonTable, choices: _Choices) -> Iterator[Task]:
         except AttributeError, KeyError, TypeError, ValueError:
             table.faults.add(row, f"not a task as {_NAME} exports it, with data and annotations.")
             continue
-        yield Task(row, display(task.get("id", row)), data, answers, size)
+        yield PeerTask(row, display(task.get("id", row)), data, answers, size)
     if has_results and not has_choices:
         raise BadFile(_NO_CHOICES)
 
 
-def _answer(annotation: Record, person_key: str, chosen: Record) -> Answer:
+def _answer(annotation: Record, person_key: str, chosen: Record) -> PeerAnswer:
     # A person is a number, an e-mail address, or an object with both.
     person = annotation.get(person_key)
     if isinstance(person, dict):
@@ -127,7 +127,7 @@ def _answer(annotation: Record, person_key: str, chosen: Record) -> Answer:
     # pandas makes the numbers floats, since a task with no answer has none.
     name = display(person).removesuffix(".0") or None
     at, edited_at = display(annotation.get("created_at")), display(annotation.get("updated_at"))
-    return Answer(name, at, chosen, edited_at, annotation.get("last_action") == "rejected")
+    return PeerAnswer(name, at, chosen, edited_at, annotation.get("last_action") == "rejected")
 
 
 def _flat_layout(table: Table, classes: Sequence[str]) -> judgments.Layout:
@@ -141,7 +141,7 @@ def _flat_layout(table: Table, classes: Sequence[str]) -> judgments.Layout:
     if survey.wrapped and not (table.options.label_column or survey.shaped(survey.wrapped)):
         raise BadFile(_NO_CHOICES)
 
-    def answer_with(cells: Record, given: Record) -> Answer | None:
+    def answer_with(cells: Record, given: Record) -> PeerAnswer | None:
         is_cancelled = display(cells.get("was_cancelled")).lower() == "true"
         if is_cancelled or is_gap_word(display(cells.get("annotation_id"))):
             return None

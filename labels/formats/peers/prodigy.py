@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from labels.formats.faults import BadFile, quote
-from labels.formats.peers.export import Answer, PeerExport, Task, Tool
+from labels.formats.peers.export import PeerAnswer, PeerExport, PeerTask, Tool
 from labels.formats.tables.record_table import Record
 from labels.formats.tables.table import Table
 from labels.formats.values import display
@@ -36,7 +36,7 @@ def export_in(table: Table, first: Record, classes: Sequence[str]) -> PeerExport
     return PeerExport(TOOL, table, _tasks(table, classes), classes)
 
 
-def _tasks(table: Table, classes: Sequence[str]) -> Iterator[Task]:
+def _tasks(table: Table, classes: Sequence[str]) -> Iterator[PeerTask]:
     named = table.options.reviewer_column
     person_key = name_key(named or "_annotator_id")
     for row, cells, size in table.rows():
@@ -60,7 +60,7 @@ def _tasks(table: Table, classes: Sequence[str]) -> Iterator[Task]:
                 data["question" if "question" not in data else "proposal"] = label
         person = display(cells.get(person_key) or cells.get("_session_id"))
         name = None if _UNNAMED_SESSION.fullmatch(person) else person or None
-        yield Task(row, "", data, [Answer(name, _time(cells), values)], size, metadata)
+        yield PeerTask(row, "", data, [PeerAnswer(name, _time(cells), values)], size, metadata)
     if named:
         table.require(named)
 

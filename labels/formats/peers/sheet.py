@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from labels.formats.faults import BadFile
-from labels.formats.peers.export import Answer, PeerExport, Task, Tool
+from labels.formats.peers.export import PeerAnswer, PeerExport, PeerTask, Tool
 from labels.formats.tables.table import Table
 from labels.formats.values import display
 from labels.rules.enums import name_key
@@ -21,13 +21,13 @@ def export_in(table: Table, classes: Sequence[str]) -> PeerExport | None:
     return PeerExport(Tool(None, is_sheet=True), table, _tasks(table, names), classes)
 
 
-def _tasks(table: Table, names: Sequence[str]) -> Iterator[Task]:
+def _tasks(table: Table, names: Sequence[str]) -> Iterator[PeerTask]:
     keys = list(dict.fromkeys(map(name_key, names)))
     for row, cells, size in table.rows():
         given = {table.names[key]: cells.pop(key) for key in keys if key in cells}
-        answers = [Answer(name, "", {"label": label}) for name, label in given.items()]
+        answers = [PeerAnswer(name, "", {"label": label}) for name, label in given.items()]
         data = {table.names[key]: cell for key, cell in cells.items()}
         content = display({key: display(cell) for key, cell in cells.items() if cell != ""})
-        yield Task(row, content, data, answers, size)
+        yield PeerTask(row, content, data, answers, size)
     for name in names:
         table.require(name)

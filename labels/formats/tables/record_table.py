@@ -7,7 +7,7 @@ from typing import Any
 
 from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS
 from labels.formats.options import FileOptions
-from labels.formats.source import Source
+from labels.formats.source import FileSource
 from labels.formats.tables.table import Block, Table
 from labels.formats.tables.tool_headers import told_apart
 
@@ -19,7 +19,7 @@ Entry = tuple[int, Record, int]
 class RecordTable(Table):
     typed = True
 
-    def __init__(self, source: Source, options: FileOptions) -> None:
+    def __init__(self, source: FileSource, options: FileOptions) -> None:
         super().__init__(source, options)
         self._keys: dict[str, str] = {}
 

@@ -9,7 +9,7 @@ from typing import Any
 from labels.formats.faults import BadFile, Faults, listing, quote
 from labels.formats.limits import MAX_COLUMNS, MAX_ID_LENGTH, MAX_NAME_LENGTH, MAX_NESTING
 from labels.formats.options import FileOptions
-from labels.formats.source import Source
+from labels.formats.source import FileSource
 from labels.formats.values import TOO_DEEP, display, only_value, to_texts
 from labels.rules.enums import FieldKind, name_key
 
@@ -43,7 +43,7 @@ class Table(ABC):
     # Whether its reviews replace those that the same people gave in an earlier file.
     has_latest_answers = False
 
-    def __init__(self, source: Source, options: FileOptions) -> None:
+    def __init__(self, source: FileSource, options: FileOptions) -> None:
         self.source = source
         self.options = options
         self.faults = Faults()

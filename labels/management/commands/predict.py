@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from labels.actions.learning.predicting import score_file
-from labels.formats import FileOptions, Source, export_format, write_rows
+from labels.formats import FileOptions, FileSource, export_format, write_rows
 from labels.management import base
 from labels.management.output import write_file
 from labels.training import Model
@@ -25,7 +25,7 @@ class Command(base.Command):
         reading = FileOptions(options["id_column"], label_column="", encoding=options["encoding"])
         rows = (
             [key, fitted.classes[scores.index(max(scores))], *scores]
-            for key, scores in score_file(fitted, Source.at(file), reading)
+            for key, scores in score_file(fitted, FileSource.at(file), reading)
         )
         names = ["id", "predicted", *(f"p_{name}" for name in fitted.classes)]
         write_file(output, write_rows(format, names, rows))

@@ -47,11 +47,11 @@ class Command(base.Command):
         lines = list(recording.notes)
 
         def replay() -> list[ReplayRow]:
-            desk = run_flow(
+            simulation = run_flow(
                 recording, Flow(flow), budget=budget, seed=options["seed"], progress=self.progress
             )
-            rows = rows_of(recording, desk)
-            lines.extend(cost_lines(desk) + (error_lines(rows, truth) if truth else []))
+            rows = rows_of(recording, simulation)
+            lines.extend(cost_lines(simulation) + (error_lines(rows, truth) if truth else []))
             return rows
 
         def blocks() -> Iterator[bytes]:

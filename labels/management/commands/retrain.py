@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from labels.actions.learning.retraining import retrain_now
-from labels.errors import Refused
+from labels.errors import DomainError
 from labels.management import base
 from labels.models import Run
 from labels.queries.access import project_named
@@ -18,7 +18,7 @@ class Command(base.Command):
     def handle(self, *, slug: str, **options: Any) -> None:
         run = retrain_now(project_named(slug), self.progress)
         if run.state == Run.State.FAILED:
-            raise Refused(f"{run.message} Nothing was changed.")
+            raise DomainError(f"{run.message} Nothing was changed.")
         if run.state == Run.State.SKIPPED:
             self.stdout.write(f"Run {run.pk} changed nothing. {run.message}")
         else:

@@ -1,20 +1,20 @@
-"""The announcements in order, and as other systems get them."""
+"""The events in order, and as other systems get them."""
 
 from collections.abc import Iterable, Sequence
 
 from django.db.models import Max, QuerySet
 
-from labels.models import Announcement, Item, Member, Project, Restore, Run
+from labels.models import Item, Member, OutboxEvent, Project, Restore, Run
 from labels.rules.events import Topic
 
 
-def unplaced(project: Project) -> QuerySet[Announcement]:
-    waiting = Announcement.objects.filter(project=project, position__isnull=True)
+def unplaced(project: Project) -> QuerySet[OutboxEvent]:
+    waiting = OutboxEvent.objects.filter(project=project, position__isnull=True)
     return waiting.filter(batch__lte=project.published_batch)
 
 
-def placed_after(project: Project, position: int) -> QuerySet[Announcement]:
-    placed = Announcement.objects.filter(project=project, position__isnull=False)
+def placed_after(project: Project, position: int) -> QuerySet[OutboxEvent]:
+    placed = OutboxEvent.objects.filter(project=project, position__isnull=False)
     return placed.filter(position__gt=position).order_by("position")
 
 
@@ -27,14 +27,14 @@ def last_position(project: Project) -> int:
     return max([int(placed), *restores_of(project).values_list("new_position", flat=True)])
 
 
-def sequence_of(announcement: Announcement, restores: Iterable[Restore]) -> int:
+def sequence_of(event: OutboxEvent, restores: Iterable[Restore]) -> int:
     """The number that followers get."""
-    earlier = [each for each in restores if each.last_announcement_id < announcement.pk]
-    return announcement.sequence + max((each.sequence_offset for each in earlier), default=0)
+    earlier = [each for each in restores if each.last_announcement_id < event.pk]
+    return event.sequence + max((each.sequence_offset for each in earlier), default=0)
 
 
 def last_sequence_of(item: Item) -> int:
-    last = Announcement.objects.filter(item=item, sequence=item.announced).first()
+    last = OutboxEvent.objects.filter(item=item, sequence=item.announced).first()
     return sequence_of(last, restores_of(item.project)) if last else 0
 
 
@@ -44,16 +44,16 @@ def followers_of(project: Project) -> tuple[list[str], list[Member]]:
     return sorted({each.host for each in project.webhooks.all()}), list(readers.order_by("name"))
 
 
-def payloads_of(project: Project, announcements: Sequence[Announcement]) -> list[dict[str, object]]:
+def payloads_of(project: Project, events: Sequence[OutboxEvent]) -> list[dict[str, object]]:
     """They hold no field of an item, so a receiver needs no right to its content."""
     names = {each.pk: each.name for each in Project.objects.get(pk=project.pk).all_classes}
-    items = Item.objects.filter(pk__among=[each.item_id for each in announcements if each.item_id])
+    items = Item.objects.filter(pk__among=[each.item_id for each in events if each.item_id])
     ids = dict(items.values_list("id", "external_id"))
-    runs = Run.objects.filter(pk__in=[each.run_id for each in announcements if each.run_id])
+    runs = Run.objects.filter(pk__in=[each.run_id for each in events if each.run_id])
     ends = {row.pop("id"): row for row in map(dict, runs.values("id", "state", "message"))}
     restores = list(restores_of(project))
 
-    def about(each: Announcement) -> dict[str, object]:
+    def about(each: OutboxEvent) -> dict[str, object]:
         if each.topic == Topic.RUN:
             return {"run": each.run_id, **ends[each.run_id]}
         if each.topic == Topic.RESTORED:
@@ -74,5 +74,5 @@ def payloads_of(project: Project, announcements: Sequence[Announcement]) -> list
             "timestamp": each.created_at,
             "data": {"project": project.slug, **about(each)},
         }
-        for each in announcements
+        for each in events
     ]

@@ -8,7 +8,7 @@ from labels.models import Item, Member, Project, Review
 from labels.queries.access import items_of
 from labels.queries.chunks import rows_in_chunks
 from labels.queries.images import whole_data
-from labels.queries.reviewing.assessment import Assessor, Standing, class_names
+from labels.queries.reviewing.assessment import Assessor, LabelAssessment, class_names
 
 
 def label_rows(
@@ -27,7 +27,7 @@ def label_rows(
         "data" if with_fields else Value("{}"),
     )
     for chunk in rows_in_chunks(items_of(project) if items is None else items, *columns):
-        assessments = assessor.assess([Standing(*row[:7]) for row in chunk])
+        assessments = assessor.assess([LabelAssessment(*row[:7]) for row in chunk])
         for row, assessment in zip(chunk, assessments, strict=True):
             item_id, label_id, source, given_id, _, state = row[:6]
             external_id, review_count, put_to_panel, verdict, data = row[7:]

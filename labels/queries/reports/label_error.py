@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from django.db.models import Count, Q, QuerySet
 
-from labels.models import Check, Decision, Project, Run
+from labels.models import Decision, Project, Run, SpotCheck
 from labels.queries.access import items_of
 from labels.queries.reviewing.changes import changes_since
 from labels.queries.reviewing.flags import standing_findings
 from labels.queries.reviewing.tallies import tallies_of
 from labels.rules.enums import SETTLED_SOURCES, Source, State
-from labels.rules.label_error import SpotCheck, Stratum, label_error
+from labels.rules.label_error import CheckResult, Stratum, label_error
 from labels.rules.sampling import Share
 
 # Reading more flags or changes would slow the page.
@@ -69,13 +69,13 @@ def label_error_of(project: Project) -> LabelError | None:
     return LabelError(label_error(parts, labeled), unsettled, bool(checks))
 
 
-def answered_checks(project: Project) -> QuerySet[Check]:
+def answered_checks(project: Project) -> QuerySet[SpotCheck]:
     """The sampled labels that experts were asked about, and have answered.
 
     One that an expert reached for another reason would have been settled anyway, so it says
     nothing of the labels that are left.
     """
-    return Check.objects.filter(
+    return SpotCheck.objects.filter(
         project=project, is_current=True, was_asked=True, is_right__isnull=False
     )
 
@@ -94,7 +94,7 @@ def _counts_of(project: Project) -> _Counts:
     return _Counts(states[State.FINAL], states[State.PROVISIONAL], +unsettled)
 
 
-def _spot_checks(project: Project, unsettled: Counter[int]) -> list[tuple[bool, SpotCheck]]:
+def _spot_checks(project: Project, unsettled: Counter[int]) -> list[tuple[bool, CheckResult]]:
     """Each with whether its label was flagged."""
     answered = answered_checks(project).values_list("label", "was_flagged", "is_right")
     rows = [
@@ -104,7 +104,7 @@ def _spot_checks(project: Project, unsettled: Counter[int]) -> list[tuple[bool, 
     ]
     sizes = Counter(class_id for class_id, _, _ in rows)
     return [
-        (was_flagged, SpotCheck(unsettled[class_id] / sizes[class_id], not is_right))
+        (was_flagged, CheckResult(unsettled[class_id] / sizes[class_id], not is_right))
         for class_id, was_flagged, is_right in rows
     ]
 

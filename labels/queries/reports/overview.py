@@ -237,7 +237,7 @@ _JOB_NAMES = {
     Job.Kind.RESTAFF: "The update of open items for the changed team",
     Job.Kind.SPEND: "The choice of further reviews",
     Job.Kind.VOID: "The voiding of reviews",
-    Job.Kind.CONVENE: "The choice of the panel's items",
+    Job.Kind.SELECT_FOR_PANEL: "The choice of the panel's items",
     Job.Kind.MERGE: "The merging of classes",
     Job.Kind.COMPARE: "The comparison of trainings",
 }

@@ -8,7 +8,7 @@ from statistics import median
 from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
 
 from labels.errors import Invalid, NotFound
-from labels.models import Assignment, Check, Decision, Member, Project, Record, Review
+from labels.models import Assignment, Decision, Member, Project, Review, ReviewerStats, SpotCheck
 from labels.models.reviews import COUNTED
 from labels.queries.reviewing.assessment import class_names
 from labels.queries.reviewing.policy import open_gate
@@ -25,7 +25,7 @@ class ReviewerRow:
     member: Member
     reviews: int
     voided: int
-    record: Record | None
+    record: ReviewerStats | None
     """None until a run has seen their reviews."""
     accuracy: Share | None
     mistakes: list[tuple[str, str, int, int]]
@@ -65,14 +65,16 @@ def reviewer_named(project: Project, name: str) -> Member:
 
 def members_by_accuracy(project: Project) -> QuerySet[Member]:
     """The least accurate first, and last those with no record."""
-    records = Record.objects.filter(run=project.run_id or 0, member=OuterRef("pk"))
+    records = ReviewerStats.objects.filter(run=project.run_id or 0, member=OuterRef("pk"))
     ranked = project.members.annotate(accuracy=Subquery(records.values("accuracy")))
     return ranked.select_related("user").order_by(F("accuracy").asc(nulls_last=True), "name")
 
 
 def reviewers_of(project: Project, members: list[Member]) -> list[ReviewerRow]:
     names = class_names(project)
-    stored = Record.objects.filter(run=project.run_id or 0, member__in=members).defer("confusion")
+    stored = ReviewerStats.objects.filter(run=project.run_id or 0, member__in=members).defer(
+        "confusion"
+    )
     records = {each.member_id: each for each in stored}
     counts = tallies_of(project).members
     rows = []
@@ -85,7 +87,9 @@ def reviewers_of(project: Project, members: list[Member]) -> list[ReviewerRow]:
     return rows
 
 
-def _mistakes_in(record: Record, names: dict[int | None, str]) -> list[tuple[str, str, int, int]]:
+def _mistakes_in(
+    record: ReviewerStats, names: dict[int | None, str]
+) -> list[tuple[str, str, int, int]]:
     # The first release stored an estimated rate in place of the two counts.
     counted = [each for each in record.mistakes if len(each) == 4]
     return [
@@ -118,7 +122,7 @@ def precision_by_class(project: Project) -> dict[int, Measured]:
     Experts reach suspicious labels early. Those count only once the sample has got as far.
     """
     checks, unchecked = defaultdict(list), set(unchecked_sample(project.pk).values_list("id"))
-    for check in Check.objects.filter(project=project, is_current=True):
+    for check in SpotCheck.objects.filter(project=project, is_current=True):
         if check.is_right is not None or (check.item_id,) in unchecked:
             checks[check.label_id].append(check)
     precisions = {}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.db.models import Count, F, Q, QuerySet
 
 from labels.errors import NotFound
-from labels.models import Contender, Import, Item, Prediction, Project, Review
+from labels.models import ComparedModel, Import, Item, Prediction, Project, Review
 from labels.queries.access import items_of
 from labels.queries.reviewing.flags import standing_findings
 from labels.queries.reviewing.tallies import tallies_of
@@ -152,15 +152,15 @@ def corrected_set(project: Project) -> QuerySet[Item]:
     return items_of(project).filter(state=State.FINAL, given__isnull=False)
 
 
-def uploaded_models(project: Project) -> QuerySet[Contender]:
+def uploaded_models(project: Project) -> QuerySet[ComparedModel]:
     """One for each upload of each model, oldest first."""
-    return Contender.objects.filter(
+    return ComparedModel.objects.filter(
         imported_in__project=project,
         imported_in__state__in=[Import.State.APPLYING, Import.State.DONE],
     ).order_by("id")
 
 
-def uploaded_model_of(project: Project, model_id: int) -> Contender:
+def uploaded_model_of(project: Project, model_id: int) -> ComparedModel:
     model = uploaded_models(project).filter(pk=model_id).first()
     if model is None:
         raise NotFound(f"The project has no uploaded model {model_id}.")

@@ -8,7 +8,7 @@ from labels.queries.reviewing.beliefs import Opinions, votes_of
 from labels.rules.enums import SETTLED_SOURCES, State
 
 
-class Standing(NamedTuple):
+class LabelAssessment(NamedTuple):
     item_id: int
     label_id: int | None
     source: str
@@ -37,14 +37,14 @@ class Assessor:
         self._opinions = Opinions(project.run) if project.run else None
         self._merged = project.merged_since_run
 
-    def assess(self, standings: Sequence[Standing]) -> list[Assessment]:
+    def assess(self, standings: Sequence[LabelAssessment]) -> list[Assessment]:
         assessments = self._assess([each for each in standings if not each.is_certain])
         return [
             _CERTAIN if each.is_certain else assessments.get(each.item_id, _UNKNOWN)
             for each in standings
         ]
 
-    def _assess(self, standings: Sequence[Standing]) -> dict[int, Assessment]:
+    def _assess(self, standings: Sequence[LabelAssessment]) -> dict[int, Assessment]:
         if self._opinions is None:
             return {}
         given = {each.item_id: each.given_id for each in standings if each.label_id}

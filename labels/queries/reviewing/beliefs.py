@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from labels.db.prepared import among, prepared
-from labels.models import Record, Review, Run, Score
+from labels.models import Review, ReviewerStats, Run, Score
 from labels.models.reviews import STANDING
 from labels.rules.confidence import Belief, Judge, Skill, Vote, Weights
 
@@ -61,8 +61,8 @@ def _scores(run_id: int, item_ids: list[int]) -> QuerySet[Score, Any]:
 
 
 @prepared
-def _records(run_id: int, member_ids: list[int]) -> QuerySet[Record, Any]:
-    records = Record.objects.filter(among("member", member_ids), run=run_id)
+def _records(run_id: int, member_ids: list[int]) -> QuerySet[ReviewerStats, Any]:
+    records = ReviewerStats.objects.filter(among("member", member_ids), run=run_id)
     return records.values_list("member", "accuracy", "confusion")
 
 

@@ -8,26 +8,26 @@ from typing import NamedTuple
 from django.db.models import F, Max, Min, QuerySet
 
 from labels.formats.limits import BLOCK_ROWS
-from labels.models import Assignment, Item, Project, Purse, Queue
+from labels.models import Assignment, BudgetCredit, Item, Project, Queue
 from labels.queries.reviewing.beliefs import Opinions, votes_of
 from labels.queries.reviewing.cases import load_cases
 from labels.queries.reviewing.changes import last_visible_change
 from labels.queries.reviewing.policy import policy_of
 from labels.queries.reviewing.queues import active_members, unstarted_items, with_no_reviewer_left
 from labels.queries.reviewing.tallies import tallies_of
-from labels.rules.budget import Candidate, Ledger
+from labels.rules.budget import DoubtedLabel, Ledger
 from labels.rules.enums import Source, State
 from labels.rules.flows import Facts, decide
 from labels.rules.reasons import Reason, Route
 
-# A wave also looks at this many final labels, or at a few for each review that it can spend.
+# A round also looks at this many final labels, or at a few for each review that it can spend.
 FINAL_CANDIDATES = 10_000
 # Skips can end the backlog without changing a label, so provisional labels get a look this often.
 LONGEST_REST = timedelta(minutes=2)
 
 
 class Prospect(NamedTuple):
-    candidate: Candidate
+    candidate: DoubtedLabel
     is_outdated: bool
     """The run in force would give this provisional item another label, or make it final."""
 
@@ -39,7 +39,9 @@ def ledger_of(project: Project) -> Ledger:
         if group.route == Route.BUDGET and group.source not in (Source.REVIEW, Source.MAJORITY)
     }
     slots = sum(group.slots * count for group, count in covered.items())
-    gold = Purse.objects.filter(project=project).values_list("spent_on_gold", flat=True).first()
+    gold = (
+        BudgetCredit.objects.filter(project=project).values_list("spent_on_gold", flat=True).first()
+    )
     has_backlog = unstarted_items(project).exists()
     return Ledger(project.budget, sum(covered.values()), slots + (gold or 0), has_backlog)
 
@@ -71,15 +73,15 @@ def reviews_in_reach(project: Project) -> int:
     return (granted.filter(queued_at__gte=since) if since else granted).count()
 
 
-def wave_is_due(project: Project, now: datetime) -> bool:
-    purse = Purse.objects.filter(project=project).first()
-    if purse is None or purse.rests_until is None:
+def round_is_due(project: Project, now: datetime) -> bool:
+    credit_row = BudgetCredit.objects.filter(project=project).first()
+    if credit_row is None or credit_row.rests_until is None:
         return True
-    if now < purse.rests_until:
+    if now < credit_row.rests_until:
         return False
-    if last_visible_change(project) > purse.planned_through:
+    if last_visible_change(project) > credit_row.planned_through:
         return True
-    is_overdue = now > purse.rests_until + LONGEST_REST
+    is_overdue = now > credit_row.rests_until + LONGEST_REST
     return is_overdue and weighed_items(project, State.PROVISIONAL).exists()
 
 
@@ -115,6 +117,6 @@ def prospects_of(project: Project, ledger: Ledger) -> Iterator[Prospect]:
                 continue
             is_provisional = state == State.PROVISIONAL
             yield Prospect(
-                Candidate(item_id, outcome.doubt, is_provisional, reason == Reason.CONFIDENT),
+                DoubtedLabel(item_id, outcome.doubt, is_provisional, reason == Reason.CONFIDENT),
                 is_provisional and (outcome.reason, outcome.label) != (reason, label_id),
             )

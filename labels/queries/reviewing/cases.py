@@ -22,7 +22,7 @@ class Proposal(NamedTuple):
 
 
 @dataclass
-class Case:
+class ItemContext:
     """An action says here what has happened to the item, and `settle` draws the consequences."""
 
     item: Item
@@ -109,9 +109,9 @@ class Case:
         ]
 
 
-def load_cases(items: Sequence[Item]) -> list[Case]:
+def load_cases(items: Sequence[Item]) -> list[ItemContext]:
     """Call this with the items already locked, or what it reads may be out of date."""
-    cases = {item.pk: Case(item) for item in items}
+    cases = {item.pk: ItemContext(item) for item in items}
     for review in _reviews(list(cases)):
         cases[review.item_id].reviews.append(review)
     for assignment in _assignments(list(cases)):
@@ -121,8 +121,8 @@ def load_cases(items: Sequence[Item]) -> list[Case]:
     return list(cases.values())
 
 
-def unstarted_case(item: Item) -> Case:
-    (case := Case(item)).note_tallied()
+def unstarted_case(item: Item) -> ItemContext:
+    (case := ItemContext(item)).note_tallied()
     return case
 
 

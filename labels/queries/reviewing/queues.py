@@ -11,7 +11,7 @@ from labels.models.items import UNSTARTED
 from labels.models.people import EXPERT_ROLES
 from labels.models.reviews import IN_SLOTS
 from labels.queries.access import items_of, published_items
-from labels.queries.reviewing.cases import Case
+from labels.queries.reviewing.cases import ItemContext
 from labels.rules.enums import SETTLED_SOURCES, State
 
 # Experts are the last resort, so an item that one of them skips must come back.
@@ -43,7 +43,7 @@ def _some_members(
     return (members.filter(role=Role.REVIEWER) if only_reviewers else members)[:most]
 
 
-def with_no_reviewer_left(project: Project, cases: Sequence[Case]) -> set[int]:
+def with_no_reviewer_left(project: Project, cases: Sequence[ItemContext]) -> set[int]:
     """The ids of the items that everybody who is expected to review has answered or skipped."""
     seen_by = {case.item.pk: case.seen_by for case in cases}
     if not seen_by:

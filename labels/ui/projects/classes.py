@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods
 
 from labels.actions.projects.classes import add_classes, merge_classes, rename_class, update_class
 from labels.errors import Invalid
-from labels.models import Change, Member, Role
+from labels.models import AuditLogEntry, Member, Role
 from labels.queries.delivery.feed import followers_of
 from labels.queries.learning.runs import confused_pairs_of
 from labels.queries.reports.overview import totals_of
@@ -30,7 +30,7 @@ def classes(request: HttpRequest, member: Member) -> HttpResponse:
         with reporting(request, "The class is added. Reviewers get it with their next items."):
             add_classes(project, [request.POST.get("name", "")], by=member)
         return redirect("classes", project.slug)
-    changes = changes_of(project).filter(topic=Change.Topic.CLASSES)
+    changes = changes_of(project).filter(topic=AuditLogEntry.Topic.CLASSES)
     rows = zip(project.classes, totals_of(project).by_class, strict=True)
     return page(
         request,

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from labels.actions.projects.projects import update_project, update_schedule
 from labels.errors import Invalid
-from labels.models import Change, Member, Project, Role, Schedule
+from labels.models import AuditLogEntry, Member, Project, Role, Schedule
 from labels.ui import forms
 from labels.ui.access import for_members
 from labels.ui.pages import page, save_edit
@@ -71,11 +71,11 @@ def _row_of(shape: type[EditForm], project: Project) -> Project | Schedule:
 @require_GET
 def log(request: HttpRequest, member: Member) -> HttpResponse:
     changes = changes_of(member.project)
-    if (topic := request.GET.get("topic")) in Change.Topic.values:
+    if (topic := request.GET.get("topic")) in AuditLogEntry.Topic.values:
         changes = changes.filter(topic=topic)
     shown = Paginator(changes, 100).get_page(request.GET.get("page"))
-    return page(request, member, "projects/log", page=shown, topics=Change.Topic.values)
+    return page(request, member, "projects/log", page=shown, topics=AuditLogEntry.Topic.values)
 
 
-def changes_of(project: Project) -> QuerySet[Change]:
+def changes_of(project: Project) -> QuerySet[AuditLogEntry]:
     return project.changes.select_related("by", "admin", "about").order_by("-id")

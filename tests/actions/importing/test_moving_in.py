@@ -9,9 +9,9 @@ from django.core.files.storage import default_storage
 from labels.actions.importing import staging_area
 from labels.actions.importing.lifecycle import check_file
 from labels.errors import Invalid
-from labels.formats import FileOptions, Source
+from labels.formats import FileOptions, FileSource
 from labels.formats.images import pictures
-from labels.models import Announcement, Import, Item, LabelClass, Review
+from labels.models import Import, Item, LabelClass, OutboxEvent, Review
 from tests.samples import picture, write_csv, write_folder, write_zip
 from tests.shared import shared_path
 
@@ -158,7 +158,7 @@ def test_a_sheet_with_a_column_for_each_person_and_no_ids(team):
 def test_a_dry_run_says_what_the_import_will_say_and_stores_nothing(new_team):
     team = new_team(classes=[])
     path = save(team, [task(1, {"text": "a"}, (2, {"y": ["ok"]}), (3, {"y": ["scam"]}))])
-    dry = check_file(team.project, REVIEWS, Source.at(path), FileOptions())
+    dry = check_file(team.project, REVIEWS, FileSource.at(path), FileOptions())
     assert not any(model.objects.exists() for model in (Import, Item, LabelClass))
     real = team.import_file(path, REVIEWS)
     assert (dry.message.splitlines()[1], dry.notes, dry.counts) == (
@@ -172,7 +172,7 @@ def test_a_dry_run_says_what_the_import_will_say_and_stores_nothing(new_team):
         check_file(
             team.project,
             REVIEWS,
-            Source.at(write_csv(path.with_suffix(".csv"), rows)),
+            FileSource.at(write_csv(path.with_suffix(".csv"), rows)),
             FileOptions(),
         )
 
@@ -200,7 +200,7 @@ def test_large_images_lie_in_the_storage_and_look_the_same_from_outside(
         patch.setattr(staging_area.StagingArea, "add_labels", None)
         with pytest.raises(TypeError):
             team.import_file(folder)
-    assert (stored(), default_storage.exists("images"), Announcement.objects.count()) == (
+    assert (stored(), default_storage.exists("images"), OutboxEvent.objects.count()) == (
         [],
         True,
         0,

@@ -5,7 +5,7 @@ import pytest
 from django.db.models import F
 
 from labels.actions.importing import applying
-from labels.models import Announcement, Decision, Item
+from labels.models import Decision, Item, OutboxEvent
 from labels.queries.items.export import review_rows
 from labels.rules.flows import Flow
 from tests.invariants import check_project
@@ -24,7 +24,7 @@ def test_copying_to_twins_gives_what_deciding_each_item_gives(new_team, monkeypa
         for name in rng.choices(PEOPLE, k=rng.randint(0, 3))
     ]
     rng.shuffle(reviews)
-    copied, copy = Counter(), applying.copy_to_twins
+    copied, copy = Counter(), applying.copy_outcomes
     monkeypatch.setattr(
         applying, "copy_to_twins", lambda *given: copied.update(list(given[2])) or copy(*given)
     )
@@ -53,7 +53,7 @@ def test_copying_to_twins_gives_what_deciding_each_item_gives(new_team, monkeypa
                 )
             ),
             list(
-                Announcement.objects.filter(project=team.pk)
+                OutboxEvent.objects.filter(project=team.pk)
                 .order_by("item", "id")
                 .values_list("item__external_id", "topic", "sequence", "label__name", "source")
             ),

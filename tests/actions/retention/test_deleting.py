@@ -27,12 +27,12 @@ from labels.errors import Conflict, NotFound
 from labels.formats import FileOptions
 from labels.formats.images import pictures
 from labels.models import (
-    Announcement,
     Deletion,
     Delivery,
     Import,
     Item,
     Job,
+    OutboxEvent,
     Project,
     Restore,
     Schedule,
@@ -69,7 +69,7 @@ def fill(team, monkeypatch):
     invite(lea, "reviewer")
     keep_upload(team.project, Import.Kind.ITEMS, ContentFile(b"id\n1\n", "a.csv"))
     for about_a_run in (True, False):
-        told = Announcement.objects.filter(project=team.pk, item__isnull=about_a_run).first()
+        told = OutboxEvent.objects.filter(project=team.pk, item__isnull=about_a_run).first()
         Delivery.objects.create(webhook=webhook, announcement=told)
     StagedAnswer.objects.create(imported_in=team.project.imports.first(), item=team.item())
     numbers = ("last_announcement_id", "last_position", "new_position", "sequence_offset")

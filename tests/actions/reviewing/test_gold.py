@@ -4,7 +4,7 @@ from labels.actions.reviewing.answering import set_label, skip, submit_answer
 from labels.actions.reviewing.gold import set_gold
 from labels.actions.sweeping import sweep
 from labels.errors import Conflict, Forbidden, Invalid
-from labels.models import Assignment, Record, Review
+from labels.models import Assignment, Review, ReviewerStats
 from labels.queries.items.history import history_of
 from tests.invariants import check_project
 from tests.teams import sync
@@ -104,7 +104,7 @@ def test_gold_shows_who_is_wrong_where_no_two_reviews_meet(team):
     team.add_items(100)
     team.work(lambda name, key: "ok" if name == "bob" else right_answer(key), ["ann", "bob"])
     team.retrain()
-    ann, bob = (Record.objects.get(member__name=name) for name in ("ann", "bob"))
+    ann, bob = (ReviewerStats.objects.get(member__name=name) for name in ("ann", "bob"))
     assert (ann.checked, ann.checked_right, bob.checked, bob.checked_right) == (20, 20, 20, 10)
     assert ann.accuracy > 0.9
     assert bob.accuracy < 0.7

@@ -10,7 +10,7 @@ from labels.actions.projects.projects import update_project
 from labels.actions.reviewing.answering import submit_answer
 from labels.actions.sweeping import sweep
 from labels.errors import Invalid
-from labels.models import Item, Job, Purse, Review, Run
+from labels.models import BudgetCredit, Item, Job, Review, Run
 from labels.queries.items.history import history_of
 from tests.samples import separable
 from tests.teams import STAFF, together
@@ -35,7 +35,7 @@ def sloppy(name, item_id):
 
 
 def plan(team):
-    Purse.objects.update(rests_until=None)
+    BudgetCredit.objects.update(rests_until=None)
     sweep()
     run_job(team.pk, Job.Kind.SPEND)
     run_job(team.pk, Job.Kind.RETRAIN)
@@ -114,11 +114,11 @@ def test_reviewers_at_once_cannot_overdraw_the_credit(team):
     add_items(team, 60)
     team.work(sloppy, NAMES)
     plan(team)
-    Purse.objects.update(credit=3, level=0)
+    BudgetCredit.objects.update(credit=3, level=0)
     asked = sum(Item.objects.values_list("slots", flat=True))
     together(*(partial(team.work, sloppy, [name]) for name in NAMES))
     assert sum(Item.objects.values_list("slots", flat=True)) <= asked + 3
-    assert Purse.objects.get().credit == 0
+    assert BudgetCredit.objects.get().credit == 0
 
 
 def test_gold_answers_are_paid_from_the_budget(team):

@@ -5,7 +5,7 @@ import pytest
 from labels.actions.projects.projects import update_project
 from labels.actions.reviewing.answering import set_label
 from labels.actions.reviewing.gold import set_gold
-from labels.models import Check
+from labels.models import SpotCheck
 from labels.queries.reports.reviewer_stats import precision_by_class
 from labels.rules.sampling import sample_key, share_with_interval
 from tests.samples import separable
@@ -42,7 +42,7 @@ def test_the_sample_follows_the_labels_as_they_grow(team):
     team.retrain()
     import_blank(team, ["ok", "scam"] * 450, start=100)
     team.retrain()
-    current = Check.objects.filter(is_current=True).values_list("item__external_id", flat=True)
+    current = SpotCheck.objects.filter(is_current=True).values_list("item__external_id", flat=True)
     assert len(current) == 46
     assert sum(int(key[1:]) < 100 for key in current) < 12
 
@@ -51,7 +51,7 @@ def test_the_sample_follows_the_labels_as_they_grow(team):
 def test_labels_that_experts_corrected_out_of_turn_do_not_skew_an_unfinished_sample(team):
     import_blank(team, ["ok", "scam"] * 100)
     team.retrain()
-    last = Check.objects.filter(label__name="ok").latest("key")
+    last = SpotCheck.objects.filter(label__name="ok").latest("key")
     set_label(team.member("eve"), last.item, "scam")
     team.work(lambda name, key: ("ok", "scam")[int(key[1:]) % 2], ["eve"], "expert", most=6)
     assert 0 < precisions(team)["ok"].hits == precisions(team)["ok"].cases
@@ -60,7 +60,9 @@ def test_labels_that_experts_corrected_out_of_turn_do_not_skew_an_unfinished_sam
 
 
 def sampled_ids():
-    return set(Check.objects.filter(is_current=True).values_list("item__external_id", flat=True))
+    return set(
+        SpotCheck.objects.filter(is_current=True).values_list("item__external_id", flat=True)
+    )
 
 
 def test_gold_stays_out_of_the_sample_when_an_expert_settles_it(team):
@@ -94,7 +96,7 @@ def test_flags_cannot_crowd_out_the_sample(team):
     team.import_labeled(separable(300, flipped=30))
     team.retrain()
     team.work(lambda name, key: "ok", ["eve"], "expert", most=15)
-    assert Check.objects.filter(was_asked=True).count() == 3
+    assert SpotCheck.objects.filter(was_asked=True).count() == 3
 
 
 def test_the_sample_can_be_switched_off(team):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from labels.formats import BadFile, Source
+from labels.formats import BadFile, FileSource
 from tests.formats.reading import read_items
 
 SCORES = np.array([[0.9, 0.1], [0.25, 0.75]], dtype=np.float32)
@@ -11,7 +11,7 @@ SCORES = np.array([[0.9, 0.1], [0.25, 0.75]], dtype=np.float32)
 def read(tmp_path, save):
     def read(array, ids="id,text\n007,a\nb,c\n", classes=("ok", "scam"), **options):
         np.save(tmp_path / "vector.npy", array)
-        source = Source.at(tmp_path / "vector.npy", ids and save(ids))
+        source = FileSource.at(tmp_path / "vector.npy", ids and save(ids))
         return read_items(source, classes=classes, **options)
 
     return read

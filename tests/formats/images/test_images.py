@@ -2,7 +2,7 @@ import base64
 
 import pytest
 
-from labels.formats import BadFile, Source, source
+from labels.formats import BadFile, FileSource, source
 from labels.formats.images import pictures
 from tests.formats.reading import contents, read_items
 from tests.samples import picture, write_folder, write_zip
@@ -54,7 +54,7 @@ def test_a_table_names_images_as_people_do(tmp_path, name):
 def test_the_table_may_lie_elsewhere_and_bring_its_own_ids(tmp_path):
     folder = write_folder(tmp_path / "pets", {"1.png": picture(1), "2.png": picture(2)})
     write_folder(tmp_path, {"t.csv": "id,image,y\n1,2.png,cats\n2,1.png,dogs\n"})
-    first, _ = contents(read_items(Source.at(folder, tmp_path / "t.csv"), label_column="y"))
+    first, _ = contents(read_items(FileSource.at(folder, tmp_path / "t.csv"), label_column="y"))
     assert first == ("1", {"image": pictures.as_data_uri(picture(2))}, "cats")
 
 
