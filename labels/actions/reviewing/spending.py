@@ -83,7 +83,7 @@ def _waits_for_a_run(project: Project, ledger: Ledger) -> bool:
         return False
     retraining = project.jobs.filter(kind=Job.Kind.RETRAIN)
     if not retraining.filter(PENDING).exists():
-        request_job(project.pk, Job.Kind.RETRAIN, "next round")
+        request_job(project.pk, Job.Kind.RETRAIN, "next wave")
     return True
 
 
