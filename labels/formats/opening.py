@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from labels.formats.bundles import files_in, is_folder
@@ -191,7 +191,7 @@ def _list_of(
     for file in [source.table] if source.table else files * (len(files) <= _MOST_LISTS):
         is_optional = file is not source.table and file.ends_with(".json")
         # A JSON file may be anything, such as a description of the set.
-        with suppress(*[BadFile] * is_optional), naming(file.name):
+        with suppress(BadFile) if is_optional else nullcontext(), naming(file.name):
             table = _open(file, _inside(file, options, classes), options, classes)
             if (options.reviewer_column or options.reviewer) and not table.has_reviews:
                 table = judgments.export_in(table, classes, None, lists_images=True) or table

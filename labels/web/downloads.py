@@ -20,7 +20,7 @@ def download(
     name = f"{project.slug}-{what}.{format}"
     return StreamingHttpResponse(
         chain([first], blocks),
-        content_type=WRITERS[format].media_type + "; charset=utf-8" * (format == "csv"),
+        content_type=WRITERS[format].media_type + ("; charset=utf-8" if format == "csv" else ""),
         headers={"Content-Disposition": content_disposition_header(True, name)},
     )
 

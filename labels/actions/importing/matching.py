@@ -109,11 +109,12 @@ class Matcher:
         return Sorted(new, labels, outputs)
 
     def notes(self) -> list[str]:
-        return [
-            f"{note}: {count:,} ({', '.join(self._examples[fate] + ['…'] * (count > EXAMPLES))})."
-            for fate, note in _NOTES.items()
-            if (count := self.counts[fate])
-        ]
+        notes = []
+        for fate, note in _NOTES.items():
+            if count := self.counts[fate]:
+                more = ", …" if count > EXAMPLES else ""
+                notes.append(f"{note}: {count:,} ({', '.join(self._examples[fate])}{more}).")
+        return notes
 
     def _existing(self, records: list[ItemRecord]) -> dict[str, _Existing]:
         if not self._project.published_batch:

@@ -254,9 +254,9 @@ def _report_unknown(table: Table, column: str | None, row: int, item_id: str) ->
 
 
 def _id_notes(what: str, ids: Mapping[str, str]) -> list[str]:
-    examples = [f"{key!r} is {own!r}" for key, own in islice(ids.items(), 2)] + ["…"] * (
-        len(ids) > 2
-    )
+    examples = [f"{key!r} is {own!r}" for key, own in islice(ids.items(), 2)]
+    if len(ids) > 2:
+        examples.append("…")
     return [f"{what}: {len(ids):,} ({', '.join(examples)})."] if ids else []
 
 

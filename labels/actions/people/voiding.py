@@ -81,7 +81,8 @@ def _void(member: Member, item_ids: list[int]) -> None:
     for case in cases:
         for review in case.reviews:
             if review.member_id == member.pk and review.is_counted:
-                affected += [case] * review.fills_slot
+                if review.fills_slot:
+                    affected.append(case)
                 review.counts, review.voided_at = False, now
                 reviews.append(review)
                 assignments += [

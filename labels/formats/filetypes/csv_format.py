@@ -16,7 +16,7 @@ from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS, MAX_ROW_CHARACTE
 from labels.formats.options import FileOptions
 from labels.formats.source import FileSource
 from labels.formats.tables.csv_layout import Layout, find_layout
-from labels.formats.tables.grid_table import GridTable
+from labels.formats.tables.grid_table import GridRow, GridTable
 from labels.formats.tables.table import Block
 from labels.formats.tables.text_table import ROW_TOO_LONG, TextTable
 from labels.formats.tables.tool_headers import optional_at_the_end
@@ -32,10 +32,9 @@ class CsvTable(GridTable, TextTable):
     def __init__(self, source: FileSource, options: FileOptions) -> None:
         super().__init__(source, options)
         self._layout = layout = self._find_layout()
-        self._characters_read = 0
         # Spreadsheets save with semicolons where the comma is the decimal mark.
         self.decimal_marks = {",": ".", ";": ""}.get(layout.separator, ".,")
-        _, cells = next(self._rows(), (0, []))
+        _, cells, _ = next(self._rows(), (0, [], 0))
         if not cells:
             raise BadFile("The file is empty.")
         self.take_header(layout.header, cells)
@@ -43,21 +42,12 @@ class CsvTable(GridTable, TextTable):
 
     def blocks(self) -> Iterator[Block]:
         header, width = self.header, len(self.header)
-        rows: list[int] = []
-        records: list[list[str]] = []
-        block_start = 0
-        for row, cells in islice(self._rows(), 1, None):
-            if len(cells) != width and not self._trim(row, cells):
-                continue
-            if cells == header and self.repeats_header(row, cells):
-                continue
-            rows.append(row)
-            records.append(cells)
-            if len(rows) == BLOCK_ROWS or self._characters_read - block_start > BLOCK_CHARACTERS:
-                yield self.block_of(rows, records)
-                rows, records, block_start = [], [], self._characters_read
-        if rows:
-            yield self.block_of(rows, records)
+        return self.blocks_of(
+            (row, cells, size)
+            for row, cells, size in islice(self._rows(), 1, None)
+            if (len(cells) == width or self._trim(row, cells))
+            and not (cells == header and self.repeats_header(row, cells))
+        )
 
     def as_typed(self, cells: Sequence[str]) -> Sequence[str]:
         return formulas.unmark(cells) if self._is_marked else cells
@@ -93,16 +83,15 @@ class CsvTable(GridTable, TextTable):
         usual = "\t" if self.source.ends_with(".tsv") else ","
         return find_layout(head, self.expected_columns, usual)
 
-    def _rows(self) -> Iterator[tuple[int, list[str]]]:
+    def _rows(self) -> Iterator[GridRow]:
         """The header and all below it, each with the line on which it starts."""
         layout = self._layout
-        row = layout.header.row
-        self._characters_read = row_start = 0
+        row, size = layout.header.row, 0
 
         def measured_lines() -> Iterator[str]:
+            nonlocal size
             for line in islice(self.lines(), layout.header.row - 1, None):
-                self._characters_read += len(line)
-                if self._characters_read - row_start > MAX_ROW_CHARACTERS:
+                if (size := size + len(line)) > MAX_ROW_CHARACTERS:
                     self.faults.stop(row, f"{ROW_TOO_LONG} Is a quote left open?")
                 yield line
 
@@ -116,8 +105,8 @@ class CsvTable(GridTable, TextTable):
         try:
             for cells in reader:
                 if cells and (cells[0].strip() or any(map(str.strip, cells))):
-                    yield row, cells
-                row, row_start = layout.header.row + reader.line_num, self._characters_read
+                    yield row, cells, size
+                row, size = layout.header.row + reader.line_num, 0
         except csv.Error:
             self.faults.stop(
                 row,

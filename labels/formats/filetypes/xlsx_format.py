@@ -14,11 +14,11 @@ from labels.formats.faults import BadFile, listing, quote
 from labels.formats.filetypes.xlsx_codes import as_code
 from labels.formats.filetypes.xlsx_layout import Rows, SheetLayout
 from labels.formats.filetypes.xlsx_parts import check_parts
-from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS, MAX_SHEET_ROWS
+from labels.formats.limits import MAX_SHEET_ROWS
 from labels.formats.options import FileOptions
 from labels.formats.source import FileSource
 from labels.formats.tables.csv_layout import SAMPLE_ROWS, Header, TextRow, find_header
-from labels.formats.tables.grid_table import GridTable
+from labels.formats.tables.grid_table import GridRow, GridTable
 from labels.formats.tables.spool import Spool
 from labels.formats.tables.table import Block
 from labels.formats.values import display, to_texts
@@ -51,8 +51,10 @@ class XlsxTable(GridTable):
             self.faults.add(row, _UNCOMPUTED, "".join(names[column : column + 1]) or None)
         self.faults.check()
         self.take_header(header, names)
-        self._hidden_places = layout.hidden_columns
-        self._spool = Spool(self._blocks(layout.unmerged(rows)))
+        self._spool = Spool(self.blocks_of(self._data_rows(rows, layout)))
+        self.hidden_columns |= {
+            key for at, key in enumerate(self.names) if at in layout.hidden_columns
+        }
 
     def blocks(self) -> Iterator[Block]:
         return iter(self._spool)
@@ -116,28 +118,15 @@ class XlsxTable(GridTable):
         is_date = isinstance(value, datetime.datetime) and value.time() == datetime.time()
         return str(value)[:10] if is_date else str(value)
 
-    def _blocks(self, numbered: Rows) -> Iterator[Block]:
-        rows: list[int] = []
-        records: list[list[object]] = []
-        size = 0
-        for row, cells in numbered:
-            while len(cells) > len(self.names):
-                self.add_unnamed_column(len(self.names) + 1, row)
+    def _data_rows(self, rows: Rows, layout: SheetLayout) -> Iterator[GridRow]:
+        for row, cells in layout.unmerged(rows):
+            for at in range(len(self.names), len(cells)):
+                key = self.add_unnamed_column(at + 1, row)
+                if at in layout.hidden_columns:
+                    self.hidden_columns.add(key)
             if not self.repeats_header(row, cells):
-                rows.append(row)
-                records.append(cells)
-                size += sum(len(cell) for cell in cells if type(cell) is str)
-            if len(rows) == BLOCK_ROWS or size > BLOCK_CHARACTERS:
-                yield self._block(rows, records)
-                rows, records, size = [], [], 0
-        if rows:
-            yield self._block(rows, records)
-
-    def _block(self, rows: list[int], records: list[list[object]]) -> Block:
-        self.hidden_columns |= {
-            key for at, key in enumerate(self.names) if at in self._hidden_places
-        }
-        return self.block_of(rows, [_padded(cells, len(self.names)) for cells in records])
+                size = sum(len(cell) for cell in cells if type(cell) is str)
+                yield row, _padded(cells, len(self.names)), size
 
     @contextmanager
     def _reading(self) -> Iterator[None]:

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import batched
 from urllib.parse import unquote
 
+from labels.formats.blocks import in_blocks
 from labels.formats.faults import BadFile, listing, quote
 from labels.formats.images.pictures import TOO_LARGE, NotAPicture, as_data_uri
-from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS, MAX_IMAGE_BYTES
+from labels.formats.limits import BLOCK_ROWS, MAX_IMAGE_BYTES
 from labels.formats.options import FileOptions
 from labels.formats.source import FileSource
 from labels.formats.tables.table import Block, Table
@@ -119,14 +120,10 @@ class ImageTable(Table):
             if self._folder_labels:
                 folders = map(posixpath.dirname, paths)
                 block.columns["label"] = [self._folder_labels.get(each, "") for each in folders]
-            uris: list[str] = []
-            size = 0
-            for at, path in enumerate(paths):
-                uris.append(self._read(block.rows[at], path))
-                if (size := size + len(uris[-1])) > BLOCK_CHARACTERS or at == len(paths) - 1:
-                    part = block.only(range(at + 1 - len(uris), at + 1))
-                    yield Block(part.rows, part.columns | {self._image_key: uris})
-                    uris, size = [], 0
+            uris = enumerate(map(self._read, block.rows, paths, strict=True))
+            for some in in_blocks(uris, size_of=lambda each: len(each[1])):
+                part = block.only([at for at, _ in some])
+                yield Block(part.rows, part.columns | {self._image_key: [uri for _, uri in some]})
 
     def _listed(self) -> Iterator[tuple[Block, list[str]]]:
         """The table's rows with their images' paths, and then the images that it leaves out."""

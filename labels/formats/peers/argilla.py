@@ -103,7 +103,7 @@ def _with_one_annotation(record: Record) -> tuple[Record, list[_Response]]:
     """The text classification records that came before questions."""
     status = "discarded" if record.get("status") == "Discarded" else None
     response = _Response("annotation", record["annotation_agent"], record["annotation"], status)
-    return dict(record["inputs"]), [response] * (response.value is not None)
+    return dict(record["inputs"]), [] if response.value is None else [response]
 
 
 def _response(question: str, given: Record) -> _Response:

@@ -173,7 +173,7 @@ class ItemFile:
         for row, item_id in zip(block.rows, ids, strict=True) if repeats else ():
             if row in repeats and item_id.strip():
                 # In a file with reviews, an item may come again with the same content.
-                how = ", with other content" * self._table.has_reviews
+                how = ", with other content" if self._table.has_reviews else ""
                 cause = f"the id {quote(item_id)} is already in row {repeats[row][0]}{how}."
                 self._table.faults.add(row, cause, self._table.names[key])
         return ids

@@ -146,7 +146,7 @@ class ReviewFile:
     def _find_columns(self, options: FileOptions) -> None:
         table = self._table
         id_column = options.id_column or table.find(*ID_COLUMNS) or "item_id"
-        texts = " If they have none, name their texts." * self._of_people
+        texts = " If they have none, name their texts." if self._of_people else ""
         self._id_key = table.require(id_column, f" Name the items' ids with --id-column.{texts}")
         if (
             options.label_column
@@ -156,7 +156,11 @@ class ReviewFile:
             advice = " Give item_id, reviewer and label, or one column for each reviewer."
             reviewer = options.reviewer_column or table.find(*REVIEWER_COLUMNS)
             if reviewer or not self._only_reviewer:
-                alone = " If one person gave them all, name them with --reviewer." * self._of_people
+                alone = (
+                    " If one person gave them all, name them with --reviewer."
+                    if self._of_people
+                    else ""
+                )
                 self._reviewer_key = table.require(reviewer or "reviewer", advice + alone)
             self._label_key = table.require(options.label_column or "label", advice)
         elif not self._label_keys():

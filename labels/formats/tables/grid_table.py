@@ -1,7 +1,11 @@
 """A table with a header row, as a spreadsheet has: CSV or XLSX."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+from operator import itemgetter
+from typing import Any
 
+from labels.formats.blocks import in_blocks
 from labels.formats.export_columns import looks_exported
 from labels.formats.tables.csv_layout import Header
 from labels.formats.tables.table import Block, Table
@@ -10,6 +14,8 @@ from labels.formats.values import display
 from labels.rules.enums import name_key
 
 TOTALS = ("total", "totals", "grand total", "sum")
+# A row's number, its cells and its size.
+type GridRow = tuple[int, list[Any], int]
 
 
 class GridTable(Table):
@@ -46,9 +52,12 @@ class GridTable(Table):
             self.note_once("header", f"Repeats of the header were skipped, first row {row}.")
         return is_repeat
 
-    def block_of(self, rows: list[int], records: Sequence[Sequence[object]]) -> Block:
-        if name_key(display(records[-1][0])).rstrip(":") in TOTALS:
-            sentence = f"Row {rows[-1]} looks like a row of totals, but was read like the others."
-            self.note_once("totals", sentence)
-        columns = map(self.as_typed, zip(*records, strict=True))
-        return Block(rows, dict(zip(self.names, columns, strict=True)))
+    def blocks_of(self, rows: Iterable[GridRow]) -> Iterator[Block]:
+        for block in in_blocks(rows, size_of=itemgetter(2)):
+            numbers, records = [each[0] for each in block], [each[1] for each in block]
+            if name_key(display(records[-1][0])).rstrip(":") in TOTALS:
+                finding = "looks like a row of totals, but was read like the others"
+                self.note_once("totals", f"Row {numbers[-1]} {finding}.")
+            # A sheet can gain a column in any row.
+            columns = map(self.as_typed, zip_longest(*records, fillvalue=""))
+            yield Block(numbers, dict(zip(self.names, columns, strict=True)))

@@ -3,9 +3,10 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from operator import itemgetter
 from typing import Any
 
-from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS
+from labels.formats.blocks import in_blocks
 from labels.formats.options import FileOptions
 from labels.formats.source import FileSource
 from labels.formats.tables.table import Block, Table
@@ -28,20 +29,11 @@ class RecordTable(Table):
         """The objects that are not empty, from the start."""
 
     def blocks(self) -> Iterator[Block]:
-        rows: list[int] = []
-        records: list[Record] = []
-        total = 0
-        for row, record, size in self.entries():
-            if not record.keys() <= self._keys.keys():
-                self._add_columns(row, record)
-            rows.append(row)
-            records.append(record)
-            total += size
-            if len(rows) == BLOCK_ROWS or total > BLOCK_CHARACTERS:
-                yield self._block(rows, records)
-                rows, records, total = [], [], 0
-        if rows:
-            yield self._block(rows, records)
+        for entries in in_blocks(self.entries(), size_of=itemgetter(2)):
+            for row, record, _ in entries:
+                if not record.keys() <= self._keys.keys():
+                    self._add_columns(row, record)
+            yield self._block([each[0] for each in entries], [each[1] for each in entries])
 
     def _add_columns(self, row: int, record: Record) -> None:
         for place, (name, column) in enumerate(zip(record, told_apart(record), strict=True), 1):

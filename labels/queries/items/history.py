@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.template.defaultfilters import pluralize
+
 from labels.formats import LabelRow
 from labels.models import Assignment, Decision, Flag, Item, Project, Review
 from labels.queries.items.export import label_rows
@@ -97,7 +99,7 @@ def history_of(item: Item) -> list[Event]:
 def explain(decision: Decision) -> str:
     text = _EXPLANATIONS[decision.reason].format(
         label=decision.label,
-        reviews=f"{decision.review_count} review{'s' * (decision.review_count != 1)}",
+        reviews=f"{decision.review_count} review{pluralize(decision.review_count)}",
         by=decision.by or "an import",
         file=decision.imported_in,
         note=decision.note,

@@ -107,7 +107,12 @@ def columns(request: HttpRequest, member: Member, import_id: int) -> HttpRespons
         "shown": f":{COLUMNS_SHOWN}",
     }
     return page(
-        request, member, "importing/columns", form=form, step="columns" * is_starting, **context
+        request,
+        member,
+        "importing/columns",
+        form=form,
+        step="columns" if is_starting else "",
+        **context,
     )
 
 

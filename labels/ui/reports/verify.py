@@ -97,7 +97,7 @@ def _ranking(standings: list[Standing], wrong_share: float) -> dict[str, object]
     ]
     return {
         "ranking": rows,
-        "plots": plots * bool(wrong_share),
+        "plots": plots if wrong_share else [],
         "wrong_share": wrong_share,
         "overtakings": sorted(overtakings),
     }
