@@ -14,7 +14,7 @@ PEOPLE = ["ann", "bob", "cat", "old", "older"]
 
 
 @pytest.mark.parametrize("flow", list(Flow))
-def test_copying_to_twins_gives_what_deciding_each_item_gives(new_team, monkeypatch, flow):
+def test_copying_outcomes_gives_what_deciding_each_item_gives(new_team, monkeypatch, flow):
     monkeypatch.setattr(applying, "ANSWERS_PER_STEP", 200)
     monkeypatch.setattr(applying, "CASES_PER_STEP", 30)
     rng = random.Random(0)
@@ -26,7 +26,7 @@ def test_copying_to_twins_gives_what_deciding_each_item_gives(new_team, monkeypa
     rng.shuffle(reviews)
     copied, copy = Counter(), applying.copy_outcomes
     monkeypatch.setattr(
-        applying, "copy_to_twins", lambda *given: copied.update(list(given[2])) or copy(*given)
+        applying, "copy_outcomes", lambda *given: copied.update(list(given[2])) or copy(*given)
     )
 
     def outcome(slug):
@@ -62,5 +62,5 @@ def test_copying_to_twins_gives_what_deciding_each_item_gives(new_team, monkeypa
 
     quick = outcome("quick")
     assert len(copied) > 15
-    monkeypatch.setattr(applying, "find_twins", lambda *given: {})
+    monkeypatch.setattr(applying, "find_repeated_patterns", lambda *given: {})
     assert quick == outcome("slow")
