@@ -3,24 +3,25 @@
 The functions take classes as integers 0..K-1. The estimators take any labels.
 """
 
-from pruning.crowd.aggregation import Aggregate, aggregate
-from pruning.issues import find_label_issues, label_margins
-from pruning.joint import (
+# Each name loads on first use. scikit-learn and SciPy take a second to import, and a web request
+# that needs `pruning.panels` or `pruning.rankings` must not load even NumPy.
+lazy from pruning.boosting import RankPruningClassifier
+lazy from pruning.corrections import compare_rankings, correct_labels
+lazy from pruning.crowd.aggregation import Aggregate, aggregate
+lazy from pruning.evaluation import Metrics, compare_training, evaluate, recall_at_precision
+lazy from pruning.issues import find_label_issues, label_margins
+lazy from pruning.joint import (
     NoiseModel,
     confident_joint,
     confident_thresholds,
     most_confused,
     noise_model,
 )
-from pruning.panels import correct_labels, panel_verdict
-from pruning.rankings import Rankings, compare_rankings
-from pruning.selection import Noise, Pruned, estimate_noise, rank_prune
-
-# scikit-learn and SciPy take a second to import, so what needs them loads on first use.
-lazy from pruning.boosting import RankPruningClassifier
-lazy from pruning.evaluation import Metrics, compare_training, evaluate, recall_at_precision
 lazy from pruning.one_shot import OneShotPruningClassifier
+lazy from pruning.panels import panel_verdict
+lazy from pruning.rankings import Rankings
 lazy from pruning.robust.classifier import RobustClassifier
+lazy from pruning.selection import Noise, Pruned, estimate_noise, rank_prune
 lazy from pruning.trust import Trust, fit_trust
 
 __all__ = [

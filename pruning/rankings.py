@@ -1,13 +1,7 @@
-"""Whether wrong test labels change which model looks best (Northcutt, Athalye and Mueller 2021)."""
+"""How wrong test labels change the ranking of models (Northcutt et al. 2021). It needs no NumPy."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-
-import numpy as np
-from numpy.typing import ArrayLike
-
-from pruning.arrays import check_classes
-from pruning.panels import LEFT_OUT
 
 
 @dataclass(frozen=True)
@@ -29,10 +23,7 @@ class Rankings:
         return self._ranked(self.on_corrections, wrong_share)
 
     def overtaking_share(self, leader: str, other: str) -> float | None:
-        """The share of wrong labels above which `other` is really the better model.
-
-        None if there is no such share.
-        """
+        """The share of wrong labels above which `other` is really the better model, or None."""
         lead = self.on_sound_rows[leader] - self.on_sound_rows[other]
         lag = self.on_corrections[other] - self.on_corrections[leader]
         return max(lead, 0) / (max(lead, 0) + lag) if lag > 0 else None
@@ -48,26 +39,15 @@ class Rankings:
         return dict(sorted(accuracy.items(), key=lambda entry: -entry[1]))
 
 
-def compare_rankings(
-    predictions: Mapping[str, ArrayLike], given: ArrayLike, corrected: ArrayLike
-) -> Rankings:
-    """`predictions` has each model's classes. Rows whose corrected label is -1 are left out."""
-    old, new = check_classes(given, "given"), check_classes(corrected, "corrected", lowest=LEFT_OUT)
-    guesses = {name: check_classes(each, name) for name, each in predictions.items()}
-    for name, each in [("corrected", new), *guesses.items()]:
-        if len(each) != len(old):
-            raise ValueError(f"There are {len(old)} given labels, but {name} has {len(each)}.")
-    sound, wrong = new == old, (new != old) & (new != LEFT_OUT)
-    if not (sound | wrong).any():
-        raise ValueError("No row has a corrected label to compare with.")
-
-    def accuracy(labels: ArrayLike, rows: ArrayLike) -> dict[str, float]:
-        # With no rows of one kind, the others stand in, so that the share makes no difference.
-        rows = rows if np.any(rows) else sound | wrong
-        return {
-            name: float(np.mean(each == labels, where=np.asarray(rows)))
-            for name, each in guesses.items()
-        }
-
-    share = float(wrong.sum() / (sound | wrong).sum())
-    return Rankings(share, accuracy(new, sound), accuracy(old, wrong), accuracy(new, wrong))
+def rank_models(n_sound: int, n_wrong: int, *hits: Mapping[str, int]) -> Rankings:
+    """Turn each model's matches with sound labels, wrong labels and corrections into accuracies."""
+    sound, wrong, corrected = (
+        {name: count / max(size, 1) for name, count in each.items()}
+        for each, size in zip(hits, (n_sound, n_wrong, n_wrong), strict=True)
+    )
+    # With no rows of one kind, the others stand in, so that the share makes no difference.
+    if not n_wrong:
+        return Rankings(0.0, sound, sound, sound)
+    return Rankings(
+        n_wrong / (n_sound + n_wrong), sound if n_sound else corrected, wrong, corrected
+    )

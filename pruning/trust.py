@@ -13,10 +13,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
-from scipy.special import log_softmax, softmax
+from scipy.special import log_softmax
 
 from pruning.arrays import Floats, Ints
-from pruning.crowd.calibration import floored_log
+from pruning.posterior import CalibratedScores, class_posterior, floored_log
 from pruning.threads import one_blas_thread
 
 MAX_STEPS = 150
@@ -29,7 +29,7 @@ CALIBRATION_SPREAD = 2.0
 
 
 @dataclass(frozen=True)
-class Trust:
+class Trust(CalibratedScores):
     """The confusion matrices are indexed [true class][answer], and hold no zero."""
 
     prior: Floats
@@ -38,20 +38,13 @@ class Trust:
     vote_confusion: Floats
     given_confusion: Floats
 
-    def calibrate(self, pred_probs: Floats) -> Floats:
-        """Each true class's probability, from the scores alone."""
-        return np.asarray(softmax(self._score_logs(pred_probs), axis=1))
-
     def posterior(
         self, pred_probs: Floats, votes: Ints, given: Ints, known: Ints | None = None
     ) -> Floats:
         """Each true class's probability, from everything. The arguments are those of fit_trust."""
         answers = _Answers(votes, given, known)
         logs = answers.log_likelihoods(np.log([self.vote_confusion, self.given_confusion]))
-        return np.asarray(softmax(self._score_logs(pred_probs) + logs, axis=1))
-
-    def _score_logs(self, pred_probs: Floats) -> Floats:
-        return self.score_weight * floored_log(pred_probs) + self.score_offsets
+        return class_posterior(self.log_prior(pred_probs), logs)
 
 
 def fit_trust(
@@ -65,7 +58,8 @@ def fit_trust(
     objective = _Objective(pred_probs, _Answers(votes, given, known))
     weight, offsets, confusion_logs = objective.unpack(objective.minimise())
     logs = weight * objective.lifts + offsets + np.log(objective.shares)
-    prior = _smoothed_shares(softmax(logs + objective.answers.log_likelihoods(confusion_logs), 1))
+    likelihoods = objective.answers.log_likelihoods(confusion_logs)
+    prior = _smoothed_shares(class_posterior(logs, likelihoods))
     vote_confusion, given_confusion = np.exp(confusion_logs)
     if pred_probs is None:
         return Trust(prior, 0.0, np.log(prior), vote_confusion, given_confusion)

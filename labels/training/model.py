@@ -14,9 +14,9 @@ from labels.training.features.folds import FOLDS
 from labels.training.features.inputs import Inputs, Rows
 from pruning import RobustClassifier
 from pruning.arrays import Floats, Ints
+from pruning.posterior import softmax
 from pruning.robust.blending import Blend, fit_blends
 from pruning.robust.classifier import MOST_UNLABELED_ROWS
-from pruning.robust.task import softmax
 
 # Another processor may round a little differently.
 SCORE_TOLERANCE = 1e-4

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pruning.arrays import Floats, Ints, Mask, as_dense, check_classes, check_scores
-from pruning.crowd.calibration import Calibration, floored_log
+from pruning.crowd.calibration import Calibration
 from pruning.crowd.reviewers import Reviewers
 from pruning.crowd.votes import Votes
-from pruning.robust.task import softmax
+from pruning.posterior import CalibratedScores, class_posterior, softmax
 lazy from pruning.trust import fit_trust
 
 FEWEST_STEPS = 10
@@ -19,16 +19,13 @@ SETTLED = 0.004
 RULED_OUT = -60.0
 
 
-class Aggregate:
+class Aggregate(CalibratedScores):
     """Confusion matrices are indexed [true class][answer], and hold no zero."""
 
     posterior: Floats
     """Items x classes."""
     prior: Floats
     """The true classes' shares."""
-    score_weight: float
-    """The power that the scores are raised to: near 0 for a useless model."""
-    score_offsets: Floats
     team_confusion: Floats
     given_confusion: Floats
 
@@ -57,7 +54,7 @@ class Aggregate:
             columns = votes.by_habit.spread(np.log(self._reviewers.columns()))
             fixed = fixed + votes.sum_by_item(columns) * (known < 0)
 
-        self.posterior = softmax(calibration.logs().astype(float) + fixed).T.copy()
+        self.posterior = class_posterior(calibration.logs().astype(float).T, fixed.T).copy()
         self.posterior[known >= 0] = known[known >= 0, None] == classes.T
         totals = is_answered @ self.posterior + 0.5
         self.prior = totals / totals.sum()
@@ -84,11 +81,6 @@ class Aggregate:
         """For each reviewer, the number of checked answers that would tell as much of it."""
         return self._accuracies[1]
 
-    def calibrate(self, pred_probs: Floats) -> Floats:
-        """Each true class's probability, from the scores alone."""
-        logs = self.score_weight * floored_log(pred_probs) + self.score_offsets
-        return softmax(logs.T).T
-
     @cached_property
     def _accuracies(self) -> tuple[Floats, Floats]:
         return self._reviewers.accuracies(self.prior)
@@ -104,7 +96,7 @@ class Aggregate:
         sizes: Floats = np.zeros(votes.n_classes)
         for step in range(1, MOST_STEPS + 1):
             evidence = fixed + votes.sum_by_item(np.log(self._reviewers.likelihoods)) * is_open
-            for _ in range(1 + calibration.has_scores):
+            for _ in range(2 if calibration.has_scores else 1):
                 calibration.learn(evidence, is_answered)
             logs = calibration.logs() + evidence
             posterior = softmax((logs - logs.max(axis=0)).clip(RULED_OUT))

@@ -3,9 +3,8 @@
 import numpy as np
 
 from pruning.arrays import Floats
-from pruning.robust.task import softmax
+from pruning.posterior import floored_log, softmax
 
-SCORE_FLOOR = 1e-6
 FIRST_WEIGHT = 0.5
 # The weight is expected to be near 1, and moves no further than this in one step.
 WEIGHT_SPREAD = 1.0
@@ -52,7 +51,3 @@ class Calibration:
         imagined = IMAGINED_ITEMS * self.shares
         ratios = (after.sum(axis=1) + imagined) / (before.sum(axis=1) + imagined)
         self.offsets = self.offsets + np.log(ratios)
-
-
-def floored_log(scores: Floats) -> Floats:
-    return np.log(np.maximum(scores, SCORE_FLOOR))

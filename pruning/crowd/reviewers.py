@@ -13,7 +13,7 @@ import numpy as np
 
 from pruning.arrays import Floats, Ints
 from pruning.crowd.votes import Votes
-from pruning.robust.task import softmax
+from pruning.posterior import softmax
 
 # 0 guesses, 1 is the team, and 2 would never err.
 SKILLS = np.array([0, 0.25, 0.5, 0.75, 1, 1.2, 1.4, 1.6, 1.75], dtype=np.float32)

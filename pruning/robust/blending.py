@@ -8,7 +8,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from pruning.arrays import Floats
-from pruning.robust.task import even_flips, softmax
+from pruning.posterior import softmax
+from pruning.robust.task import even_flips
 from pruning.threads import one_blas_thread
 
 # How large the weights, together, and the offsets are expected to be, on standardised logits.

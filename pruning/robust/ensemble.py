@@ -8,9 +8,10 @@ import numpy as np
 from scipy.special import expit
 
 from pruning.arrays import Floats, Matrix
+from pruning.posterior import softmax
 from pruning.robust.blending import Blend, fit_blends, flips_of_the_surest, is_sound
 from pruning.robust.splits import Splits
-from pruning.robust.task import Candidate, Task, even_flips, softmax
+from pruning.robust.task import Candidate, Task, even_flips
 
 MOST_PASSES = 5
 SETTLED_FLIPS = 0.03

@@ -3,8 +3,9 @@
 import numpy as np
 
 from pruning.arrays import Floats, Mask, Matrix
+from pruning.posterior import softmax
 from pruning.robust.descent import descend
-from pruning.robust.task import Task, softmax
+from pruning.robust.task import Task
 
 PENALTY_STEP = 4.0
 PENALTY_STEPS = 9

@@ -6,8 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from pruning.arrays import Floats, Matrix
+from pruning.posterior import softmax
 from pruning.robust.blending import fit_blends
-from pruning.robust.task import Task, softmax
+from pruning.robust.task import Task
 
 MOST_STEPS = 30
 LEAST_GAIN = 0.05

@@ -7,6 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from pruning.arrays import Floats, Ints, Mask, Matrix
+from pruning.posterior import softmax
 
 
 @dataclass(frozen=True)
@@ -70,12 +71,6 @@ class Candidate(Protocol):
         """Choose the setting by the held rows, and return their logits."""
 
     def logits(self, X: Matrix) -> Floats: ...
-
-
-def softmax(logits: Floats) -> Floats:
-    odds = np.exp(logits - logits.max(axis=0))
-    odds /= odds.sum(axis=0)
-    return np.asarray(odds)
 
 
 def even_flips(n_classes: int, rate: float) -> Floats:

@@ -5,8 +5,9 @@ import xgboost
 
 from pruning.arrays import Floats, Ints, Matrix
 from pruning.estimators import threads_for
+from pruning.posterior import softmax
 from pruning.robust.screening import telling_columns
-from pruning.robust.task import Task, softmax
+from pruning.robust.task import Task
 from pruning.rounds import Setting, Training, boosted_probabilities
 
 ROUNDS_A_STEP = 10

@@ -8,13 +8,7 @@ from labels.rules.enums import Choice, Source, Verdict
 from labels.rules.flows.base import Outcome
 from labels.rules.flows.two_then_tiebreak import TwoThenTiebreak
 from labels.rules.reasons import Reason
-
-_VERDICTS = {
-    Choice.GIVEN: Verdict.NON_ERROR,
-    Choice.PROPOSED: Verdict.CORRECTABLE,
-    Choice.BOTH: Verdict.MULTI_LABEL,
-    Choice.NEITHER: Verdict.NEITHER,
-}
+from pruning.panels import panel_verdict
 
 
 class Verify(TwoThenTiebreak):
@@ -46,9 +40,8 @@ def decide_panel(panel: Panel, *, is_closed: bool) -> Outcome:
     if len(panel.ballots) < panel.size and not is_closed:
         slots = panel.other_reviews + panel.size
         return Outcome(Reason.WITH_PANEL, slots, panel.given, Source.IMPORT)
-    majority = [key for key, votes in Counter(panel.ballots).items() if votes > panel.size / 2]
-    if not majority and len(panel.ballots) < panel.size:
+    verdict = Verdict(panel_verdict(Counter(map(str, panel.ballots)), panel.size))
+    if verdict is Verdict.NON_AGREEMENT and len(panel.ballots) < panel.size:
         return Outcome(Reason.PANEL_CLOSED, count, panel.given, Source.IMPORT)
-    verdict = _VERDICTS[majority[0]] if majority else Verdict.NON_AGREEMENT
     label = {Verdict.NON_ERROR: panel.given, Verdict.CORRECTABLE: panel.proposed}.get(verdict)
     return Outcome(Reason.VERDICT, count, label, Source.PANEL if label else None, verdict=verdict)

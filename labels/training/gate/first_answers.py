@@ -12,7 +12,8 @@ import numpy as np
 from labels.training.answers import Answers
 from labels.training.snapshot import Reviews
 from pruning import Aggregate
-from pruning.arrays import Floats, Ints, Mask
+from pruning.arrays import Floats, Ints, Mask, pick
+from pruning.posterior import class_posterior
 
 DRAWS_A_CLASS = 40_000
 MOST_CELLS = 20_000_000
@@ -49,10 +50,15 @@ def first_reviews(answers: Answers) -> Reviews:
     return answers.reviews.where(is_first)
 
 
+def gate_scores(log_priors: Floats, confusion: Floats, answers: Ints) -> Floats:
+    """The probability that each of one reviewer's first answers is right."""
+    return pick(class_posterior(log_priors, np.log(confusion).T[answers]), answers)
+
+
 def simulate_first_answers(
-    answers: Answers, fit: Aggregate, priors: Floats, levels: Floats
+    answers: Answers, fit: Aggregate, log_priors: Floats, levels: Floats
 ) -> FirstAnswers:
-    """`priors` has each item's class probabilities before any answer."""
+    """Draw answers from the reviewers' confusion matrices, and group them by the level reached."""
     first, size = first_reviews(answers), answers.n_classes
     items = np.sort(first.items)
     membership = fit.posterior[items]
@@ -70,8 +76,7 @@ def simulate_first_answers(
         spots = (np.arange(draws) + random.random()) / draws
         rows = [np.searchsorted(sums[:, at], spots * sums[-1, at]) for at in range(size)]
         given = (confusion.cumsum(axis=1)[classes, :-1] < random.random((len(classes), 1))).sum(1)
-        odds = priors[items[np.concatenate(rows)]] * confusion.T[given]
-        scores = odds[np.arange(len(given)), given] / odds.sum(axis=1)
+        scores = gate_scores(log_priors[items[np.concatenate(rows)]], confusion, given)
         reached = np.searchsorted(levels, scores, side="right")
         keys.append((classes * size + given) * len(levels) + reached)
 

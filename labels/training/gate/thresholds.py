@@ -14,10 +14,15 @@ from scipy.special import expit, logit
 from labels.rules.confidence import Weights
 from labels.rules.gate import DISPUTED, WARM_UP_ITEMS, Gate
 from labels.training.answers import Answers
-from labels.training.gate.first_answers import FirstAnswers, first_reviews, simulate_first_answers
+from labels.training.gate.first_answers import (
+    FirstAnswers,
+    first_reviews,
+    gate_scores,
+    simulate_first_answers,
+)
 from labels.training.quality import tracks_the_labels
 from pruning import Aggregate
-from pruning.arrays import Floats, Ints, Mask, pick
+from pruning.arrays import Floats, Ints, Mask
 
 MIN_KEPT_SHARE = 0.03
 LEVELS = np.append(expit(logit(DISPUTED) + np.arange(0, 12, 0.125)), np.inf)
@@ -80,8 +85,8 @@ def fit_gate(
             f"The gate stays closed until {WARM_UP_ITEMS} items have had the full review. "
             f"So far {fair} have."
         )
-    priors = fit.calibrate(scores)
-    first = simulate_first_answers(answers, fit, priors, LEVELS)
+    log_priors = fit.log_prior(scores)
+    first = simulate_first_answers(answers, fit, log_priors, LEVELS)
     stakes = Stakes.of(fit.team_confusion)
     # However little harm it would do, an answer with half the usual odds never stands.
     lowest = weights.team_accuracy / (2 - weights.team_accuracy)
@@ -106,7 +111,7 @@ def fit_gate(
         overturn_rate=float((kept * stakes.overturns).sum() / kept.sum()),
         surprise_rate=float((disputed * (1 - stakes.overturns)).sum() / first.sizes.sum()),
     )
-    gate = _tried_on_fair_items(predicted, answers, fit, priors)
+    gate = _tried_on_fair_items(predicted, answers, fit, log_priors)
     return gate, float(kept.sum() / first.sizes.sum())
 
 
@@ -146,18 +151,16 @@ def _lowest_safe_steps(
         steps[np.unique(by_answer[is_harmed].argmax(axis=1))] += 1
 
 
-def _tried_on_fair_items(gate: Gate, answers: Answers, fit: Aggregate, priors: Floats) -> Gate:
+def _tried_on_fair_items(gate: Gate, answers: Answers, fit: Aggregate, log_priors: Floats) -> Gate:
     """The gate with the rates that the audit should expect, unless those items speak against it."""
     first = first_reviews(answers)
     first = first.where(answers.fully_reviewed[first.items])
     scores = np.zeros(len(first.items))
     for reviewer in np.unique(first.reviewers).tolist():
         own = np.flatnonzero(first.reviewers == reviewer)
-        odds = priors[first.items[own]] * fit.confusion_of(reviewer).T[first.answers[own]]
-        scores[own] = pick(odds, first.answers[own]) / odds.sum(axis=1)
-    is_kept = np.array(
-        list(map(gate.keeps, first.answers.tolist(), scores, strict=True)), dtype=bool
-    )
+        confusion = fit.confusion_of(reviewer)
+        scores[own] = gate_scores(log_priors[first.items[own]], confusion, first.answers[own])
+    is_kept = np.fromiter(map(gate.keeps, first.answers.tolist(), scores, strict=True), bool)
     is_upheld = answers.labels[first.items] == first.answers
 
     kept, overturned = int(is_kept.sum()), int((is_kept & ~is_upheld).sum())
