@@ -15,7 +15,7 @@ from labels.api.paging import PageQuery, page_in, page_of
 from labels.api.shapes import ModelShape, StrictSerializer
 from labels.models import Flag, Run
 from labels.queries.learning.runs import run_of
-from labels.queries.reports.verification import findings_of, standings_of, uploaded_model_of
+from labels.queries.reports.verification import findings_of, rankings_of, uploaded_model_of
 from labels.web.downloads import download_model
 lazy from labels.actions.learning.predicting import score_with_current_model
 
@@ -157,7 +157,8 @@ def score_rows(call: Call) -> object:
 
 @operation("See what the verify flow has found", {200: Verification})
 def get_verification(call: Call) -> object:
-    findings, (standings, share) = findings_of(call.project), standings_of(call.project)
+    findings, (models, rankings) = findings_of(call.project), rankings_of(call.project)
+    given, corrected = rankings.on_given(), rankings.on_corrected()
     return {
         **{name: getattr(findings, name) for name in ("labels", "flags", "waiting", "reviews")},
         "wrong": findings.errors,
@@ -165,13 +166,8 @@ def get_verification(call: Call) -> object:
         "corrected_by_experts": findings.by_experts,
         "confirmed_by_experts": findings.confirmed,
         "models": [
-            {
-                "id": each.model_id,
-                "name": each.name,
-                "on_given": each.on_given(share),
-                "on_corrected": each.on_corrected(share),
-            }
-            for each in standings
+            {"id": pk, "name": name, "on_given": given[name], "on_corrected": corrected[name]}
+            for pk, name, _ in models
         ],
     }
 

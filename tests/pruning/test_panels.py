@@ -63,3 +63,15 @@ def test_a_model_that_learned_the_wrong_labels_loses_its_lead_as_they_grow():
     assert rankings.overtaking_share("plain", "memorising") is None
     with pytest.raises(ValueError, match="11 given labels, but short has 1"):
         compare_rankings({"short": [0]}, given, corrected)
+
+
+def test_a_model_that_ties_on_the_sound_labels_leads_as_soon_as_one_is_wrong():
+    rankings = compare_rankings({"a": [0, 0], "b": [0, 1]}, [0, 0], [0, 1])
+    assert rankings.overtaking_share("a", "b") == 0
+    assert rankings.overtaking_share("b", "a") is None
+
+
+@pytest.mark.parametrize(("corrected", "accuracy"), [([0, 0, 0, 0], 0.75), ([1, 1, 1, 1], 0.25)])
+def test_with_rows_of_one_kind_the_share_makes_no_difference(corrected, accuracy):
+    rankings = compare_rankings({"a": [0, 0, 0, 1]}, [0, 0, 0, 0], corrected)
+    assert rankings.on_corrected(0) == rankings.on_corrected(1) == {"a": accuracy}

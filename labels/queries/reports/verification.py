@@ -15,6 +15,7 @@ from labels.queries.reviewing.tallies import tallies_of
 from labels.rules.enums import Source, State, Verdict
 from labels.rules.reasons import Reason
 from labels.rules.sampling import Share, share_with_interval
+from pruning.rankings import Rankings, rank_models
 
 
 class Suspect(NamedTuple):
@@ -60,27 +61,11 @@ class Findings:
         )
 
 
-@dataclass(frozen=True)
-class Standing:
-    """A model's accuracy on the items whose label stood, and on those that were corrected."""
-
-    model_id: int
+class ScoredModel(NamedTuple):
+    id: int
     name: str
     missing: int
-    on_sound: float
-    on_wrong_labels: float
-    on_corrections: float
-
-    def on_given(self, wrong_share: float) -> float:
-        return (1 - wrong_share) * self.on_sound + wrong_share * self.on_wrong_labels
-
-    def on_corrected(self, wrong_share: float) -> float:
-        return (1 - wrong_share) * self.on_sound + wrong_share * self.on_corrections
-
-    def overtaken_at(self, other: Standing) -> float | None:
-        """The share of wrong labels above which the other is really the better model, if any."""
-        lead, lag = self.on_sound - other.on_sound, other.on_corrections - self.on_corrections
-        return lead / (lead + lag) if lead > 0 and lag > 0 else None
+    """The items that it has no prediction for, which count as wrong."""
 
 
 def panel_items(project: Project) -> QuerySet[Item]:
@@ -110,7 +95,8 @@ def findings_of(project: Project) -> Findings:
         reasons[reason] += count
         if reason == Reason.VERDICT:
             verdicts[verdict] += count
-        confirmed += count * (reason == Reason.EXPERT and label_id == given_id)
+        elif reason == Reason.EXPERT and label_id == given_id:
+            confirmed += count
         if is_sampled and reason in (Reason.VERDICT, Reason.EXPERT):
             sampled[label_id != given_id] += count
     labeled = [(group, count) for group, count in tallies_of(project).groups.items() if group.given]
@@ -167,36 +153,23 @@ def uploaded_model_of(project: Project, model_id: int) -> ComparedModel:
     return model
 
 
-def standings_of(project: Project) -> tuple[list[Standing], float]:
-    """Each model's latest predictions, and the corrected labels' share. A gap counts as wrong."""
-    contenders = {each.name: each for each in uploaded_models(project)}
-    if not contenders:
-        return [], 0.0
-    sizes = corrected_set(project).aggregate(
-        all=Count("*"), sound=Count("id", filter=Q(label=F("given")))
-    )
-    if not sizes["all"]:
-        return [], 0.0
-    sound, wrong = sizes["sound"], sizes["all"] - sizes["sound"]
+def rankings_of(project: Project) -> tuple[list[ScoredModel], Rankings]:
+    """Score each model's latest predictions on the corrected set."""
+    models = {each.name: each for each in uploaded_models(project)}
+    counts = {"all": Count("*"), "sound": Count("id", filter=Q(label=F("given")))}
+    if not models or not (sizes := corrected_set(project).aggregate(**counts))["all"]:
+        return [], rank_models(0, 0, {}, {}, {})
     predictions = Prediction.objects.filter(
-        contender__in=contenders.values(), item__state=State.FINAL, item__given__isnull=False
+        contender__in=models.values(), item__state=State.FINAL, item__given__isnull=False
     )
-    hits: Counter[tuple[int, str]] = Counter()
-    groups = predictions.values_list("contender", "label", "item__given", "item__label")
-    for contender_id, predicted, given, label, count in groups.annotate(count=Count("*")):
-        predicted = project.successors[predicted]
-        hits[contender_id, "any"] += count
-        if given == label:
-            hits[contender_id, "sound"] += count * (predicted == label)
-        else:
-            hits[contender_id, "given"] += count * (predicted == given)
-            hits[contender_id, "corrected"] += count * (predicted == label)
-
-    standings = []
-    for name, each in contenders.items():
-        on_sound = hits[each.pk, "sound"] / max(sound, 1)
-        rest = [hits[each.pk, key] / wrong if wrong else on_sound for key in ("given", "corrected")]
-        standings.append(
-            Standing(each.pk, name, sizes["all"] - hits[each.pk, "any"], on_sound, *rest)
-        )
-    return standings, wrong / sizes["all"]
+    answered, on_sound, on_wrong, on_corrections = (dict.fromkeys(models, 0) for _ in range(4))
+    groups = predictions.values_list("contender__name", "label", "item__given", "item__label")
+    for name, predicted, given, label, count in groups.annotate(count=Count("*")):
+        answered[name] += count
+        if project.successors[predicted] == label:
+            (on_sound if given == label else on_corrections)[name] += count
+        elif project.successors[predicted] == given:
+            on_wrong[name] += count
+    total, n_sound = sizes["all"], sizes["sound"]
+    scored = [ScoredModel(each.pk, name, total - answered[name]) for name, each in models.items()]
+    return scored, rank_models(n_sound, total - n_sound, on_sound, on_wrong, on_corrections)

@@ -7,13 +7,19 @@ from django.views.decorators.http import require_http_methods
 
 from labels.actions.learning.uploaded_models import remove_uploaded_model
 from labels.models import Import, Member, Role
-from labels.queries.reports.verification import Standing, findings_of, standings_of, uploaded_models
+from labels.queries.reports.verification import (
+    ScoredModel,
+    findings_of,
+    rankings_of,
+    uploaded_models,
+)
 from labels.queries.reviewing.queues import expected_reviewers
 from labels.rules.enums import NEVER_SHOWN, FieldKind, Verdict
 from labels.ui.access import for_members
 from labels.ui.forms import PanelForm
 from labels.ui.pages import page
 from labels.ui.reports.plots import line_plot
+from pruning.rankings import Rankings
 
 # Below this accuracy, most of what a model flags is its own mistake.
 WEAK_MODEL = 0.8
@@ -37,7 +43,7 @@ def verify(request: HttpRequest, member: Member) -> HttpResponse:
     findings = findings_of(project)
     model = project.run.figures.get("verify") if project.run else None
     kinds = {each.kind for each in project.fields if each.used}
-    standings, wrong_share = standings_of(project)
+    models, rankings = rankings_of(project)
     return page(
         request,
         member,
@@ -50,7 +56,7 @@ def verify(request: HttpRequest, member: Member) -> HttpResponse:
         lacks_outputs=FieldKind.IMAGE in kinds and kinds.isdisjoint(NEVER_SHOWN),
         form=PanelForm(instance=project),
         last_upload=project.imports.filter(kind=Import.Kind.PREDICTIONS).order_by("id").last(),
-        **(_ranking(standings, wrong_share) if standings else {}),
+        **(_ranking(models, rankings) if models else {}),
     )
 
 
@@ -63,37 +69,31 @@ def _remove_model(request: HttpRequest, member: Member) -> HttpResponse:
     return redirect("verify", member.project.slug)
 
 
-def _ranking(standings: list[Standing], wrong_share: float) -> dict[str, object]:
-    given = [each.on_given(wrong_share) for each in standings]
-    corrected = [each.on_corrected(wrong_share) for each in standings]
+def _ranking(models: list[ScoredModel], rankings: Rankings) -> dict[str, object]:
+    given, corrected = rankings.on_given(), rankings.on_corrected()
+    wrong_share = rankings.wrong_share
 
-    def rank(accuracy: float, among: list[float]) -> int:
-        return 1 + sum(other > accuracy + 1e-12 for other in among)
+    def placed(name: str, among: dict[str, float]) -> tuple[float, int]:
+        return among[name], 1 + sum(other > among[name] + 1e-12 for other in among.values())
 
-    rows = [
-        (each, before, rank(before, given), after, rank(after, corrected))
-        for each, before, after in zip(standings, given, corrected, strict=True)
-    ]
+    rows = [(each, *placed(each.name, given), *placed(each.name, corrected)) for each in models]
     rows.sort(key=lambda row: row[4])
-    best, ends = [row[0] for row in rows[:MOST_LINES]], (0, max(WIDEST_SHARE, wrong_share))
-    measures = {
-        "On the given labels": Standing.on_given,
-        "On the corrected labels": Standing.on_corrected,
-    }
+    best, ends = [row[0].name for row in rows[:MOST_LINES]], (0, max(WIDEST_SHARE, wrong_share))
+    measures = {"given": rankings.on_given, "corrected": rankings.on_corrected}
     plots = [
         line_plot(
-            title,
+            f"On the {kind} labels",
             ("Share of wrong labels", "Accuracy"),
-            {each.name: [(share, measure(each, share)) for share in ends] for each in best},
+            {name: [(share, measure(share)[name]) for share in ends] for name in best},
             marker=wrong_share,
         )
-        for title, measure in measures.items()
+        for kind, measure in measures.items()
     ]
     overtakings = [
-        (share, other.name, leader.name)
+        (share, other, leader)
         for leader in best
         for other in best
-        if (share := leader.overtaken_at(other)) is not None and wrong_share < share <= ends[1]
+        if (share := rankings.overtaking_share(leader, other)) and wrong_share < share <= ends[1]
     ]
     return {
         "ranking": rows,

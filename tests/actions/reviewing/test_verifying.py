@@ -12,7 +12,7 @@ from labels.actions.projects.projects import update_project
 from labels.actions.reviewing.answering import set_label, submit_answer
 from labels.errors import Invalid
 from labels.models import Import, Item, Job, Prediction
-from labels.queries.reports.verification import findings_of, standings_of
+from labels.queries.reports.verification import findings_of, rankings_of
 from labels.rules.enums import Choice
 from labels.rules.flows.verify import Panel, decide_panel
 from pruning import compare_rankings, panel_verdict
@@ -208,18 +208,14 @@ def test_models_are_ranked_as_the_library_ranks_them(new_team):
     ]
     with pytest.raises(Invalid, match="the project has no item"):
         team._import(Import.Kind.PREDICTIONS, [*rows, rows[0] | {"id": "zz"}], {})
-    assert standings_of(team.project) == ([], 0)
+    assert rankings_of(team.project)[0] == []
     for _ in range(2):
         team._import(Import.Kind.PREDICTIONS, rows, {})
-    standings, share = standings_of(team.project)
     right = np.arange(100) % 2
     expected = compare_rankings(guesses, right ^ (np.arange(100) < 10), right)
-    assert {each.name: each.on_given(share) for each in standings} == pytest.approx(
-        expected.on_given()
-    )
-    assert {each.name: each.on_corrected(0.4) for each in standings} == pytest.approx(
-        expected.on_corrected(0.4)
-    )
+    models, rankings = rankings_of(team.project)
+    assert rankings == expected
+    assert [(each.name, each.missing) for each in models] == [("a", 0), ("b", 0)]
 
 
 @pytest.mark.one_database
