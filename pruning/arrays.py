@@ -22,7 +22,7 @@ SLACK = 0.05
 def check_scores(
     labels: ArrayLike, pred_probs: ArrayLike, logits: bool | None = None
 ) -> tuple[Ints, Floats]:
-    """The labels, and a probability for each row and class."""
+    """Check both inputs, and return the labels and a probability for each row and class."""
     scores = as_dense(pred_probs)
     if scores.ndim != 2 or scores.shape[1] < 2:
         raise ValueError(
@@ -93,7 +93,7 @@ def row_blocks(scores: Floats) -> Iterator[slice]:
 
 
 def pick(scores: Floats, columns: Ints) -> Floats:
-    """One value from each row."""
+    """Take from each row the value in its own column."""
     return scores[np.arange(len(scores)), columns]
 
 
@@ -112,7 +112,7 @@ def deal_folds(labels: Ints, n_folds: int, seed: int) -> Ints:
 
 
 def _look_like_logits(scores: Floats) -> bool:
-    """Probabilities lie from 0 to 1, or have a fixed sum as percentages or with a class shifted."""
+    """Whether the scores are neither probabilities, nor percentages, nor shifted by class."""
     sample = scores[:: len(scores) // SAMPLE_ROWS + 1]
     sample = np.where(np.isneginf(sample), -1000, sample)
     if np.mean(((sample >= -SLACK) & (sample <= 1 + SLACK)).all(axis=1)) > 0.9:

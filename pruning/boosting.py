@@ -10,7 +10,7 @@ from scipy import sparse
 
 from pruning.arrays import Floats, Ints, Matrix
 from pruning.estimators import MatrixClassifier
-from pruning.rounds import Setting, Training, boosted_probabilities
+from pruning.rounds import PrunedBoosting, Setting, boosted_probabilities
 from pruning.search import Trial, search
 
 
@@ -23,7 +23,7 @@ class RankPruningClassifier(MatrixClassifier):
     the three that is "auto" is chosen by cross-validation on the noisy labels.
 
     `booster_params` takes XGBoost's other parameters. As there, a cell that a sparse matrix
-    leaves out is a gap.
+    leaves out is a missing value.
 
     After fitting, `alpha_`, `beta_` and `theta_` are the values used, `trials_` holds what the
     search tried, `pruning_helps_` its answer (None if there was no search), and `history_` the
@@ -60,8 +60,8 @@ class RankPruningClassifier(MatrixClassifier):
         parameters = {"max_depth": self.max_depth, "eta": self.learning_rate, "seed": seed}
         parameters |= self.booster_params or {}
 
-        def prepare(rows: Matrix, classes: Ints) -> Training:
-            return Training(rows, classes, len(self.classes_), parameters, self.n_estimators)
+        def prepare(rows: Matrix, classes: Ints) -> PrunedBoosting:
+            return PrunedBoosting(rows, classes, len(self.classes_), parameters, self.n_estimators)
 
         setting = Setting(0.0, 0.0, 0.0)._replace(**fixed)
         self.trials_: list[Trial] = []

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from pruning.arrays import Floats, Matrix
 
 # Below this, more threads only wait for each other, and for minutes on a busy machine.
-CELLS_WORTH_THREADS = 2_000_000
+FEWEST_CELLS_FOR_THREADS = 2_000_000
 _ACCEPTED = {
     "accept_sparse": "csr",
     "dtype": (np.float64, np.float32),
@@ -36,7 +36,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 
 class MatrixClassifier(Classifier):
-    """Takes numbers, dense or sparse, with NaN for a gap."""
+    """Takes numbers, dense or sparse, with NaN for a missing value."""
 
     def _check_training(self, X: Matrix, y: ArrayLike) -> tuple[Matrix, NDArray[Any]]:
         X, labels = validate_data(self, X, y, ensure_min_samples=2, **_ACCEPTED)
@@ -55,8 +55,8 @@ class MatrixClassifier(Classifier):
 
 
 def threads_for(X: Matrix) -> int:
-    """1, or 0 for as many as there are."""
-    return int(X.size < CELLS_WORTH_THREADS)
+    """The number of threads to fit with: 1, or 0 for as many as there are."""
+    return int(X.size < FEWEST_CELLS_FOR_THREADS)
 
 
 def xgboost_error() -> str | None:

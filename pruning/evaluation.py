@@ -17,7 +17,7 @@ PRECISIONS = (0.9, 0.8)
 
 @dataclass(frozen=True)
 class Metrics:
-    """Of class 1 if there are two classes. With more, the mean of each class against the rest.
+    """How well scores find class 1. With more classes, the mean of each against the rest.
 
     A figure is NaN if the labels hold one class only.
     """

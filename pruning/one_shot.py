@@ -22,14 +22,14 @@ from sklearn.utils.validation import (
 
 from pruning.arrays import Floats, Ints, deal_folds, pick
 from pruning.estimators import Classifier
+from pruning.loss_correction import corrected_agreement
 from pruning.selection import rank_prune
-from pruning.worth import worth_of_answers
 
 
 class OneShotPruningClassifier(MetaEstimatorMixin, Classifier):  # type: ignore[misc]
     """Fits `estimator` without the labels that its own out-of-sample scores contradict most.
 
-    `estimator` is any classifier or pipeline, and X is whatever it takes. The default fills gaps,
+    `estimator` is any classifier or pipeline, and X is whatever it takes. The default imputes,
     scales and fits a logistic regression. `alpha` is the share to prune of the labels estimated
     to be wrong. If the estimator takes sample weights, each class is weighted back up to its
     estimated true size. Classes that overlap look like noise, and then pruning does harm, so
@@ -89,7 +89,7 @@ class OneShotPruningClassifier(MetaEstimatorMixin, Classifier):  # type: ignore[
         return _probabilities(self.estimator_, X)
 
     def _fit_one(self, X: Any, positions: Ints, weights: Floats, seed: int) -> Any:
-        """On the rows that have any weight."""
+        """Fit a new estimator to the rows that have any weight."""
         model, rows = self._new_estimator(seed), np.flatnonzero(weights)
         options = dict.fromkeys(_weight_parameters(model), weights[rows])
         return model.fit(_safe_indexing(X, rows), self.classes_[positions[rows]], **options)
@@ -109,19 +109,15 @@ class OneShotPruningClassifier(MetaEstimatorMixin, Classifier):  # type: ignore[
     def _helps(
         self, X: Any, positions: Ints, folds: Ints, weights: Floats, plain: Floats, seed: int
     ) -> bool:
-        worth = worth_of_answers(positions, plain)
+        credit = corrected_agreement(positions, plain)
         answers = self._out_of_sample(X, positions, folds, weights, seed).argmax(axis=1)
-        return bool(pick(worth, answers).sum() >= pick(worth, plain.argmax(axis=1)).sum())
+        return bool(pick(credit, answers).sum() >= pick(credit, plain.argmax(axis=1)).sum())
 
     def _template(self) -> Any:
         if self.estimator is not None:
             return self.estimator
-        steps = (
-            SimpleImputer(keep_empty_features=True),
-            MaxAbsScaler(),
-            LogisticRegression(max_iter=1000),
-        )
-        return make_pipeline(*steps)
+        imputer = SimpleImputer(keep_empty_features=True)
+        return make_pipeline(imputer, MaxAbsScaler(), LogisticRegression(max_iter=1000))
 
     def _new_estimator(self, seed: int) -> Any:
         model = clone(self._template())
@@ -140,12 +136,11 @@ class OneShotPruningClassifier(MetaEstimatorMixin, Classifier):  # type: ignore[
 
 
 def _probabilities(model: Any, X: Any) -> Floats:
-    """For a model with no probabilities, the softmax of its scores: pruning needs only ranks."""
+    """The model's probabilities, or else the softmax of its scores: pruning needs only ranks."""
     if hasattr(model, "predict_proba"):
         return np.asarray(model.predict_proba(X))
     scores = model.decision_function(X)
     scores = np.column_stack([np.zeros_like(scores), scores]) if scores.ndim == 1 else scores
-
     return np.asarray(softmax(scores, axis=1))
 
 

@@ -40,7 +40,7 @@ class Rankings:
 
 
 def rank_models(n_sound: int, n_wrong: int, *hits: Mapping[str, int]) -> Rankings:
-    """Turn each model's matches with sound labels, wrong labels and corrections into accuracies."""
+    """Rank by three counts of hits: on sound labels, on wrong labels and on corrections."""
     sound, wrong, corrected = (
         {name: count / max(size, 1) for name, count in each.items()}
         for each, size in zip(hits, (n_sound, n_wrong, n_wrong), strict=True)
@@ -48,6 +48,5 @@ def rank_models(n_sound: int, n_wrong: int, *hits: Mapping[str, int]) -> Ranking
     # With no rows of one kind, the others stand in, so that the share makes no difference.
     if not n_wrong:
         return Rankings(0.0, sound, sound, sound)
-    return Rankings(
-        n_wrong / (n_sound + n_wrong), sound if n_sound else corrected, wrong, corrected
-    )
+    share = n_wrong / (n_sound + n_wrong)
+    return Rankings(share, sound if n_sound else corrected, wrong, corrected)

@@ -43,8 +43,8 @@ class Round:
         return np.flatnonzero(np.unpackbits(self._confident))
 
 
-class Training:
-    """Rows made ready for XGBoost once, however many settings are tried on them."""
+class PrunedBoosting:
+    """Boosts on one set of rows, which it prepares once however many settings are tried."""
 
     def __init__(
         self, X: Matrix, labels: Ints, n_classes: int, parameters: Mapping[str, Any], n_rounds: int
@@ -62,7 +62,7 @@ class Training:
         )
 
     def boost(self, setting: Setting) -> tuple[xgboost.Booster, list[Round]]:
-        """A round that prunes nothing is XGBoost's own, so no pruning is plain boosting."""
+        """Train a booster. A round that prunes nothing is plain XGBoost's own."""
         booster = xgboost.Booster(self.parameters, [self.data])
         history = []
         for number in range(self.n_rounds):
@@ -101,7 +101,7 @@ def boosted_probabilities(booster: xgboost.Booster, X: Matrix) -> Floats:
 
 
 def _readable(X: Matrix) -> Matrix:
-    """XGBoost predicts from SciPy's sparse matrices, but not from its sparse arrays."""
+    """Convert a sparse array to a sparse matrix, since XGBoost predicts only from those."""
     return X if isinstance(X, np.ndarray) else sparse.csr_matrix(X)
 
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pruning.arrays import Floats, Ints, Matrix, deal_folds, pick
-from pruning.rounds import Setting, Training, boosted_probabilities
-from pruning.worth import worth_of_answers
+from pruning.loss_correction import corrected_agreement
+from pruning.rounds import PrunedBoosting, Setting, boosted_probabilities
 
 FOLDS = 3
 MAX_ROWS = 6000
@@ -39,7 +39,7 @@ class Trial:
 def search(
     X: Matrix,
     labels: Ints,
-    prepare: Callable[[Matrix, Ints], Training],
+    prepare: Callable[[Matrix, Ints], PrunedBoosting],
     fixed: dict[str, float],
     seed: int,
 ) -> tuple[Setting, list[Trial]]:
@@ -56,17 +56,17 @@ def search(
 
     def held_out(setting: Setting) -> Floats:
         return np.vstack(
-            [boosted_probabilities(training.boost(setting)[0], rows) for rows, training in splits]
+            [boosted_probabilities(each.boost(setting)[0], rows) for rows, each in splits]
         )
 
     plain = held_out(Setting(0, 0, 0))
-    worth = worth_of_answers(labels, plain)
+    credit = corrected_agreement(labels, plain)
     trials: dict[Setting, Trial] = {}
 
     def tried(setting: Setting) -> Trial:
         if setting not in trials:
             answers = (held_out(setting) if setting.alpha or setting.beta else plain).argmax(axis=1)
-            gains = pick(worth, answers) - pick(worth, plain.argmax(axis=1))
+            gains = pick(credit, answers) - pick(credit, plain.argmax(axis=1))
             spread = float(gains.std() / np.sqrt(len(gains)))
             accuracy = float(np.mean(answers == labels))
             trials[setting] = Trial(setting, accuracy, float(gains.mean()), spread)

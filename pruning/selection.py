@@ -32,7 +32,7 @@ class Pruned:
     confident: Mask
 
     def weights(self, labels: ArrayLike) -> Floats:
-        """Zero for a pruned row. The kept rows of a class make up for its pruned ones."""
+        """Each row's weight: 0 if it is pruned, and the rest of its class makes up for it."""
         classes = check_classes(labels, "labels")
         kept = ~(self.suspicious | self.confident)
         factors = np.bincount(classes) / np.maximum(np.bincount(classes, kept), 1)
@@ -42,7 +42,7 @@ class Pruned:
 def estimate_noise(
     labels: ArrayLike, pred_probs: ArrayLike, *, logits: bool | None = None
 ) -> Noise:
-    """The noise rates of equations 1 and 2."""
+    """Estimate each class's noise rates, by equations 1 and 2."""
     return _estimate_noise(*check_scores(labels, pred_probs, logits))
 
 
@@ -88,16 +88,17 @@ def _estimate_noise(labels: Ints, probs: Floats) -> Noise:
         return Noise(flip_rates, wrong_shares, np.zeros(n_classes, dtype=bool))
 
     counts = counts[np.ix_(measured, measured)]
-    flips = counts / counts.sum(axis=1, keepdims=True)
-    # The labels' sizes are the true sizes passed through the flips: equation 2 undoes that.
-    true_sizes = np.linalg.lstsq(flips.T, sizes[measured].astype(float))[0]
-    flip_rates[measured] = 1 - flips.diagonal()
-    wrong_shares[measured] = np.clip(1 - flips.diagonal() * true_sizes / sizes[measured], 0, 1)
+    transitions = counts / counts.sum(axis=1, keepdims=True)
+    # The labels' sizes are the true sizes passed through the transitions: equation 2 undoes that.
+    true_sizes = np.linalg.lstsq(transitions.T, sizes[measured].astype(float))[0]
+    right = transitions.diagonal()
+    flip_rates[measured] = 1 - right
+    wrong_shares[measured] = np.clip(1 - right * true_sizes / sizes[measured], 0, 1)
     return Noise(flip_rates, wrong_shares, measured)
 
 
 def _count_confident_sets(labels: Ints, probs: Floats, sizes: Ints) -> Ints:
-    """Counts indexed [class that the scores are confident of][label]."""
+    """Count the rows, indexed [class that the scores are confident of][label]."""
     n_rows, n_classes = probs.shape
     thresholds = class_means(labels, pick(probs, labels), n_classes)
     own_totals = np.where(sizes > 0, thresholds, 0) * sizes

@@ -12,25 +12,24 @@ rows have one answer each, and leave half of the noise unfound.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import Bounds, minimize
 from scipy.special import log_softmax
 
 from pruning.arrays import Floats, Ints
+from pruning.optimiser import minimise_within
 from pruning.posterior import CalibratedScores, class_posterior, floored_log
-from pruning.threads import one_blas_thread
 
 MAX_STEPS = 150
-# Before any evidence, an answer is taken to be a blind guess this often. The belief counts for
-# IMAGINED_ANSWERS in each class, and decides what the data cannot, such as a lone answer's worth.
+# Before any evidence, an answer is taken to be a blind guess this often. This prior counts for
+# PSEUDO_ANSWERS in each class, and decides what the data cannot, such as a lone answer's weight.
 GUESS_RATE = 0.2
-IMAGINED_ANSWERS = 10.0
+PSEUDO_ANSWERS = 10.0
 # How far the scores' weight is expected to stray from 1, and their offsets from 0.
 CALIBRATION_SPREAD = 2.0
 
 
 @dataclass(frozen=True)
 class Trust(CalibratedScores):
-    """The confusion matrices are indexed [true class][answer], and hold no zero."""
+    """The result of `fit_trust`. Confusion matrices are [true class][answer], with no zero."""
 
     prior: Floats
     score_weight: float
@@ -42,7 +41,7 @@ class Trust(CalibratedScores):
         self, pred_probs: Floats, votes: Ints, given: Ints, known: Ints | None = None
     ) -> Floats:
         """Each true class's probability, from everything. The arguments are those of fit_trust."""
-        answers = _Answers(votes, given, known)
+        answers = _AnswerCounts(votes, given, known)
         logs = answers.log_likelihoods(np.log([self.vote_confusion, self.given_confusion]))
         return class_posterior(self.log_prior(pred_probs), logs)
 
@@ -55,7 +54,7 @@ def fit_trust(
     `votes` is rows x K counts. `given` is a label from another source, and `known` a class that
     is certain; both are -1 where a row has none.
     """
-    objective = _Objective(pred_probs, _Answers(votes, given, known))
+    objective = _Objective(pred_probs, _AnswerCounts(votes, given, known))
     weight, offsets, confusion_logs = objective.unpack(objective.minimise())
     logs = weight * objective.lifts + offsets + np.log(objective.shares)
     likelihoods = objective.answers.log_likelihoods(confusion_logs)
@@ -67,7 +66,7 @@ def fit_trust(
     return Trust(prior, weight, offsets, vote_confusion, given_confusion)
 
 
-class _Answers:
+class _AnswerCounts:
     def __init__(self, votes: Ints, given: Ints, known: Ints | None) -> None:
         classes = np.arange(votes.shape[1])
         # Indexed [source][row][answer], where the sources are the votes and the given label.
@@ -76,7 +75,7 @@ class _Answers:
         self.ruled_out = self.known.any(axis=1, keepdims=True) & ~self.known
 
     def log_likelihoods(self, confusion_logs: Floats) -> Floats:
-        """Rows x true classes."""
+        """The log probability of each row's answers, as rows x true classes."""
         logs = (self.counts @ confusion_logs.mT).sum(axis=0)
         return np.asarray(np.where(self.ruled_out, -np.inf, logs))
 
@@ -88,7 +87,7 @@ class _Answers:
 class _Objective:
     """The negative log posterior of one vector: weight, offsets, and both confusions' logits."""
 
-    def __init__(self, pred_probs: Floats | None, answers: _Answers) -> None:
+    def __init__(self, pred_probs: Floats | None, answers: _AnswerCounts) -> None:
         self.answers = answers
         self.shares = _smoothed_shares(answers.shares_by_row())
         self.identity = np.eye(len(self.shares))
@@ -96,38 +95,29 @@ class _Objective:
         self.lifts: Floats = np.zeros(answers.known.shape)
         if pred_probs is not None:
             self.lifts = floored_log(pred_probs) - np.log(self.shares)
-        # Imagined guesses follow the class shares. Even guesses would outnumber a rare class,
+        # The pseudo-counts follow the class shares. Even guesses would outnumber a rare class,
         # and so explain all of its labels away.
-        self.imagined = IMAGINED_ANSWERS * (
+        self.pseudo_counts = PSEUDO_ANSWERS * (
             (1 - GUESS_RATE) * self.identity + GUESS_RATE * self.shares
         )
         # These say where mistakes go and not how many there are, which takes less evidence.
-        self.imagined_mistakes = len(self.shares) * self.shares * (1 - self.identity)
+        self.pseudo_mistakes = len(self.shares) * self.shares * (1 - self.identity)
 
     def minimise(self) -> Floats:
-        logits = np.log([self.imagined, self.imagined])
+        logits = np.log([self.pseudo_counts, self.pseudo_counts])
         start = np.concatenate([[1], np.zeros(len(self.shares)), logits.ravel()])
         # Measuring in rough standard errors puts common and rare classes on one footing.
         sizes = self.shares * len(self.lifts) + 1
         n_answers = self.answers.counts.sum(axis=1)[:, :, None]
-        cells = (n_answers / IMAGINED_ANSWERS + 1) * self.imagined + self.imagined_mistakes
+        cells = (n_answers / PSEUDO_ANSWERS + 1) * self.pseudo_counts + self.pseudo_mistakes
         scale = np.sqrt(np.concatenate([[sizes.sum()], sizes, cells.ravel()]))
 
         def scaled_cost(scaled: Floats) -> tuple[float, Floats]:
             cost, gradient = self.cost(scaled / scale)
             return cost, gradient / scale
 
-        lowest = np.concatenate([[0], np.full(len(start) - 1, -np.inf)])
-        with one_blas_thread():
-            found = minimize(
-                scaled_cost,
-                start * scale,
-                jac=True,
-                method="L-BFGS-B",
-                bounds=Bounds(lowest),
-                options={"maxiter": MAX_STEPS, "ftol": 1e-8},
-            )
-        return np.asarray(found.x / scale)
+        bounds = [(0, None), *[(None, None)] * (len(start) - 1)]
+        return minimise_within(bounds, scaled_cost, start * scale, MAX_STEPS, 1e-8)[0] / scale
 
     def unpack(self, values: Floats) -> tuple[float, Floats, Floats]:
         n_classes = len(self.shares)
@@ -141,21 +131,21 @@ class _Objective:
         after, log_evidence = _normalise(logs + self.answers.log_likelihoods(confusion_logs))
         drift = np.concatenate([[weight - 1], offsets]) / CALIBRATION_SPREAD
         mistake_logs = log_softmax(confusion_logs - 1e9 * self.identity, axis=2)
-        belief = self.imagined * confusion_logs + self.imagined_mistakes * mistake_logs
-        cost = log_total - log_evidence + drift @ drift / 2 - belief.sum()
+        log_prior = self.pseudo_counts * confusion_logs + self.pseudo_mistakes * mistake_logs
+        cost = log_total - log_evidence + drift @ drift / 2 - log_prior.sum()
 
         excess = before - after
         by_calibration = np.concatenate([[np.vdot(excess, self.lifts)], excess.sum(axis=0)])
         by_confusion = _softmax_gradient(
-            confusion_logs, after.T @ self.answers.counts + self.imagined
-        ) + _softmax_gradient(mistake_logs, self.imagined_mistakes)
+            confusion_logs, after.T @ self.answers.counts + self.pseudo_counts
+        ) + _softmax_gradient(mistake_logs, self.pseudo_mistakes)
         return float(cost), np.concatenate(
             [by_calibration + drift / CALIBRATION_SPREAD, by_confusion.ravel()]
         )
 
 
 def _softmax_gradient(logs: Floats, counts: Floats) -> Floats:
-    """Of the counts' negative log likelihood, by the logits."""
+    """The gradient of the counts' negative log likelihood, by the logits."""
     return np.asarray(np.exp(logs) * counts.sum(axis=-1, keepdims=True) - counts)
 
 

@@ -43,7 +43,7 @@ def _light_model(request, monkeypatch):
     marker = request.node.get_closest_marker("model")
     if (marker.args[0] if marker else "real" if is_about_the_model else "light") == "light":
         monkeypatch.setattr(RobustClassifier, "_candidates", lambda self, X: [Linear])
-        monkeypatch.setattr(Splits, "suits", lambda task: False)
+        monkeypatch.setattr(Splits, "suits", lambda data: False)
 
 
 @pytest.fixture(scope="session")

@@ -58,7 +58,7 @@ class Skill(NamedTuple):
 
 
 class Judge:
-    """A run's weights, applied to classes and reviewers under the caller's own keys."""
+    """Applies Bayes' rule with a run's weights. `pruning.posterior` does so for arrays."""
 
     def __init__(
         self, weights: Weights, classes: Sequence[int], skills: Mapping[int, Skill]
@@ -76,7 +76,7 @@ class Judge:
     def belief(
         self, scores: Sequence[float] | None, votes: Iterable[Vote], given: int | None = None
     ) -> Belief | None:
-        """From an item's scores, reviews and imported label. None if a class is too new."""
+        """Combine an item's scores, reviews and imported label. None if a class is too new."""
         weights = self.weights
         try:
             terms = [self._logs_of(vote) for vote in votes]
@@ -106,7 +106,7 @@ class Judge:
         return float(f"{self.weights.cautious(doubt):.9g}")
 
     def outvoted_rate(self, reviewer: int) -> float:
-        """How often the full flow should end against them: they err, or both of the others do."""
+        """How often a reviewer should be outvoted: they err, or both of the others do."""
         team, skill = self.weights.team_accuracy, self._skills.get(reviewer)
         return 1 - (skill.accuracy if skill else team) + (1 - team) ** 2
 
@@ -116,14 +116,14 @@ class Judge:
         return self._logs[vote]
 
     def _chances_of(self, vote: Vote) -> Sequence[float]:
-        """Of this reviewer giving this answer, under each true class."""
+        """The chance that this reviewer gives this answer, under each true class."""
         answer, skill = self._positions[vote.answer], self._skills.get(vote.reviewer)
         if skill and skill.confusion:
             return skill.confusion[answer :: len(self._classes)]
         team = [row[answer] for row in self.weights.review_confusion]
         if skill is None:
             return team
-        clumsiness = (1 - skill.accuracy) / (1 - self.weights.team_accuracy)
-        chances = [chance * clumsiness for chance in team]
-        chances[answer] = max(1 - (1 - team[answer]) * clumsiness, 1 / len(team))
+        error_ratio = (1 - skill.accuracy) / (1 - self.weights.team_accuracy)
+        chances = [chance * error_ratio for chance in team]
+        chances[answer] = max(1 - (1 - team[answer]) * error_ratio, 1 / len(team))
         return chances

@@ -47,7 +47,7 @@ class Gate:
         return score >= self.thresholds.get(answer, math.inf)
 
     def fails(self, audit: Audit, judge: Judge, alarms: Alarms) -> bool:
-        """Add the audit to the alarms. A failure clears them.
+        """Add the audit to the alarms, and say whether one rings. That clears them all.
 
         In a large team, one careless reviewer hardly moves the team's rate, but soon rings their
         own alarm, which also hears their second and third reviews. When a class's meaning shifts,

@@ -20,17 +20,17 @@ class Weighed(NamedTuple):
 
 
 def weigh(answers: Sequence[int], belief: Belief | None, shares: Belief | None) -> Weighed:
-    """With no belief, as before the first run, every answer counts the same."""
+    """Choose the best answer. Without a posterior, every answer counts the same."""
     (leader, votes), *others = Counter(answers).most_common(2)
     lead = votes - (others[0][1] if others else 0)
     if belief is None or shares is None:
         return Weighed(leader, 0.5 / (1 + lead), not lead)
-    stakes = {key: chance * _worth(shares[key], len(shares)) for key, chance in belief.items()}
+    stakes = {key: chance * _error_cost(shares[key], len(shares)) for key, chance in belief.items()}
     # Only an answer that somebody gave can be the label.
     label = max(answers, key=stakes.__getitem__)
     return Weighed(label, sum(stakes.values()) - stakes[label], not lead)
 
 
-def _worth(share: float, n_classes: int) -> float:
-    """Counting all errors alike would give up a rare class, as that makes few of them."""
+def _error_cost(share: float, n_classes: int) -> float:
+    """The cost of missing a class. With equal costs, a rare class would be given up."""
     return math.sqrt(max(1.0, 0.5 / (n_classes * share)))

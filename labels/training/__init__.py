@@ -1,4 +1,4 @@
-"""From a project's items to a fitted model, scores, reviewers' records, flags and a gate."""
+"""From a project's items to a fitted model, scores, reviewer stats, flags and a gate."""
 
 from labels.training.features.inputs import Inputs, read_inputs
 from labels.training.model import Model

@@ -9,7 +9,7 @@ from labels.training.snapshot import Reviews, Snapshot
 from pruning import Aggregate, aggregate
 from pruning.arrays import Floats, Ints, Mask
 
-# A sample of this many items x classes fixes the reviewers' records and the scores' worth.
+# A sample of this many items x classes fixes the reviewer stats and the scores' weight.
 MOST_CELLS = 1_000_000
 FEWEST_ITEMS = 5000
 # Even a guesser's vote keeps a little weight, so that its item still has a label to learn.
@@ -56,7 +56,7 @@ class Answers:
         )
 
     def sample(self, cells: int = MOST_CELLS) -> Self:
-        """The first items of each kind, so that many imported labels crowd out no review."""
+        """Take the first items of each kind, so that many imported labels crowd out no review."""
         size = max(cells // self.n_classes, FEWEST_ITEMS)
         if len(self.items) <= size:
             return self
@@ -72,8 +72,13 @@ class Answers:
         recent = replace(self, reviews=fresh)
         return recent.of(np.flatnonzero(has_new & (~has_old | (self.known >= 0))))
 
+    def first_reviews(self) -> Reviews:
+        is_first = np.zeros(len(self.reviews.items), dtype=bool)
+        is_first[np.unique(self.reviews.items, return_index=True)[1]] = True
+        return self.reviews.where(is_first)
+
     def fit(self, scores: Floats | None) -> Aggregate:
-        """`scores` has a row for each item of the snapshot."""
+        """Aggregate the answers. `scores` has a row for each item of the snapshot."""
         return aggregate(
             self.reviews.items,
             self.reviews.reviewers,
@@ -85,7 +90,7 @@ class Answers:
         )
 
     def training_votes(self) -> Floats:
-        """Votes weighted by their reviewers' records, which are fitted to these items alone.
+        """Votes weighted by their reviewers' accuracy, which is fitted to these items alone.
 
         An imported label counts as one more vote, and an expert's label replaces them all.
         """

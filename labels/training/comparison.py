@@ -8,7 +8,6 @@ from labels.errors import DomainError
 from labels.rules.sampling import Z, share_with_interval
 from labels.training.answers import Answers
 from labels.training.features.inputs import Inputs
-from labels.training.gate.first_answers import first_reviews
 from labels.training.snapshot import Snapshot
 from pruning import Metrics, RankPruningClassifier, compare_training
 from pruning.arrays import Ints, Matrix, as_dense
@@ -22,11 +21,11 @@ CURVE_POINTS = np.linspace(0, 1, 41) ** 2
 
 
 class NoComparison(DomainError):
-    """The message tells the lead why."""
+    """The comparison cannot be made. The message tells the lead why."""
 
 
 def compare(snapshot: Snapshot, inputs: Inputs, class_ids: Sequence[int]) -> dict[str, object]:
-    """Boosted trees on four folds of the items, scored on the fifth."""
+    """Train boosted trees on four folds of the items, and score them on the fifth."""
     if error := xgboost_error():
         raise NoComparison(f"The comparison needs XGBoost, which could not be loaded: {error}")
     if snapshot.n_classes > MOST_CLASSES:
@@ -38,7 +37,7 @@ def compare(snapshot: Snapshot, inputs: Inputs, class_ids: Sequence[int]) -> dic
     answers = answers.of(np.flatnonzero(is_multi if has_multi else is_labeled)[:MOST_ITEMS])
     final, first = answers.labels, answers.labels.copy()
     if has_multi:
-        reviews = first_reviews(answers)
+        reviews = answers.first_reviews()
         first[reviews.items] = reviews.answers
     held = inputs.rows.folds[answers.items] == 0
     if len(final) < FEWEST_ITEMS or min(len(np.unique(final[part])) for part in (held, ~held)) < 2:

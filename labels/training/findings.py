@@ -23,7 +23,7 @@ class Finding(NamedTuple):
 def find_suspicious(
     snapshot: Snapshot, fit: Aggregate, judge: Judge, scores: Floats | None, pruned: Mask | None
 ) -> dict[int, Finding]:
-    """By item: the pruned labels that the model disputes, and those that are likelier wrong.
+    """Find the labels that are likelier wrong than right, or pruned and disputed, by item.
 
     `pruned` is None where there is no useful model. Then only split votes raise a doubt.
     """

@@ -29,7 +29,7 @@ class Model:
     def __init__(
         self, inputs: Inputs, answers: Answers, seed: int, progress: Callable[[str], None]
     ) -> None:
-        """Settings are chosen anew for each fold, since a shared choice would see every label."""
+        """Train each fold with its own settings, since a shared choice would see every label."""
         self.features = inputs.features
         self.outside_models = inputs.outside_models
         self.n_classes = answers.n_classes
@@ -54,7 +54,7 @@ class Model:
         return {name: FieldKind(kind) for name, kind in self._kinds.items()}
 
     def score(self, items: Iterable[Mapping[str, object]]) -> Floats:
-        """Items x classes: each class's probability."""
+        """Each class's probability, as items x classes."""
         parts = [
             self.score_rows(Rows.encode(self.features, self.outside_models, [batch]))
             for batch in self.features.read(items)
@@ -92,7 +92,7 @@ class Model:
         return [np.log(self._own_scores(rows).T), *rows.outside_logs]
 
     def _own_scores(self, rows: Rows) -> Floats:
-        """A fold whose classifier had nothing to learn from gets even scores."""
+        """Score each row by its fold's classifier, or evenly if that had nothing to learn from."""
         scores = np.full((len(rows.folds), self.n_classes), 1 / self.n_classes)
         for fold, classifier in enumerate(self.classifiers):
             held = np.flatnonzero(rows.folds == fold)
@@ -102,7 +102,7 @@ class Model:
 
 
 def unanswered_items(inputs: Inputs, answers: Answers) -> Ints:
-    """In an order that ignores the file's."""
+    """The items with no answer, in an order that ignores the file's."""
     items = np.setdiff1d(np.arange(len(inputs.fingerprints)), answers.items)
     return np.asarray(items[np.argsort(inputs.fingerprints[items])])
 

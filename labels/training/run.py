@@ -36,7 +36,7 @@ class NotEnoughLabels(DomainError):
 
 @dataclass(frozen=True)
 class Training:
-    """Items, classes and reviewers are positions in the snapshot."""
+    """What a run produces. Items, classes and reviewers are positions in the snapshot."""
 
     model: Model | None
     scores: Floats | None
@@ -64,7 +64,7 @@ def train(
     *,
     with_ablation: bool = True,
 ) -> Training:
-    """With no field to learn from, the run has no model and weighs the reviews alone."""
+    """Fit the model, the weights and the gate. With no usable field, weigh the reviews alone."""
     _check_labels(snapshot.labels)
     try:
         inputs = read_inputs()
@@ -137,7 +137,7 @@ def _check_labels(labels: Ints) -> None:
 
 
 def _evidence(answers: Answers) -> Answers:
-    """A failed audit shows that reviewers or classes have changed, so newer reviews take over."""
+    """Choose the answers to fit the weights to. After a failed audit, newer ones take over."""
     if answers.reviews.is_outdated.any() and answers.fully_reviewed.sum() >= WARM_UP_ITEMS:
         answers = answers.since_failed_audit()
     return answers.sample()

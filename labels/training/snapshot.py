@@ -77,7 +77,7 @@ class Snapshot:
 
     @cached_property
     def votes(self) -> Ints:
-        """Items x classes."""
+        """The number of reviews, as items x classes."""
         votes = np.zeros((len(self.labels), self.n_classes), dtype=np.int32)
         np.add.at(votes, (self.reviews.items, self.reviews.answers), 1)
         return votes

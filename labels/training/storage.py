@@ -34,6 +34,7 @@ TRUSTED_TYPES = [
     "pruning.robust.splits.Splits",
     "pruning.robust.trees.PrunedTrees",
     "pruning.robust.trees.Trees",
+    "pruning.robust.naive_bayes.NaiveBayes",
     "pruning.robust.naive_bayes.Words",
     "xgboost.core.Booster",
 ]
@@ -60,7 +61,7 @@ def dump(model: object) -> bytes:
 
 
 def load[T](blob: bytes, kind: type[T], scores_as_before: Callable[[T], bool | None]) -> T:
-    """`scores_as_before` gives None for a model that has no rows to check that with."""
+    """Load and check a model. `scores_as_before` gives None if it has no rows to check with."""
     try:
         with zipfile.ZipFile(io.BytesIO(blob)) as archive:
             made_with = dict(json.loads(archive.comment))

@@ -97,16 +97,10 @@ def confused_pairs(
     items = np.flatnonzero(named.sum(axis=1) > 1)
     split = named[items].astype(np.float32)
     counts = np.triu(split.T @ split, 1)
-    pairs = zip(
-        *np.unravel_index(np.argsort(-counts, axis=None)[:MOST_PAIRS], counts.shape), strict=True
-    )
-    return [
-        (
-            int(one),
-            int(other),
-            int(counts[one, other]),
-            items[split[:, one] * split[:, other] > 0][-EXAMPLES:].tolist(),
-        )
-        for one, other in pairs
-        if counts[one, other]
-    ]
+    commonest = np.argsort(-counts, axis=None)[:MOST_PAIRS].tolist()
+    pairs = []
+    for one, other in (divmod(cell, len(counts)) for cell in commonest):
+        if counts[one, other]:
+            both = items[split[:, one] * split[:, other] > 0].tolist()
+            pairs.append((one, other, len(both), both[-EXAMPLES:]))
+    return pairs

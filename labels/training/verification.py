@@ -15,7 +15,7 @@ CLEARLY_BETTER = 0.01
 def find_by_margin(
     snapshot: Snapshot, rows: Rows, scores: Floats, figures: dict[str, object]
 ) -> dict[int, Finding]:
-    """It looks at the imported labels, so that the panel's corrections change no other flag."""
+    """Flag by the labels as imported, so that the panel's corrections change no other flag."""
     items = np.flatnonzero(snapshot.given >= 0)
     given = snapshot.given[items]
     if len(np.unique(given)) < 2:

@@ -52,7 +52,7 @@ def judge_of(
 def beliefs_of(
     judge: Judge, snapshot: Snapshot, scores: Floats | None, items: Ints
 ) -> Iterator[Belief]:
-    """What a request would make of these items, whatever an expert said of them."""
+    """Each item's posterior as a request would compute it, whatever an expert said of it."""
     reviews = snapshot.reviews.where(np.isin(snapshot.reviews.items, items))
     votes: dict[int, list[Vote]] = {item: [] for item in items.tolist()}
     columns = (reviews.items.tolist(), reviews.reviewers.tolist(), reviews.answers.tolist())
@@ -66,7 +66,7 @@ def beliefs_of(
 
 
 def _checks(judge: Judge, snapshot: Snapshot, scores: Floats | None) -> list[tuple[float, bool]]:
-    """On items of known class: the doubt about the likeliest class, and whether it was right."""
+    """The doubt about each settled item's likeliest class, and whether that class was right."""
     # An imported gold label would vouch for itself.
     is_check = snapshot.settled & snapshot.votes.any(axis=1) & (snapshot.given < 0)
     items = np.flatnonzero(is_check)[-MOST_ANCHORS:]

@@ -20,7 +20,7 @@ RULED_OUT = -60.0
 
 
 class Aggregate(CalibratedScores):
-    """Confusion matrices are indexed [true class][answer], and hold no zero."""
+    """The result of `aggregate`. Confusion matrices are [true class][answer], with no zero."""
 
     posterior: Floats
     """Items x classes."""
@@ -43,7 +43,7 @@ class Aggregate(CalibratedScores):
             self.given_confusion = trust.given_confusion
         else:
             self._reviewers = Reviewers(votes, None)
-            self.given_confusion = self._reviewers.imagined
+            self.given_confusion = self._reviewers.prior_confusion
 
         fixed = np.log(self.given_confusion).take(given, axis=1) * (given >= 0)
         fixed = np.where(known >= 0, RULED_OUT * (known != classes), fixed).astype(np.float32)
@@ -64,7 +64,7 @@ class Aggregate(CalibratedScores):
 
     @cached_property
     def confusion(self) -> Floats:
-        """Reviewers x classes x classes."""
+        """Each reviewer's confusion matrix, as reviewers x classes x classes."""
         matrices = map(self.confusion_of, range(self._reviewers.votes.n_reviewers))
         return np.array(list(matrices)).reshape(-1, *self.team_confusion.shape)
 
@@ -117,7 +117,7 @@ def aggregate(
     given: ArrayLike | None = None,
     n_classes: int | None = None,
 ) -> Aggregate:
-    """Fit the reviewers' records and the worth of the scores together.
+    """Estimate each item's class, the reviewers' confusions and the scores' weight together.
 
     `items`, `reviewers` and `labels` have an entry for each vote, all integers from 0.
     `pred_probs` holds out-of-sample scores, a row for each item. `known` is each item's certain

@@ -9,12 +9,12 @@ FIRST_WEIGHT = 0.5
 # The weight is expected to be near 1, and moves no further than this in one step.
 WEIGHT_SPREAD = 1.0
 LONGEST_STEP = 0.5
-IMAGINED_ITEMS = 2.0
+PSEUDO_ITEMS = 2.0
 
 
 class Calibration:
     def __init__(self, scores: Floats | None, shares: Floats) -> None:
-        """`scores` is items x classes."""
+        """Start from the class shares. `scores` is items x classes."""
         self.shares = shares
         self.offsets = np.log(shares)
         self.weight = 0.0 if scores is None else FIRST_WEIGHT
@@ -38,7 +38,7 @@ class Calibration:
         return np.asarray(self.weight * self.lifts + self.offsets[:, None].astype(np.float32))
 
     def learn(self, evidence: Floats, is_answered: Floats) -> None:
-        """One step, from the log likelihood of each item's answers, as classes x items."""
+        """Take one step of the fit, given each item's log likelihoods as classes x items."""
         logs = self.logs()
         before = softmax(logs) * is_answered
         after = softmax(logs + evidence) * is_answered
@@ -48,6 +48,6 @@ class Calibration:
             pull = 1 / WEIGHT_SPREAD**2
             step = (slopes.sum() - pull * (self.weight - 1)) / (slopes @ slopes + pull)
             self.weight = max(0.0, self.weight + float(np.clip(step, -LONGEST_STEP, LONGEST_STEP)))
-        imagined = IMAGINED_ITEMS * self.shares
-        ratios = (after.sum(axis=1) + imagined) / (before.sum(axis=1) + imagined)
+        pseudo_counts = PSEUDO_ITEMS * self.shares
+        ratios = (after.sum(axis=1) + pseudo_counts) / (before.sum(axis=1) + pseudo_counts)
         self.offsets = self.offsets + np.log(ratios)

@@ -11,7 +11,7 @@ MOST_CLASSES = 10_000
 
 
 class Votes:
-    """Sorted by reviewer and then by answer, so that sums over either read one stretch."""
+    """The votes, sorted by reviewer and answer, so that a sum over either reads one segment."""
 
     def __init__(
         self,
@@ -46,8 +46,8 @@ class Votes:
         keys = reviewers * self.n_classes + answers
         order = np.argsort(keys.astype(np.min_scalar_type(keys.max(initial=0))), kind="stable")
         self.items, self.reviewers, self.answers = items[order], reviewers[order], answers[order]
-        self.by_reviewer = Stretches(self.reviewers)
-        self.by_habit = Stretches(keys[order])
+        self.by_reviewer = Segments(self.reviewers)
+        self.by_habit = Segments(keys[order])
         """A habit is one reviewer's giving of one answer."""
         habit_reviewers, self.habit_answers = np.divmod(self.by_habit.keys, self.n_classes)
         self.habit_rows = np.searchsorted(self.by_reviewer.keys, habit_reviewers)
@@ -61,12 +61,12 @@ class Votes:
         return np.array(sums, dtype=values.dtype)
 
     def counts(self) -> Ints:
-        """Items x classes."""
+        """Count the votes, as items x classes."""
         cells = self.items * self.n_classes + self.answers
         return np.bincount(cells, minlength=self.n_items * self.n_classes).reshape(self.n_items, -1)
 
 
-class Stretches:
+class Segments:
     """The runs of equal keys in a sorted array."""
 
     def __init__(self, keys: Ints) -> None:
@@ -78,7 +78,7 @@ class Stretches:
         return np.add.reduceat(values, self.starts, axis=-1)
 
     def spread(self, values: Floats) -> Floats:
-        """Each stretch's value, once for each of its members."""
+        """Repeat each segment's value for each of its members."""
         return np.repeat(values, self.lengths, axis=-1)
 
 

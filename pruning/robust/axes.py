@@ -20,7 +20,7 @@ STRETCH_EDGES = expit(np.linspace(-4.6, 4.6, N_CUTS + 1))
 
 
 def find_axes(rows: Floats, seed: int) -> list[Floats]:
-    """Families of directions: the columns, mixes that vary much, and mixes that part two clumps."""
+    """Find families of axes: the columns, mixes that vary much, and mixes that part clumps."""
     random = np.random.default_rng(seed)
     sample = rows[random.permutation(len(rows))[:SAMPLE_ROWS]].astype(float)
     sample -= sample.mean(axis=0)
@@ -41,7 +41,7 @@ def find_axes(rows: Floats, seed: int) -> list[Floats]:
 
 
 def find_cuts(positions: Floats) -> tuple[Floats, Floats]:
-    """From the rows' positions on each axis, the cuts and how tight their two sides are.
+    """Find the cuts between the rows' positions on each axis, and how tight their sides are.
 
     Tightness is minus the log of the share of the variance that is left within the sides.
     """

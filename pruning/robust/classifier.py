@@ -8,16 +8,16 @@ from threadpoolctl import threadpool_limits
 
 from pruning.arrays import Floats, Ints, Matrix, as_dense, deal_folds, pick
 from pruning.estimators import MatrixClassifier, threads_for, xgboost_error
+from pruning.robust.base import Learner, TrainingSet, even_transitions
 from pruning.robust.ensemble import Ensemble
 from pruning.robust.linear import Kernel, Linear
-from pruning.robust.naive_bayes import Words
+from pruning.robust.naive_bayes import NaiveBayes
 from pruning.robust.scaling import Scaler
-from pruning.robust.task import Candidate, Task, even_flips
 lazy from pruning.robust.trees import PrunedTrees, Trees
 
 FOLDS = 5
 FIRST_FLIP_RATE = 0.02
-# On more rows than twice this, a sample finds the flip rates and the candidates worth fitting.
+# On more rows than twice this, a sample finds the flip rates and the learners to fit.
 SCOUTING_ROWS = 6000
 MOST_UNLABELED_ROWS = 20_000
 # Above this many cells times classes, one held-out part takes the place of the folds.
@@ -37,9 +37,9 @@ MEASURED_SQUARE = 0.4
 class RobustClassifier(MatrixClassifier):
     """A blend of models of the true class, chosen and weighted with no clean labels.
 
-    X may be dense or sparse, with NaN for a gap. `predict_proba` gives the probability of each
-    true class, and `predict_label_proba` that of each noisy label. With `copy_X=False`, fitting may
-    overwrite X, and so needs half the memory.
+    X may be dense or sparse, with NaN for a missing value. `predict_proba` gives the probability
+    of each true class, and `predict_label_proba` that of each noisy label. With `copy_X=False`,
+    fitting may overwrite X, and so needs half the memory.
 
     After fitting, `noise_matrix_` holds the chance of each answer given the true class, indexed
     [answer][true class]. `chosen_` lists the name, setting and share of each model in the blend,
@@ -57,7 +57,7 @@ class RobustClassifier(MatrixClassifier):
     def fit(
         self, X: Matrix, y: ArrayLike, votes: ArrayLike | None = None, unlabeled: Matrix = None
     ) -> Self:
-        """`votes` counts each row's answers, in columns that follow or name the sorted classes.
+        """Fit the blend. `votes` counts each row's answers, by sorted or by named class.
 
         A row with votes is learned from them, and a row with none from `y`. If `y` holds column
         positions, `votes` may also have columns for classes that `y` lacks. `unlabeled` holds
@@ -80,7 +80,7 @@ class RobustClassifier(MatrixClassifier):
             threads = threads_for(X) or (None if isinstance(X, np.ndarray) else {"blas": 1})
             with threadpool_limits(threads):
                 self.ensemble_ = _fit(X, counts[:, self.seen_].T.copy(), others, kinds, seed)
-            self.noise_matrix_[np.ix_(self.seen_, self.seen_)] = self.ensemble_.flips.T
+            self.noise_matrix_[np.ix_(self.seen_, self.seen_)] = self.ensemble_.transitions.T
             self.chosen_ = self.ensemble_.summary()
         self.n_rows_ = len(labels)
         return self
@@ -92,7 +92,7 @@ class RobustClassifier(MatrixClassifier):
             probs[:, self.seen_] = 1
         else:
             probs[:, self.seen_] = self.ensemble_.probabilities(self.scaler_.transform(X)).T
-        # One imagined row, spread over the classes, keeps every class possible.
+        # A pseudo-count of one row, spread over the classes, keeps every class possible.
         return np.asarray((probs * self.n_rows_ + 1 / len(self.classes_)) / (self.n_rows_ + 1))
 
     def predict_label_proba(self, X: Matrix) -> Floats:
@@ -108,9 +108,9 @@ class RobustClassifier(MatrixClassifier):
             raise ValueError(f"unlabeled must hold rows like those of X. {error}") from error
         return rows[np.random.default_rng(seed).permutation(rows.shape[0])[:MOST_UNLABELED_ROWS]]
 
-    def _candidates(self, X: Matrix) -> list[type[Candidate]]:
+    def _candidates(self, X: Matrix) -> list[type[Learner]]:
         is_table = not self.scaler_.is_vocabulary
-        kinds: list[type[Candidate]] = [Linear, Kernel] if is_table else [Linear, Words]
+        kinds: list[type[Learner]] = [Linear, Kernel] if is_table else [Linear, NaiveBayes]
         # Trees gain little on words, but measurements may stand beside them.
         has_measurements = (
             is_table or X.power(2).sum(axis=0).max(initial=0) / X.shape[0] > MEASURED_SQUARE
@@ -127,23 +127,23 @@ class RobustClassifier(MatrixClassifier):
 
 
 def _fit(
-    X: Matrix, votes: Floats, unlabeled: Matrix, kinds: list[type[Candidate]], seed: int
+    X: Matrix, votes: Floats, unlabeled: Matrix, kinds: list[type[Learner]], seed: int
 ) -> Ensemble:
-    def task_of(rows: Matrix, answers: Floats, flips: Floats) -> Task:
-        return Task(rows, answers, _folds(rows, answers, seed), flips, unlabeled, seed)
+    def data_of(rows: Matrix, answers: Floats, transitions: Floats) -> TrainingSet:
+        return TrainingSet(rows, answers, _folds(rows, answers, seed), transitions, unlabeled, seed)
 
-    flips = even_flips(len(votes), FIRST_FLIP_RATE)
+    transitions = even_transitions(len(votes), FIRST_FLIP_RATE)
     if X.shape[0] <= 2 * SCOUTING_ROWS:
-        return Ensemble(task_of(X, votes, flips), kinds, try_splits=True)
+        return Ensemble(data_of(X, votes, transitions), kinds, try_splits=True)
     sample = deal_folds(votes.argmax(axis=0), X.shape[0] // SCOUTING_ROWS, seed) == 0
-    scout = Ensemble(task_of(X[sample], votes[:, sample], flips), kinds, try_splits=True)
+    scout = Ensemble(data_of(X[sample], votes[:, sample], transitions), kinds, try_splits=True)
     # With more rows, the linear model and the trees may well earn a place that they lacked.
     used = {"logistic", "boosting", *(model.name for model in scout.models)}
     if not isinstance(X, np.ndarray) and scout.share_of("boosting") < LEAST_SHARE_BESIDE_WORDS:
         used.remove("boosting")
     worthwhile = [kind for kind in kinds if kind.name in used]
-    task = task_of(X, votes, scout.flips)
-    return Ensemble(task, worthwhile, try_splits=bool(scout.splits), most_passes=2)
+    data = data_of(X, votes, scout.transitions)
+    return Ensemble(data, worthwhile, try_splits=bool(scout.splits), most_passes=2)
 
 
 def _folds(X: Matrix, votes: Floats, seed: int) -> Ints:

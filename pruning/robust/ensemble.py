@@ -1,4 +1,4 @@
-"""Fitting the candidates, their blend and the flip rates in turn."""
+"""Fitting the learners, their blend and the flip rates in turn."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,13 +9,13 @@ from scipy.special import expit
 
 from pruning.arrays import Floats, Matrix
 from pruning.posterior import softmax
-from pruning.robust.blending import Blend, fit_blends, flips_of_the_surest, is_sound
+from pruning.robust.base import Learner, TrainingSet, even_transitions
+from pruning.robust.blending import Blend, anchor_transitions, fit_blends, is_sound
 from pruning.robust.splits import Splits
-from pruning.robust.task import Candidate, Task, even_flips
 
 MOST_PASSES = 5
-SETTLED_FLIPS = 0.03
-BOLD_FLIPS = 0.25
+SETTLED_CHANGE = 0.03
+BOLD_CHANGE = 0.25
 # A blend's loss flatters it: its settings, weights and rates were chosen on those very rows.
 # Like the BIC, the charge is half the log of the rows for each of about four free numbers.
 FREE_NUMBERS = 4
@@ -25,25 +25,26 @@ NEGLIGIBLE_SHARE = 0.01
 class Ensemble:
     def __init__(
         self,
-        task: Task,
-        kinds: Sequence[type[Candidate]],
+        data: TrainingSet,
+        kinds: Sequence[type[Learner]],
         *,
         try_splits: bool,
         most_passes: int = MOST_PASSES,
     ) -> None:
-        models, held, (blend, *_) = _best_pass(task, kinds, most_passes)
+        models, held, (blend, *_) = _best_pass(data, kinds, most_passes)
         used = np.flatnonzero(blend.weights)
         self.models = [models[at] for at in used]
         self.blend = replace(blend, weights=blend.weights[used])
         self.influences = [float(blend.weights[at] * held[at].std()) for at in used]
-        self.flips = blend.flips
+        self.transitions = blend.transitions
         self.splits, self.splits_share = None, 0.0
-        if try_splits and Splits.suits(task):
-            to_beat = blend.loss + FREE_NUMBERS / 2 * np.log(task.votes[:, task.held].sum())
-            splits = Splits(task)
+        if try_splits and Splits.suits(data):
+            to_beat = blend.loss + FREE_NUMBERS / 2 * np.log(data.votes[:, data.held].sum())
+            splits = Splits(data)
             if (share := float(expit(to_beat - splits.loss))) > NEGLIGIBLE_SHARE:
                 self.splits, self.splits_share = splits, share
-                self.flips = (1 - share) * blend.flips + share * even_flips(2, splits.flip_rate)
+                even = even_transitions(2, splits.flip_rate)
+                self.transitions = (1 - share) * blend.transitions + share * even
 
     def probabilities(self, X: Matrix) -> Floats:
         logits = np.tile(self.blend.offsets[:, None], X.shape[0])
@@ -74,43 +75,44 @@ class Ensemble:
 
 
 class _Pass(NamedTuple):
-    models: list[Candidate]
+    models: list[Learner]
     held: list[Floats]
     blends: list[Blend]
 
 
-def _best_pass(task: Task, kinds: Sequence[type[Candidate]], most_passes: int) -> _Pass:
-    """Fit the candidates under the flip rates that the best pass so far suggests.
+def _best_pass(data: TrainingSet, kinds: Sequence[type[Learner]], most_passes: int) -> _Pass:
+    """Fit the learners under the flip rates that the best pass so far suggests.
 
     Its second suggestion gets a turn too, and so do the surest rows' rates if they are far from
-    both. Candidates that were fitted under the wrong rates have learned the noise, which hides
+    both. Learners that were fitted under the wrong rates have learned the noise, which hides
     how much better the right rates are.
     """
     models = [kind() for kind in kinds]
-    held = [model.fit(task) for model in models]
-    votes = task.votes[:, task.held]
-    best, tried = _Pass(models, held, fit_blends(held, votes)), [task.flips]
+    held = [model.fit(data) for model in models]
+    votes = data.votes[:, data.held]
+    best, tried = _Pass(models, held, fit_blends(held, votes)), [data.transitions]
     first = best.blends[0]
-    bold = [flips_of_the_surest(softmax(first.logits(held)), votes)] if len(best.blends) > 1 else []
-    if bold and np.abs(bold[0] - first.flips).max() < BOLD_FLIPS:
+    bold = [anchor_transitions(softmax(first.logits(held)), votes)] if len(best.blends) > 1 else []
+    if bold and np.abs(bold[0] - first.transitions).max() < BOLD_CHANGE:
         bold = []
     while len(tried) < most_passes:
         suggestions = (
-            flips
-            for flips in [*(blend.flips for blend in best.blends), *bold]
-            if is_sound(flips)
-            and all(np.abs(flips - earlier).max() > SETTLED_FLIPS for earlier in tried)
+            transitions
+            for transitions in [*(blend.transitions for blend in best.blends), *bold]
+            if is_sound(transitions)
+            and all(np.abs(transitions - earlier).max() > SETTLED_CHANGE for earlier in tried)
         )
-        if (flips := next(suggestions, None)) is None:
+        if (transitions := next(suggestions, None)) is None:
             break
-        tried.append(flips)
-        task = replace(task, flips=flips)
+        tried.append(transitions)
+        data = replace(data, transitions=transitions)
         models, held = list(best.models), list(best.held)
         for at, kind in enumerate(kinds):
-            # Fitting again seldom helps a candidate that the blend has no use for at all.
-            if kind.uses_flips and (at == 0 or any(blend.weights[at] for blend in best.blends)):
+            # Fitting again seldom helps a learner that the blend has no use for at all.
+            is_used = at == 0 or any(blend.weights[at] for blend in best.blends)
+            if kind.uses_transitions and is_used:
                 models[at] = kind()
-                held[at] = models[at].fit(task)
+                held[at] = models[at].fit(data)
         latest = _Pass(models, held, fit_blends(held, votes))
         best = min(latest, best, key=lambda each: each.blends[0].loss)
     return best

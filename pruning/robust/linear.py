@@ -4,8 +4,8 @@ import numpy as np
 
 from pruning.arrays import Floats, Mask, Matrix
 from pruning.posterior import softmax
-from pruning.robust.descent import descend
-from pruning.robust.task import Task
+from pruning.robust.base import TrainingSet
+from pruning.robust.lbfgs import minimise
 
 PENALTY_STEP = 4.0
 PENALTY_STEPS = 9
@@ -17,34 +17,34 @@ STRETCHES = (1.0, 1.25, 1.6)
 
 class Linear:
     name = "logistic"
-    uses_flips = True
+    uses_transitions = True
     setting: float
     """The L2 penalty."""
 
-    def fit(self, task: Task) -> Floats:
-        return self._fit(task.X, task)
+    def fit(self, data: TrainingSet) -> Floats:
+        return self._fit(data.X, data)
 
     def logits(self, X: Matrix) -> Floats:
         return np.asarray((X @ self.weights + self.offsets).T)
 
-    def _fit(self, X: Matrix, task: Task) -> Floats:
+    def _fit(self, X: Matrix, data: TrainingSet) -> Floats:
         """Loosen the penalty for as long as held-out votes get likelier."""
-        solver = _Solver(X, task)
-        values = np.zeros((X.shape[1] + 1, len(solver.contrasts), task.n_folds), dtype=np.float32)
-        values[-1] = solver.contrasts @ task.share_logs
+        solver = _Solver(X, data)
+        values = np.zeros((X.shape[1] + 1, len(solver.contrasts), data.n_folds), dtype=np.float32)
+        values[-1] = solver.contrasts @ data.share_logs
         penalty, best_loss = solver.strongest_penalty(), np.inf
         for _ in range(PENALTY_STEPS):
-            values = solver.solve(values, penalty, task.training)
-            held = task.held_out(solver.logits(values))
-            loss = _stretched_loss(held, task)
+            values = solver.solve(values, penalty, data.training)
+            held = data.held_out(solver.logits(values))
+            loss = _stretched_loss(held, data)
             # The first, cautious steps can be all but level.
             if loss > best_loss + 1:
                 break
             if loss < best_loss:
                 best_loss, best, best_held, self.setting = loss, values, held, penalty
             penalty /= PENALTY_STEP
-        if task.n_folds == 1:
-            best = solver.solve(best, self.setting, np.ones_like(task.training))
+        if data.n_folds == 1:
+            best = solver.solve(best, self.setting, np.ones_like(data.training))
         # The folds' average is steadier than any one of them.
         average = best.mean(axis=2) @ solver.contrasts
         self.weights, self.offsets = average[:-1], average[-1]
@@ -56,9 +56,9 @@ class Kernel(Linear):
 
     name = "kernel"
 
-    def fit(self, task: Task) -> Floats:
-        random = np.random.default_rng(task.seed)
-        rows = task.X[random.permutation(len(task.X))[:LANDMARKS]]
+    def fit(self, data: TrainingSet) -> Floats:
+        random = np.random.default_rng(data.seed)
+        rows = data.X[random.permutation(len(data.X))[:LANDMARKS]]
         # By range, so that a column that is nearly always the same adds little to a distance.
         spread = np.ptp(rows, axis=0)
         self.stretch = 1 / np.where(spread > 0, spread, np.inf)
@@ -67,10 +67,10 @@ class Kernel(Linear):
         values, vectors = np.linalg.eigh(self._similarities(rows).astype(float))
         kept = values > 1e-4
         basis = (vectors[:, kept] / np.sqrt(values[kept])).astype(np.float32)
-        features = self._similarities(task.X) @ basis
+        features = self._similarities(data.X) @ basis
         centre = features.mean(axis=0)
         features -= centre
-        held = self._fit(features, task)
+        held = self._fit(features, data)
         self.offsets = self.offsets - centre @ self.weights
         self.weights = basis @ self.weights
         return held
@@ -87,25 +87,25 @@ class Kernel(Linear):
         return np.asarray(np.exp(closeness, out=closeness))
 
 
-def _stretched_loss(held: Floats, task: Task) -> float:
-    """A penalty makes the logits too timid, which the blend undoes. So that is no fault."""
-    leaning = held - task.share_logs
-    return min(task.loss(task.share_logs + stretch * leaning) for stretch in STRETCHES)
+def _stretched_loss(held: Floats, data: TrainingSet) -> float:
+    """The loss at the best scale of the logits: the blend will undo a penalty's shrinking."""
+    leaning = held - data.share_logs
+    return min(data.loss(data.share_logs + stretch * leaning) for stretch in STRETCHES)
 
 
 class _Solver:
-    """All folds at once. Values are (columns and one offset) x outputs x folds."""
+    """Fits all folds at once. Values are (columns and one offset) x outputs x folds."""
 
-    def __init__(self, X: Matrix, task: Task) -> None:
-        self.X, self.likelihood = X, task.likelihood[:, None]
+    def __init__(self, X: Matrix, data: TrainingSet) -> None:
+        self.X, self.likelihood = X, data.likelihood[:, None]
         # Two classes need only the difference of their logits, which halves the work.
-        self.is_binary = len(task.votes) == 2
-        contrasts = np.array([[-1, 1]]) / np.sqrt(2) if self.is_binary else np.eye(len(task.votes))
+        self.is_binary = len(data.votes) == 2
+        contrasts = np.array([[-1, 1]]) / np.sqrt(2) if self.is_binary else np.eye(len(data.votes))
         self.contrasts = contrasts.astype(np.float32)
         squares = np.einsum("ij,ij->j", X, X) if isinstance(X, np.ndarray) else X.power(2).sum(0)
-        # How sharply the loss bends along each column: noisier votes say less.
-        beliefs = task.likelihood / task.likelihood.sum(axis=0)
-        information = float(beliefs.var(axis=1).mean()) / 2 + 1e-6
+        # The loss's curvature along each column: noisier votes say less.
+        posterior = data.likelihood / data.likelihood.sum(axis=0)
+        information = float(posterior.var(axis=1).mean()) / 2 + 1e-6
         self.curvature = information * np.append(squares, np.float64(X.shape[0]))[:, None, None]
 
     def strongest_penalty(self) -> float:
@@ -120,7 +120,7 @@ class _Solver:
     def solve(self, start: Floats, penalty: float, training: Mask) -> Floats:
         penalties = np.full((len(start), 1, 1), penalty, dtype=np.float32)
         penalties[-1] = 0.1
-        # Measured in these units the loss bends alike everywhere, so that few steps suffice.
+        # Measured in these units the curvature is alike everywhere, so that few steps suffice.
         scale = np.sqrt(self.curvature + penalties).astype(np.float32)
 
         def cost(scaled: Floats) -> tuple[float, Floats]:
@@ -139,5 +139,5 @@ class _Solver:
             return float(total), (gradient / scale).ravel()
 
         first = (start * scale).ravel()
-        found = descend(cost, first, most_steps=SOLVER_STEPS, least_gain=SOLVER_GAIN)
+        found = minimise(cost, first, most_steps=SOLVER_STEPS, least_gain=SOLVER_GAIN)
         return np.asarray(found.reshape(start.shape) / scale)

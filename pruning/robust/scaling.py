@@ -1,9 +1,9 @@
-"""Columns on one scale and without gaps, so that one penalty suits them all."""
+"""Imputing missing values and scaling the columns, so that one penalty suits them all."""
 
 import numpy as np
 from scipy import sparse
 
-from pruning.arrays import Floats, Matrix
+from pruning.arrays import Floats, Matrix, as_dense
 
 SAMPLE_ROWS = 20_000
 SAMPLE_CELLS = 20_000_000
@@ -19,8 +19,8 @@ WILD_RANGES = 10
 class Scaler:
     """Standardises measurements, and leaves indicators and term weights on their own scale.
 
-    Standardising those would make the rarest the loudest. In a table, a gap becomes the mean and
-    sets an indicator. In a vocabulary it becomes zero.
+    Standardising those would make the rarest the loudest. In a table, a missing value becomes the
+    mean and sets an indicator. In a vocabulary it becomes zero.
     """
 
     def __init__(self, X: Matrix) -> None:
@@ -30,7 +30,7 @@ class Scaler:
             X.shape[1] > VOCABULARY_COLUMNS and filled < VOCABULARY_FILL * np.prod(sample.shape)
         )
         if self.is_vocabulary:
-            X = _without_gaps(X)
+            X = _missing_as_zero(X)
             counts = np.bincount(X.indices, minlength=X.shape[1])
             squares = np.bincount(X.indices, np.square(X.data, dtype=float), X.shape[1])
             # A word that only one row has tells nothing about any other, unless that is all.
@@ -43,18 +43,19 @@ class Scaler:
             return
 
         sample = sample[:: -(-np.prod(sample.shape) // SAMPLE_CELLS)]
-        table = np.ma.masked_invalid(_without_wild_values(_dense(sample).astype(float)))
+        table = np.ma.masked_invalid(_without_wild_values(as_dense(sample).astype(float)))
         low, high = table.min(axis=0).filled(0), table.max(axis=0).filled(0)
         two_valued = ((table == low) | (table == high)).all(axis=0).filled(True)
         self.centre = table.mean(axis=0).filled(0)
         spread = np.where(two_valued, high - low, table.std(axis=0).filled(0))
         self.scale = np.where(high > low, spread, np.inf)
+        # The columns with missing values. Stored models have this name for them.
         self.with_gaps = np.flatnonzero(np.ma.getmaskarray(table).any(axis=0))
 
     def transform(self, X: Matrix, *, copy: bool = True) -> Matrix:
-        """Single precision: sparse for a vocabulary, and dense for a table."""
+        """Scale the rows, in single precision: sparse for a vocabulary, and dense for a table."""
         if self.is_vocabulary:
-            X = _without_gaps(X)[:, self.columns]
+            X = _missing_as_zero(X)[:, self.columns]
             X.data = X.data / self.scale[X.indices]
             return X.astype(np.float32)
         width = X.shape[1]
@@ -63,16 +64,16 @@ class Scaler:
         table = X if is_reused else np.empty((X.shape[0], width + len(self.with_gaps)), np.float32)
         step = max(1, 1_000_000 // width)
         for start in range(0, X.shape[0], step):
-            block = (_dense(X[start : start + step]) - self.centre) / self.scale
-            gaps = np.isnan(block)
-            block[gaps] = 0
+            block = (as_dense(X[start : start + step]) - self.centre) / self.scale
+            missing = np.isnan(block)
+            block[missing] = 0
             table[start : start + step, :width] = block.clip(-MOST_DEVIATIONS, MOST_DEVIATIONS)
-            table[start : start + step, width:] = gaps[:, self.with_gaps]
+            table[start : start + step, width:] = missing[:, self.with_gaps]
         return table
 
 
 def _without_wild_values(table: Floats) -> Floats:
-    """One absurd value would otherwise squeeze the rest of its column into a point."""
+    """Clip extreme outliers, each of which would squeeze the rest of its column into a point."""
     ordered = np.sort(table, axis=0)
     last = np.maximum((~np.isnan(table)).sum(axis=0) - 1, 0)
     low, high = np.take_along_axis(ordered, np.array([-(-last // 100), last * 99 // 100]), axis=0)
@@ -80,11 +81,7 @@ def _without_wild_values(table: Floats) -> Floats:
     return np.asarray(table.clip(np.nan_to_num(low) - reach, np.nan_to_num(high) + reach))
 
 
-def _dense(X: Matrix) -> Matrix:
-    return X if isinstance(X, np.ndarray) else X.toarray()
-
-
-def _without_gaps(X: Matrix) -> Matrix:
+def _missing_as_zero(X: Matrix) -> Matrix:
     X = sparse.csr_array(X, copy=True)
     np.nan_to_num(X.data, copy=False)
     X.eliminate_zeros()

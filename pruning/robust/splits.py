@@ -10,7 +10,7 @@ from scipy.special import betaln, log_softmax, logsumexp
 
 from pruning.arrays import Floats, Ints, Matrix
 from pruning.robust.axes import N_CUTS, find_axes, find_cuts
-from pruning.robust.task import Task
+from pruning.robust.base import TrainingSet
 
 MOST_COLUMNS = 300
 SAMPLE_ROWS = 10_000
@@ -21,9 +21,9 @@ TIGHTNESS_POWER = 6
 class Splits:
     name = "simple rules"
 
-    def __init__(self, task: Task) -> None:
-        rows = np.vstack([task.X[:: len(task.X) // SAMPLE_ROWS + 1], task.unlabeled[:SAMPLE_ROWS]])
-        families = find_axes(rows, task.seed)
+    def __init__(self, data: TrainingSet) -> None:
+        rows = np.vstack([data.X[:: len(data.X) // SAMPLE_ROWS + 1], data.unlabeled[:SAMPLE_ROWS]])
+        families = find_axes(rows, data.seed)
         axes = np.vstack(families)
         cuts, tightness = find_cuts(axes @ rows.T)
         # Each family counts the same, and so does each way round of a cut.
@@ -31,12 +31,12 @@ class Splits:
         prior_logs = log_softmax(TIGHTNESS_POWER * tightness, axis=1)
         prior_logs += np.log(weights / weights.sum() / 2)[:, None]
 
-        bins = _bins(task.X, axes, cuts)
-        logs, rates = _likelihoods(bins, task.votes)
+        bins = _bins(data.X, axes, cuts)
+        logs, rates = _likelihoods(bins, data.votes)
         evidence = logsumexp(logs + prior_logs)
         shares = np.exp(logs + prior_logs - evidence)
         # Comparable with a blend's loss: that of the held rows, given any others.
-        others = _likelihoods(bins, task.votes * (task.folds < 0))[0]
+        others = _likelihoods(bins, data.votes * (data.folds < 0))[0]
         self.loss = float(logsumexp(others + prior_logs) - evidence)
         self.flip_rate = float((shares * rates).sum())
 
@@ -47,9 +47,9 @@ class Splits:
         self.rises = np.pad((shares[0] - shares[1]).cumsum(axis=1), [(0, 0), (1, 0)])
 
     @staticmethod
-    def suits(task: Task) -> bool:
-        is_table = isinstance(task.X, np.ndarray)
-        return is_table and len(task.votes) == 2 and task.X.shape[1] <= MOST_COLUMNS
+    def suits(data: TrainingSet) -> bool:
+        is_table = isinstance(data.X, np.ndarray)
+        return is_table and len(data.votes) == 2 and data.X.shape[1] <= MOST_COLUMNS
 
     def probabilities(self, X: Matrix) -> Floats:
         second = np.full(len(X), self.lowest)

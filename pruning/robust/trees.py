@@ -6,9 +6,9 @@ import xgboost
 from pruning.arrays import Floats, Ints, Matrix
 from pruning.estimators import threads_for
 from pruning.posterior import softmax
+from pruning.robust.base import TrainingSet
 from pruning.robust.screening import telling_columns
-from pruning.robust.task import Task
-from pruning.rounds import Setting, Training, boosted_probabilities
+from pruning.rounds import PrunedBoosting, Setting, boosted_probabilities
 
 ROUNDS_A_STEP = 10
 MOST_STEPS = 40
@@ -31,54 +31,52 @@ PARAMETERS = {
 class _OnColumns:
     columns: Ints | None = None
 
-    def _choose_columns(self, task: Task) -> Matrix:
-        if isinstance(task.X, np.ndarray):
-            self.columns = telling_columns(task)
+    def _choose_columns(self, data: TrainingSet) -> Matrix:
+        if isinstance(data.X, np.ndarray):
+            self.columns = telling_columns(data)
         else:
-            squares = task.X.power(2).mean(axis=0)
+            squares = data.X.power(2).mean(axis=0)
             count = np.clip((squares > LEAST_SQUARE).sum(), 1, VOCABULARY_COLUMNS)
             self.columns = np.argsort(-squares, kind="stable")[:count]
-        return self._table(task.X)
+        return self._table(data.X)
 
     def _table(self, X: Matrix) -> Matrix:
         if self.columns is None:
             return X
-        return (
-            X.take(self.columns, axis=1)
-            if isinstance(X, np.ndarray)
-            else X[:, self.columns].toarray()
-        )
+        if isinstance(X, np.ndarray):
+            return X.take(self.columns, axis=1)
+        return X[:, self.columns].toarray()
 
 
 class Trees(_OnColumns):
     name = "boosting"
-    uses_flips = True
+    uses_transitions = True
     setting: float
     """The number of rounds."""
 
-    def fit(self, task: Task) -> Floats:
-        n_classes, n_rows = task.votes.shape
-        self.start = task.share_logs
+    def fit(self, data: TrainingSet) -> Floats:
+        n_classes, n_rows = data.votes.shape
+        self.start = data.share_logs
         self.outputs = 1 if n_classes == 2 else n_classes
-        table = self._choose_columns(task)
+        table = self._choose_columns(data)
         threads = threads_for(table)
         shape = np.zeros((n_rows, self.outputs))
-        data = xgboost.QuantileDMatrix(table, shape, max_bin=BINS, nthread=threads)
-        parameters = {**PARAMETERS, "base_score": 0, "nthread": threads, "seed": task.seed}
-        boosters = [xgboost.Booster(parameters, [data]) for _ in range(task.n_folds)]
+        matrix = xgboost.QuantileDMatrix(table, shape, max_bin=BINS, nthread=threads)
+        parameters = {**PARAMETERS, "base_score": 0, "nthread": threads, "seed": data.seed}
+        boosters = [xgboost.Booster(parameters, [matrix]) for _ in range(data.n_folds)]
 
-        logits = np.tile(self.start[:, None], (1, task.n_folds, n_rows))
+        logits = np.tile(self.start[:, None], (1, data.n_folds, n_rows))
         best_loss = np.inf
         for done in range(1, MOST_STEPS * ROUNDS_A_STEP + 1):
-            gradients, hessians = self._slopes(logits, task)
+            gradients, hessians = self._slopes(logits, data)
             for fold, booster in enumerate(boosters):
-                booster.boost(data, done, grad=gradients[fold], hess=hessians[fold])
-                margins = booster.predict(data, output_margin=True, validate_features=False)
+                booster.boost(matrix, done, grad=gradients[fold], hess=hessians[fold])
+                margins = booster.predict(matrix, output_margin=True, validate_features=False)
                 logits[:, fold] = self._logits(margins)
             if done % ROUNDS_A_STEP:
                 continue
-            held = task.held_out(logits)
-            loss = task.loss(held)
+            held = data.held_out(logits)
+            loss = data.loss(held)
             gain = best_loss - loss
             if gain > 0:
                 best_loss, best_held, self.setting = loss, held, done
@@ -92,12 +90,12 @@ class Trees(_OnColumns):
         margins = [each.inplace_predict(table, predict_type="margin") for each in self.boosters]
         return self._logits(np.mean(margins, axis=0))
 
-    def _slopes(self, logits: Floats, task: Task) -> list[Floats]:
+    def _slopes(self, logits: Floats, data: TrainingSet) -> list[Floats]:
         """The gradients and Hessians, as folds x rows x outputs."""
         before = softmax(logits)
-        after = before * task.likelihood[:, None]
-        gradient = (before - after / after.sum(axis=0)) * task.training
-        spread = before * (1 - before) * task.training
+        after = before * data.likelihood[:, None]
+        gradient = (before - after / after.sum(axis=0)) * data.training
+        spread = before * (1 - before) * data.training
         # The true Hessian can be negative. A clean label's, times the share of its information
         # that these votes carry, is not.
         information = np.clip(np.square(gradient).sum() / (spread.sum() + 1e-9), 0.02, 1)
@@ -114,20 +112,20 @@ class PrunedTrees(_OnColumns):
     """Rank pruning at one middling setting. The blend decides whether it counts."""
 
     name = "rank pruning"
-    uses_flips = False
+    uses_transitions = False
     setting = 0.5
     """Alpha."""
 
-    def fit(self, task: Task) -> Floats:
-        labels = task.votes.argmax(axis=0)
-        held = np.empty((len(task.votes), len(labels)), dtype=np.float32)
-        self.boosters, table = [], self._choose_columns(task)
-        parameters = {**PARAMETERS, "seed": task.seed}
-        for fold, rows in enumerate(task.training):
-            training = Training(table[rows], labels[rows], len(task.votes), parameters, 25)
-            self.boosters.append(training.boost(Setting(self.setting, 0.1, 0))[0])
+    def fit(self, data: TrainingSet) -> Floats:
+        labels = data.votes.argmax(axis=0)
+        held = np.empty((len(data.votes), len(labels)), dtype=np.float32)
+        self.boosters, table = [], self._choose_columns(data)
+        parameters = {**PARAMETERS, "seed": data.seed}
+        for fold, rows in enumerate(data.training):
+            boosting = PrunedBoosting(table[rows], labels[rows], len(data.votes), parameters, 25)
+            self.boosters.append(boosting.boost(Setting(self.setting, 0.1, 0))[0])
             held[:, ~rows] = _logs(self.boosters[fold], table[~rows])
-        return held[:, task.held]
+        return held[:, data.held]
 
     def logits(self, X: Matrix) -> Floats:
         X = self._table(X)

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from pruning import RobustClassifier
 from pruning.robust import classifier, screening
-from pruning.robust.task import Task, even_flips
+from pruning.robust.base import TrainingSet, even_transitions
 from pruning.robust.trees import PrunedTrees, Trees
 from tests.pruning.problems import ONE_SIDED, clumps, evenly, through
 
@@ -168,9 +168,9 @@ def test_trees_on_a_wide_table_get_the_columns_that_tell(monkeypatch):
     folds = np.where(np.arange(3000) % 5, -1, 0)
     # This column gives away the held rows' labels, and must not be chosen for that.
     X[folds == 0, 9] = 3 * labels[folds == 0] - 1.5
-    task = Task(X, np.eye(2)[labels].T, folds, even_flips(2, 0.02), X[:0], 0)
+    data = TrainingSet(X, np.eye(2)[labels].T, folds, even_transitions(2, 0.02), X[:0], 0)
     for model in (Trees(), PrunedTrees()):
-        model.fit(task)
+        model.fit(data)
         assert ({70, 130} <= set(model.columns), 9 in model.columns) == (True, False)
         assert (model.logits(X).argmax(axis=0) == labels).mean() > 0.95
 

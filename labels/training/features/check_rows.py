@@ -20,14 +20,14 @@ _WORDS = ("Fee", "first,", "STRAßE", "déjà", "0049301234567", "你好", "пр
 
 
 def make_up_rows(features: Features) -> str:
-    """As JSON."""
+    """Make up a few rows that suit the fields, as JSON."""
     random = np.random.default_rng(0)
     columns = {name: _values_for(each, random) for name, each in features.encoders.items()}
     return json.dumps([{name: columns[name][at] for name in columns} for at in range(ROWS)])
 
 
 def read_rows(features: Features, rows: str) -> Batch:
-    """The model has never met these words and categories, so each stands in for one that it has."""
+    """Read the rows, with each made-up word or category swapped for one that the model has."""
     (batch,) = features.read(json.loads(rows))
     for name in features.useful:
         if isinstance(encoder := features.encoders[name], encoders.CategoryEncoder):

@@ -26,7 +26,7 @@ LONG_NUMBER = re.compile(r"\d{5,}")
 
 
 class Encoder[Value: (float, str, bytes)](ABC):
-    """Rows arrive in batches, and each batch's values are packed compactly until all are read."""
+    """Turns one field into columns. Each batch is packed compactly until all are read."""
 
     @abstractmethod
     def read(self, value: object) -> Value:
@@ -61,6 +61,7 @@ class NumberEncoder(Encoder[float]):
         known = values[~np.isnan(values)]
         if not len(known):
             return False
+        # Whether any value is missing. Stored models have this name for it.
         self.has_gaps = len(known) < len(values)
         self.centre = float(np.median(known))
         distances = np.abs(known[known != self.centre] - self.centre)
@@ -138,12 +139,12 @@ class TextEncoder(CategoryEncoder):
 
 
 def _mask_long_numbers(text: str) -> str:
-    """A phone or account number seldom recurs, but its length does."""
+    """Replace long numbers by zeros: a phone number seldom recurs, but its length does."""
     return LONG_NUMBER.sub(lambda number: "0" * len(number[0]), text)
 
 
 class EmbeddingEncoder(Encoder[bytes]):
-    """Vectors, centred and scaled as a whole. One of an unusual length is a gap."""
+    """Vectors, centred and scaled as a whole. One of an unusual length counts as missing."""
 
     def read(self, value: object) -> bytes:
         return read_vector(value)
@@ -166,7 +167,7 @@ class EmbeddingEncoder(Encoder[bytes]):
         return block
 
     def _vectors(self, batch: Sequence[bytes]) -> Floats:
-        """A row for each value that is not a gap."""
+        """A row for each value that is not missing."""
         return self._unpack(b"".join(value for value in batch if len(value) == self.size))
 
     def _unpack(self, content: bytes) -> Floats:

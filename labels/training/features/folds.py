@@ -39,7 +39,7 @@ def boilerplate_in(wordings: Ints, fingerprints: Ints) -> list[int]:
 
 
 def folds_of(texts: Iterable[tuple[Ints, list[int]]], fingerprints: Ints) -> Ints:
-    """By the longest text if there is one: a message sent twice differs in its other fields.
+    """Each item's fold, by its longest text if any: a resent message differs in other fields.
 
     `texts` has each text field's wordings and its boilerplate.
     """

@@ -43,7 +43,7 @@ class Inputs:
 
 
 class NoInputs(Exception):
-    """The message tells the lead why there can be no model."""
+    """There can be no model. The message tells the lead why."""
 
 
 def read_inputs(content: Content) -> Inputs:
@@ -96,5 +96,5 @@ def _outside_models(content: Content) -> list[list[str]]:
 
 def _logs_of(names: Sequence[str], batches: Sequence[Batch]) -> Floats:
     logits = np.array([np.concatenate([each.columns[name] for each in batches]) for name in names])
-    # An item with a gap gets no opinion from this model.
+    # An item with a missing value gets no opinion from this model.
     return np.asarray(np.where(np.isnan(logits).any(axis=0), 0, log_expit(np.nan_to_num(logits))))

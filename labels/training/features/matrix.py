@@ -11,7 +11,7 @@ from scipy import sparse
 from labels.training.features.encoders import ENCODERS, CategoryEncoder, TextEncoder
 from labels.training.features.folds import boilerplate_in, fingerprint, folds_of, wordings_of
 from labels.training.snapshot import FieldSpec
-from pruning.arrays import Ints, Matrix
+from pruning.arrays import Ints, Matrix, as_dense
 
 BATCH_SIZE = 2000
 # A linear model has a weight for each column and class, which bounds its size and its time.
@@ -105,6 +105,4 @@ class Features:
     def _join(self, blocks: Sequence[Matrix]) -> Matrix:
         if self.is_sparse:
             return sparse.hstack([sparse.csr_array(block) for block in blocks], format="csr")
-        return np.hstack(
-            [block if isinstance(block, np.ndarray) else block.toarray() for block in blocks]
-        )
+        return np.hstack([as_dense(block) for block in blocks])

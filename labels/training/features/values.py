@@ -1,4 +1,4 @@
-"""Reading any JSON value as the kind that its field has. What does not fit is a gap."""
+"""Reading any JSON value as the kind that its field has. What does not fit is missing."""
 
 import json
 import math

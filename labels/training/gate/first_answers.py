@@ -10,7 +10,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from labels.training.answers import Answers
-from labels.training.snapshot import Reviews
 from pruning import Aggregate
 from pruning.arrays import Floats, Ints, Mask, pick
 from pruning.posterior import class_posterior
@@ -37,17 +36,11 @@ class FirstAnswers:
         return np.asarray(self.classes == self.answers)
 
     def kept(self, steps: Ints) -> Floats:
-        """[true class][answer]: the items that stand, with each answer's threshold at its step."""
+        """Count the items that stand at these steps of the thresholds, as [true class][answer]."""
         size = len(self.sizes)
         masses = self.masses * (self.steps >= steps[self.answers])
         cells = np.bincount(self.classes * size + self.answers, masses, size**2)
         return cells.astype(float, copy=False).reshape(size, size)
-
-
-def first_reviews(answers: Answers) -> Reviews:
-    is_first = np.zeros(len(answers.reviews.items), dtype=bool)
-    is_first[np.unique(answers.reviews.items, return_index=True)[1]] = True
-    return answers.reviews.where(is_first)
 
 
 def gate_scores(log_priors: Floats, confusion: Floats, answers: Ints) -> Floats:
@@ -59,7 +52,7 @@ def simulate_first_answers(
     answers: Answers, fit: Aggregate, log_priors: Floats, levels: Floats
 ) -> FirstAnswers:
     """Draw answers from the reviewers' confusion matrices, and group them by the level reached."""
-    first, size = first_reviews(answers), answers.n_classes
+    first, size = answers.first_reviews(), answers.n_classes
     items = np.sort(first.items)
     membership = fit.posterior[items]
     sizes, sums = membership.sum(axis=0), membership.cumsum(axis=0)

@@ -2,7 +2,7 @@
 
 Keeping a right first answer spares an item the chance of being outvoted. Keeping a wrong one
 costs it the chance of being corrected. First answers are simulated on the reviewed items, from
-the reviewers' records, and thresholds rise until the first effect outweighs the second.
+the reviewer stats, and thresholds rise until the first effect outweighs the second.
 """
 
 from collections.abc import Mapping
@@ -14,12 +14,7 @@ from scipy.special import expit, logit
 from labels.rules.confidence import Weights
 from labels.rules.gate import DISPUTED, WARM_UP_ITEMS, Gate
 from labels.training.answers import Answers
-from labels.training.gate.first_answers import (
-    FirstAnswers,
-    first_reviews,
-    gate_scores,
-    simulate_first_answers,
-)
+from labels.training.gate.first_answers import FirstAnswers, gate_scores, simulate_first_answers
 from labels.training.quality import tracks_the_labels
 from pruning import Aggregate
 from pruning.arrays import Floats, Ints, Mask
@@ -42,11 +37,11 @@ RARE_GAIN = 0.6
 # occurs would hold the gate shut.
 NEGLIGIBLE = 0.3
 # A predicted rate counts for this many audited answers.
-PREDICTION_WORTH = 20
+PSEUDO_AUDITS = 20
 
 
 class GateClosed(Exception):
-    """The message tells the lead why."""
+    """The gate cannot open. The message tells the lead why."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +57,7 @@ class Stakes:
 
     @classmethod
     def of(cls, confusion: Floats) -> Stakes:
-        """An item with three different answers counts as wrong or right as its first one is."""
+        """Derive them from the team's matrix. Three different answers count as the first one."""
         is_right = np.eye(len(confusion), dtype=bool)
         right = confusion.diagonal()
         twice = np.square(confusion).sum(axis=1, keepdims=True)
@@ -75,7 +70,7 @@ class Stakes:
 def fit_gate(
     answers: Answers, fit: Aggregate, scores: Floats, weights: Weights, named: Mapping[int, float]
 ) -> tuple[Gate, float]:
-    """The gate, and the share of first answers that it is expected to keep.
+    """Fit the gate, and estimate the share of first answers that it will keep.
 
     `fit` was fitted to `answers`, `scores` follows their order, and `named` has the lead's
     precisions by class.
@@ -152,8 +147,8 @@ def _lowest_safe_steps(
 
 
 def _tried_on_fair_items(gate: Gate, answers: Answers, fit: Aggregate, log_priors: Floats) -> Gate:
-    """The gate with the rates that the audit should expect, unless those items speak against it."""
-    first = first_reviews(answers)
+    """Try the gate on the fully reviewed items, and set the rates that the audit should expect."""
+    first = answers.first_reviews()
     first = first.where(answers.fully_reviewed[first.items])
     scores = np.zeros(len(first.items))
     for reviewer in np.unique(first.reviewers).tolist():
@@ -178,6 +173,6 @@ def _tried_on_fair_items(gate: Gate, answers: Answers, fit: Aggregate, log_prior
 
 
 def _upper_rate(events: int, cases: int, predicted: float) -> float:
-    """Too low a rate would ring the alarm on a sound gate."""
-    expected = events + PREDICTION_WORTH * max(predicted, 0)
-    return min(float((expected + np.sqrt(expected) + 1) / (cases + PREDICTION_WORTH)), 1.0)
+    """Estimate a rate on the high side, since too low a one would ring a false alarm."""
+    expected = events + PSEUDO_AUDITS * max(predicted, 0)
+    return min(float((expected + np.sqrt(expected) + 1) / (cases + PSEUDO_AUDITS)), 1.0)

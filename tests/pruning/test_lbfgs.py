@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from pruning.robust.descent import descend
+from pruning.robust.lbfgs import minimise
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -20,12 +20,12 @@ def test_it_gets_as_low_as_scipy_in_as_many_steps(seed):
     start = np.zeros(40, dtype=np.float32)
     options = {"maxiter": 40, "maxcor": 5}
     reference = minimize(cost, start, jac=True, method="L-BFGS-B", options=options).fun
-    found = descend(cost, start, most_steps=40, least_gain=1e-9)
+    found = minimise(cost, start, most_steps=40, least_gain=1e-9)
     assert found.dtype == np.float32
     assert cost(found)[0] < 1.03 * reference < 0.7 * cost(start)[0]
 
 
 def test_it_stays_where_nothing_leads_down():
     start = np.ones(3, dtype=np.float32)
-    found = descend(lambda w: (5.0, 0 * w), start, most_steps=9, least_gain=0)
+    found = minimise(lambda w: (5.0, 0 * w), start, most_steps=9, least_gain=0)
     assert found.tolist() == [1, 1, 1]

@@ -1,4 +1,4 @@
-"""What the candidates learn from, and the likelihood that they all maximise."""
+"""What the learners are fitted to, and the likelihood that they all maximise."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,13 +11,13 @@ from pruning.posterior import softmax
 
 
 @dataclass(frozen=True)
-class Task:
+class TrainingSet:
     X: Matrix
     votes: Floats
     """Classes x rows."""
     folds: Ints
     """The fold that holds each row out, or -1 for a row that is only ever trained on."""
-    flips: Floats
+    transitions: Floats
     """The chance of each answer, indexed [true class][answer]."""
     unlabeled: Matrix
     seed: int
@@ -28,7 +28,7 @@ class Task:
 
     @cached_property
     def training(self) -> Mask:
-        """Folds x rows."""
+        """Which rows each fold trains on, as folds x rows."""
         return np.asarray(self.folds != np.arange(self.n_folds)[:, None])
 
     @cached_property
@@ -37,8 +37,8 @@ class Task:
 
     @cached_property
     def likelihood(self) -> Floats:
-        """Of each row's votes under each true class, up to a factor."""
-        logs = np.log(self.flips) @ self.votes
+        """The probability of each row's votes under each true class, up to a factor."""
+        logs = np.log(self.transitions) @ self.votes
         return np.asarray(np.exp(logs - logs.max(axis=0)) + 1e-12, dtype=np.float32)
 
     @cached_property
@@ -52,7 +52,7 @@ class Task:
         return np.log(shares)[:, None]
 
     def held_out(self, by_fold: Floats) -> Floats:
-        """From classes x folds x rows, each held row's values under the model that never saw it."""
+        """Pick each held row's values under the fold that never saw it. Folds are axis 1."""
         return by_fold[:, self.folds[self.held], self.held]
 
     def loss(self, held_logits: Floats) -> float:
@@ -61,17 +61,17 @@ class Task:
         return float(-np.log(evidence).sum(dtype=float))
 
 
-class Candidate(Protocol):
+class Learner(Protocol):
     name: str
-    uses_flips: bool
-    """Whether fitting again with better flip rates changes it."""
+    uses_transitions: bool
+    """Whether fitting again with a better transition matrix changes it."""
     setting: float
 
-    def fit(self, task: Task) -> Floats:
+    def fit(self, data: TrainingSet) -> Floats:
         """Choose the setting by the held rows, and return their logits."""
 
     def logits(self, X: Matrix) -> Floats: ...
 
 
-def even_flips(n_classes: int, rate: float) -> Floats:
+def even_transitions(n_classes: int, rate: float) -> Floats:
     return np.where(np.eye(n_classes, dtype=bool), 1 - rate, rate / (n_classes - 1))

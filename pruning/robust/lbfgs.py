@@ -5,11 +5,11 @@ class, that took longer than the cost function itself.
 """
 
 from collections import deque
-from collections.abc import Callable
 
 import numpy as np
 
 from pruning.arrays import Floats
+from pruning.optimiser import Cost
 
 REMEMBERED_STEPS = 5
 MOST_TRIES = 20
@@ -17,11 +17,9 @@ MOST_TRIES = 20
 LEAST_FALL = 1e-4
 MOST_SLOPE = 0.9
 
-Cost = Callable[[Floats], tuple[float, Floats]]
 
-
-def descend(cost: Cost, start: Floats, *, most_steps: int, least_gain: float) -> Floats:
-    """`cost` gives a value and its gradient. It ends at a gain of under this share of the value."""
+def minimise(cost: Cost, start: Floats, *, most_steps: int, least_gain: float) -> Floats:
+    """Minimise `cost`, which gives a value and its gradient. `least_gain` is relative."""
     point, (value, gradient) = start, cost(start)
     history: deque[tuple[Floats, Floats, float]] = deque(maxlen=REMEMBERED_STEPS)
     for _ in range(most_steps):
@@ -30,8 +28,8 @@ def descend(cost: Cost, start: Floats, *, most_steps: int, least_gain: float) ->
             break
         step, lower, new_gradient = found
         change = new_gradient - gradient
-        if (bend := float(step @ change)) > 0:
-            history.append((step, change, bend))
+        if (curvature := float(step @ change)) > 0:
+            history.append((step, change, curvature))
         gain, point, value, gradient = value - lower, point + step, lower, new_gradient
         if gain <= least_gain * max(abs(value), 1):
             break
@@ -39,18 +37,18 @@ def descend(cost: Cost, start: Floats, *, most_steps: int, least_gain: float) ->
 
 
 def _direction(gradient: Floats, history: deque[tuple[Floats, Floats, float]]) -> Floats:
-    """Nocedal's two loops."""
+    """The next direction to search in, by Nocedal's two-loop recursion."""
     direction = -gradient
     if not history:
         return np.asarray(direction / (float(np.linalg.norm(gradient)) + 1e-30))
     shares = []
-    for step, change, bend in reversed(history):
-        shares.append(float(step @ direction) / bend)
+    for step, change, curvature in reversed(history):
+        shares.append(float(step @ direction) / curvature)
         direction -= shares[-1] * change
-    _, change, bend = history[-1]
-    direction *= bend / (float(change @ change) + 1e-30)
-    for step, change, bend in history:
-        direction += (shares.pop() - float(change @ direction) / bend) * step
+    _, change, curvature = history[-1]
+    direction *= curvature / (float(change @ change) + 1e-30)
+    for step, change, curvature in history:
+        direction += (shares.pop() - float(change @ direction) / curvature) * step
     return direction
 
 
