@@ -20,11 +20,11 @@ def trial(seed: int, name: str) -> dict:
     recording, truth = recorded(name)
     simulation = run_flow(recording, Flow.TWO_THEN_TIEBREAK, seed=seed)
     simulation.retrain()
-    entries, judge = simulation.entries, simulation.training.judge
+    entries, bayes = simulation.entries, simulation.training.posterior_model
     labels = np.array([each.label for each in entries])
     is_right = labels == truth
     confidence = 1 - np.array(
-        [judge.suspicion(simulation.belief(each), each.label) for each in entries]
+        [bayes.suspicion(simulation.posterior(each), each.label) for each in entries]
     )
     agreeing = np.array([each.answers.count(each.label) / len(each.votes) for each in entries])
     table = as_table([each.votes for each in entries])

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from labels.replay.recording import Recording
-from labels.rules.confidence import Belief, Vote
+from labels.rules.confidence import Probabilities, Vote
 from labels.rules.flows import Facts, Flow, Outcome, Policy, decide
 from labels.rules.flows.gated import audit_of
 from labels.rules.gate import Alarms, Gate
 from labels.rules.reasons import UNBIASED_ROUTES, Reason, Route
 from labels.rules.weighing import weigh
-from labels.training import NotEnoughLabels, Reviews, Snapshot, Training, train
+from labels.training import NotEnoughLabels, Reviews, Snapshot, TrainingResult, train
 
 
 @dataclass
@@ -47,7 +47,7 @@ class Simulation:
         self._hidden = [chance.sample(each, len(each)) for each in recording.votes]
         self.entries = [SimulatedItem(at, chance.random()) for at in range(len(recording.ids))]
         self.arrivals = chance.sample(self.entries, len(self.entries))
-        self.training: Training | None = None
+        self.training: TrainingResult | None = None
         self.policy = Policy(flow.rules)
         self.reviews = self.reviews_at_last_run = self.runs = self.failed_audits = 0
         self._alarms: Alarms = {}
@@ -61,17 +61,17 @@ class Simulation:
         self.reviews += 1
         return True
 
-    def belief(self, entry: SimulatedItem) -> Belief | None:
+    def posterior(self, entry: SimulatedItem) -> Probabilities | None:
         if self.training is None:
             return None
         scores = self.training.scores
         own = None if scores is None else scores[entry.position].tolist()
-        return self.training.judge.belief(own, entry.votes)
+        return self.training.posterior_model.posterior(own, entry.votes)
 
     def consider(self, entry: SimulatedItem, closing: Reason | None = None) -> Outcome:
         is_scored = self.training is not None and self.training.scores is not None
         facts = Facts(
-            entry.answers, entry.draw, self.belief(entry), is_scored, entry.route, 0, closing
+            entry.answers, entry.draw, self.posterior(entry), is_scored, entry.route, 0, closing
         )
         return decide(self.policy, facts)
 
@@ -82,7 +82,8 @@ class Simulation:
 
     def record_audit(self, entry: SimulatedItem) -> None:
         audit, gate = audit_of(entry.route or "", entry.votes, entry.outcome), self.policy.gate
-        if gate and self.training and gate.fails(audit, self.training.judge, self._alarms):
+        run = self.training
+        if gate and run and gate.fails(audit, run.posterior_model, self._alarms):
             self.failed_audits += 1
             self._set_gate(None)
             for each in self.entries:
@@ -99,7 +100,7 @@ class Simulation:
             self._set_gate(self.training.gate)
 
     def _set_gate(self, gate: Gate | None) -> None:
-        shares = self.training.judge.shares if self.training else None
+        shares = self.training.posterior_model.shares if self.training else None
         self.policy = Policy(self._flow.rules, gate=gate, shares=shares)
 
     def _snapshot(self) -> Snapshot:

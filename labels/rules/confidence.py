@@ -9,7 +9,7 @@ SCORE_FLOOR = 1e-6
 # The least suspicion of a flag: finding one wrong label is worth up to ten of an expert's looks.
 FLAG_THRESHOLD = 0.1
 
-Belief = Mapping[int, float]
+Probabilities = Mapping[int, float]
 """Each class's probability."""
 
 
@@ -42,7 +42,7 @@ class Weights:
     def team_accuracy(self) -> float:
         return sum(share * self.review_confusion[at][at] for at, share in enumerate(self.prior))
 
-    def cautious(self, doubt: float) -> float:
+    def error_chance(self, doubt: float) -> float:
         """The chance that a label is wrong, given that chance under independent mistakes."""
         wrong, right = math.pow(doubt, self.damping), math.pow(max(1 - doubt, 0), self.damping)
         reach = 1 - self.shared_error - self.shared_error / (len(self.prior) - 1)
@@ -57,7 +57,7 @@ class Skill(NamedTuple):
     """[true class][answer] in one flat row. Empty where the classes are too many to store it."""
 
 
-class Judge:
+class PosteriorModel:
     """Applies Bayes' rule with a run's weights. `pruning.posterior` does so for arrays."""
 
     def __init__(
@@ -70,12 +70,12 @@ class Judge:
         self._logs: dict[Vote, list[float]] = {}
 
     @property
-    def shares(self) -> Belief:
+    def shares(self) -> Probabilities:
         return dict(zip(self._classes, self.weights.prior, strict=True))
 
-    def belief(
+    def posterior(
         self, scores: Sequence[float] | None, votes: Iterable[Vote], given: int | None = None
-    ) -> Belief | None:
+    ) -> Probabilities | None:
         """Combine an item's scores, reviews and imported label. None if a class is too new."""
         weights = self.weights
         try:
@@ -97,13 +97,13 @@ class Judge:
         total = sum(odds)
         return {key: odd / total for key, odd in zip(self._classes, odds, strict=True)}
 
-    def suspicion(self, belief: Belief | None, label: int) -> float | None:
+    def suspicion(self, posterior: Probabilities | None, label: int) -> float | None:
         """The probability that the label is wrong, or None where the run cannot tell."""
-        if belief is None or label not in belief:
+        if posterior is None or label not in posterior:
             return None
         # Adding up the other classes keeps the order of values that 1 - p would round to zero.
-        doubt = sum(chance for key, chance in belief.items() if key != label)
-        return float(f"{self.weights.cautious(doubt):.9g}")
+        doubt = sum(chance for key, chance in posterior.items() if key != label)
+        return float(f"{self.weights.error_chance(doubt):.9g}")
 
     def outvoted_rate(self, reviewer: int) -> float:
         """How often a reviewer should be outvoted: they err, or both of the others do."""

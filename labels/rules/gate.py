@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from labels.rules.confidence import Judge
+from labels.rules.confidence import PosteriorModel
 
 # The fully reviewed items that the gate needs. A young project retrains after as many labels.
 WARM_UP_ITEMS = 50
@@ -46,7 +46,7 @@ class Gate:
     def keeps(self, answer: int, score: float) -> bool:
         return score >= self.thresholds.get(answer, math.inf)
 
-    def fails(self, audit: Audit, judge: Judge, alarms: Alarms) -> bool:
+    def fails(self, audit: Audit, bayes: PosteriorModel, alarms: Alarms) -> bool:
         """Add the audit to the alarms, and say whether one rings. That clears them all.
 
         In a large team, one careless reviewer hardly moves the team's rate, but soon rings their
@@ -58,7 +58,7 @@ class Gate:
         if audit.was_kept:
             steps["team"] = _step(self.overturn_rate, audit.is_overturned)
         for reviewer, is_outvoted in audit.is_outvoted.items():
-            if (rate := judge.outvoted_rate(reviewer)) <= HIGHEST_RATE:
+            if (rate := bayes.outvoted_rate(reviewer)) <= HIGHEST_RATE:
                 steps[str(reviewer)] = _step(rate, is_outvoted)
         for key, step in steps.items():
             if (level := alarms.pop(key, 0.0) + step) >= ALARM_LEVEL:

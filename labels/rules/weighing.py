@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from labels.rules.confidence import Belief
+from labels.rules.confidence import Probabilities
 
 # At this doubt a label is final, whatever is left of the budget.
 CONFIDENT = 0.003
@@ -19,13 +19,17 @@ class Weighed(NamedTuple):
     """The two commonest answers were given equally often."""
 
 
-def weigh(answers: Sequence[int], belief: Belief | None, shares: Belief | None) -> Weighed:
+def weigh(
+    answers: Sequence[int], posterior: Probabilities | None, shares: Probabilities | None
+) -> Weighed:
     """Choose the best answer. Without a posterior, every answer counts the same."""
     (leader, votes), *others = Counter(answers).most_common(2)
     lead = votes - (others[0][1] if others else 0)
-    if belief is None or shares is None:
+    if posterior is None or shares is None:
         return Weighed(leader, 0.5 / (1 + lead), not lead)
-    stakes = {key: chance * _error_cost(shares[key], len(shares)) for key, chance in belief.items()}
+    stakes = {
+        key: chance * _error_cost(shares[key], len(shares)) for key, chance in posterior.items()
+    }
     # Only an answer that somebody gave can be the label.
     label = max(answers, key=stakes.__getitem__)
     return Weighed(label, sum(stakes.values()) - stakes[label], not lead)

@@ -2,7 +2,7 @@
 
 from labels.training.features.inputs import Inputs, read_inputs
 from labels.training.model import Model
-from labels.training.run import NotEnoughLabels, Training, train
+from labels.training.run import NotEnoughLabels, TrainingResult, train
 from labels.training.snapshot import Content, FieldSpec, Reviews, Snapshot
 from labels.training.storage import StaleModel
 
@@ -15,7 +15,7 @@ __all__ = [
     "Reviews",
     "Snapshot",
     "StaleModel",
-    "Training",
+    "TrainingResult",
     "read_inputs",
     "train",
 ]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labels.rules.confidence import Judge
+from labels.rules.confidence import PosteriorModel
 from labels.training.snapshot import Snapshot
-from labels.training.weights import beliefs_of
+from labels.training.weights import posteriors_of
 from pruning import Aggregate
 from pruning.arrays import Floats, Mask
 
@@ -21,7 +21,11 @@ class Finding(NamedTuple):
 
 
 def find_suspicious(
-    snapshot: Snapshot, fit: Aggregate, judge: Judge, scores: Floats | None, pruned: Mask | None
+    snapshot: Snapshot,
+    fit: Aggregate,
+    bayes: PosteriorModel,
+    scores: Floats | None,
+    pruned: Mask | None,
 ) -> dict[int, Finding]:
     """Find the labels that are likelier wrong than right, or pruned and disputed, by item.
 
@@ -37,20 +41,23 @@ def find_suspicious(
     items = np.flatnonzero(is_disputed & (labels >= 0) & ~snapshot.settled)
 
     findings = {}
-    for item, belief in zip(
-        items.tolist(), beliefs_of(judge, snapshot, scores, items), strict=True
-    ):
-        label, proposed = int(labels[item]), max(belief, key=belief.__getitem__)
+    posteriors = posteriors_of(bayes, snapshot, scores, items)
+    for item, posterior in zip(items.tolist(), posteriors, strict=True):
+        label, proposed = int(labels[item]), max(posterior, key=posterior.__getitem__)
         if proposed == label and pruned is not None and pruned[item]:
             proposed = int(favourites[item])
-        suspicion = judge.suspicion(belief, label) or 0.0
+        suspicion = bayes.suspicion(posterior, label) or 0.0
         if proposed != label and suspicion >= snapshot.flag_threshold:
             findings[item] = Finding(proposed, suspicion)
     return findings
 
 
 def find_suspicious_checks(
-    snapshot: Snapshot, fit: Aggregate, judge: Judge, scores: Floats | None, pruned: Mask | None
+    snapshot: Snapshot,
+    fit: Aggregate,
+    bayes: PosteriorModel,
+    scores: Floats | None,
+    pruned: Mask | None,
 ) -> list[int]:
     """The items of the experts' sample that the run would flag if no expert had answered them."""
     if not snapshot.checked:
@@ -61,4 +68,4 @@ def find_suspicious_checks(
     before = replace(snapshot, labels=labels, settled=settled)
     if pruned is not None:
         pruned = pruned & (labels == snapshot.labels)
-    return list(find_suspicious(before, fit, judge, scores, pruned))
+    return list(find_suspicious(before, fit, bayes, scores, pruned))

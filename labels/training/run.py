@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from labels.errors import DomainError
-from labels.rules.confidence import Judge
+from labels.rules.confidence import PosteriorModel
 from labels.rules.gate import WARM_UP_ITEMS, Gate
 from labels.training.ablation import Ablation, ablate_probabilities
 from labels.training.answers import Answers
@@ -16,12 +16,12 @@ from labels.training.findings import Finding, find_suspicious, find_suspicious_c
 from labels.training.gate.thresholds import GateClosed, fit_gate
 from labels.training.model import Model
 from labels.training.quality import accuracy_figures, tracks_the_labels
-from labels.training.records import ReviewerRecord, records_of
+from labels.training.reviewer_stats import ReviewerSummary, summarise_reviewers
 from labels.training.snapshot import Snapshot
 from labels.training.storage import library_versions
 from labels.training.summaries import confused_pairs, error_figures
 from labels.training.verification import find_by_margin
-from labels.training.weights import judge_of, skills_of
+from labels.training.weights import posterior_model_of, skills_of
 from pruning import rank_prune
 from pruning.arrays import Floats, Ints, Mask
 
@@ -35,14 +35,14 @@ class NotEnoughLabels(DomainError):
 
 
 @dataclass(frozen=True)
-class Training:
+class TrainingResult:
     """What a run produces. Items, classes and reviewers are positions in the snapshot."""
 
     model: Model | None
     scores: Floats | None
     """Items x classes, out of sample for every item."""
-    judge: Judge
-    records: dict[int, ReviewerRecord]
+    posterior_model: PosteriorModel
+    reviewer_stats: dict[int, ReviewerSummary]
     findings: dict[int, Finding]
     suspicious_checks: list[int]
     confused: list[tuple[int, int, int, list[int]]]
@@ -63,7 +63,7 @@ def train(
     progress: Callable[[str], None] = lambda _: None,
     *,
     with_ablation: bool = True,
-) -> Training:
+) -> TrainingResult:
     """Fit the model, the weights and the gate. With no usable field, weigh the reviews alone."""
     _check_labels(snapshot.labels)
     try:
@@ -88,7 +88,7 @@ def train(
     evidence = _evidence(answers)
     fit = evidence.fit(scores)
     skills = skills_of(fit, evidence.reviews.reviewers)
-    judge = judge_of(fit, skills, snapshot, scores)
+    bayes = posterior_model_of(fit, skills, snapshot, scores)
 
     figures: dict[str, object] = {"labeled": int((snapshot.labels >= 0).sum()), "useful": False}
     pruned, gate, why_closed = None, None, "The gate stays closed without a model."
@@ -96,7 +96,7 @@ def train(
         pruned = _prune(answers, scores, figures)
         try:
             gate, figures["gate_kept_share"] = fit_gate(
-                evidence, fit, scores[evidence.items], judge.weights, snapshot.precisions
+                evidence, fit, scores[evidence.items], bayes.weights, snapshot.precisions
             )
             why_closed = ""
         except GateClosed as reason:
@@ -105,17 +105,17 @@ def train(
     if snapshot.verifies and scores is not None:
         findings = find_by_margin(snapshot, inputs.rows, scores, figures)
     else:
-        findings = find_suspicious(snapshot, fit, judge, scores, pruned)
-    figures |= error_figures(snapshot, answers, judge, scores, findings)
+        findings = find_suspicious(snapshot, fit, bayes, scores, pruned)
+    figures |= error_figures(snapshot, answers, bayes, scores, findings)
     if scores is not None and pruned is None:
         notes.append(_useless_model_note(snapshot, bool(figures["flags"])))
-    return Training(
+    return TrainingResult(
         model=model,
         scores=scores,
-        judge=judge,
-        records=records_of(snapshot, fit, skills),
+        posterior_model=bayes,
+        reviewer_stats=summarise_reviewers(snapshot, fit, skills),
         findings=findings,
-        suspicious_checks=find_suspicious_checks(snapshot, fit, judge, scores, pruned),
+        suspicious_checks=find_suspicious_checks(snapshot, fit, bayes, scores, pruned),
         confused=confused_pairs(snapshot, findings),
         gate=gate,
         why_closed=why_closed,
@@ -192,7 +192,7 @@ def _useless_model_note(snapshot: Snapshot, has_flags: bool) -> str:
     elif snapshot.verifies:
         result = "its flags are little better than a random choice"
     else:
-        result = "the flags come from split votes and the reviewers' records"
+        result = "the flags come from split votes and the reviewer stats"
     return (
         f"The model is not clearly better than always answering the commonest class, so {result}."
     )

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from labels.rules.confidence import Judge
+from labels.rules.confidence import PosteriorModel
 from labels.rules.sampling import Z, share_with_interval
 from labels.training.answers import Answers
 from labels.training.findings import Finding
 from labels.training.snapshot import Snapshot
-from labels.training.weights import CAUTIONS, beliefs_of, with_caution
+from labels.training.weights import CAUTIONS, posteriors_of, with_caution
 from pruning.arrays import Floats, Ints
 
 ERROR_SAMPLE_CELLS = 20_000
@@ -21,7 +21,7 @@ EXAMPLES = 3
 def error_figures(
     snapshot: Snapshot,
     answers: Answers,
-    judge: Judge,
+    bayes: PosteriorModel,
     scores: Floats | None,
     findings: dict[int, Finding],
 ) -> dict[str, object]:
@@ -36,7 +36,7 @@ def error_figures(
     }
     size = max(ERROR_SAMPLE_CELLS // snapshot.n_classes, FEWEST_SAMPLED)
     rates = {
-        name: _error_rate(snapshot, judge, scores, items[:size])
+        name: _error_rate(snapshot, bayes, scores, items[:size])
         for name, items in strata.items()
         if len(items)
     }
@@ -54,19 +54,19 @@ def error_figures(
 
 
 def _error_rate(
-    snapshot: Snapshot, judge: Judge, scores: Floats | None, items: Ints
+    snapshot: Snapshot, bayes: PosteriorModel, scores: Floats | None, items: Ints
 ) -> list[float]:
     """The share of wrong labels, and its range from independent to very shared mistakes."""
-    beliefs = beliefs_of(judge, snapshot, scores, items)
+    posteriors = posteriors_of(bayes, snapshot, scores, items)
     doubts = [
-        max(1 - belief[label], 0)
-        for belief, label in zip(beliefs, snapshot.labels[items].tolist(), strict=True)
+        max(1 - posterior[label], 0)
+        for posterior, label in zip(posteriors, snapshot.labels[items].tolist(), strict=True)
     ]
     usual, *ends = (
-        sum(map(weights.cautious, doubts)) / len(items)
+        sum(map(weights.error_chance, doubts)) / len(items)
         for weights in (
-            judge.weights,
-            *(with_caution(judge.weights, CAUTIONS[at]) for at in (0, -1)),
+            bayes.weights,
+            *(with_caution(bayes.weights, CAUTIONS[at]) for at in (0, -1)),
         )
     )
     low, high = min(usual, *ends), max(usual, *ends)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from labels.rules.confidence import Belief, Judge, Skill, Vote, Weights
+from labels.rules.confidence import PosteriorModel, Probabilities, Skill, Vote, Weights
 from labels.training.snapshot import Snapshot
 from pruning import Aggregate
 from pruning.arrays import Floats, Ints
@@ -31,9 +31,9 @@ def skills_of(fit: Aggregate, reviewers: Ints) -> dict[int, Skill]:
     }
 
 
-def judge_of(
+def posterior_model_of(
     fit: Aggregate, skills: dict[int, Skill], snapshot: Snapshot, scores: Floats | None
-) -> Judge:
+) -> PosteriorModel:
     weights = Weights(
         prior=fit.prior.tolist(),
         score_weight=fit.score_weight,
@@ -43,15 +43,15 @@ def judge_of(
     )
     classes = range(snapshot.n_classes)
     if skills:
-        checks = _checks(Judge(weights, classes, skills), snapshot, scores)
+        checks = _checks(PosteriorModel(weights, classes, skills), snapshot, scores)
         caution = min(CAUTIONS, key=lambda each: _loss(weights, each, checks))
         weights = with_caution(weights, caution)
-    return Judge(weights, classes, skills)
+    return PosteriorModel(weights, classes, skills)
 
 
-def beliefs_of(
-    judge: Judge, snapshot: Snapshot, scores: Floats | None, items: Ints
-) -> Iterator[Belief]:
+def posteriors_of(
+    bayes: PosteriorModel, snapshot: Snapshot, scores: Floats | None, items: Ints
+) -> Iterator[Probabilities]:
     """Each item's posterior as a request would compute it, whatever an expert said of it."""
     reviews = snapshot.reviews.where(np.isin(snapshot.reviews.items, items))
     votes: dict[int, list[Vote]] = {item: [] for item in items.tolist()}
@@ -60,26 +60,30 @@ def beliefs_of(
         votes[item].append(Vote(reviewer, answer))
     for item, given in zip(items.tolist(), snapshot.given[items].tolist(), strict=True):
         own = None if scores is None else scores[item].tolist()
-        belief = judge.belief(own, votes[item], given if given >= 0 else None)
-        assert belief is not None
-        yield belief
+        posterior = bayes.posterior(own, votes[item], given if given >= 0 else None)
+        assert posterior is not None
+        yield posterior
 
 
-def _checks(judge: Judge, snapshot: Snapshot, scores: Floats | None) -> list[tuple[float, bool]]:
+def _checks(
+    bayes: PosteriorModel, snapshot: Snapshot, scores: Floats | None
+) -> list[tuple[float, bool]]:
     """The doubt about each settled item's likeliest class, and whether that class was right."""
     # An imported gold label would vouch for itself.
     is_check = snapshot.settled & snapshot.votes.any(axis=1) & (snapshot.given < 0)
     items = np.flatnonzero(is_check)[-MOST_ANCHORS:]
-    beliefs = beliefs_of(judge, snapshot, scores, items)
+    posteriors = posteriors_of(bayes, snapshot, scores, items)
     return [
-        (1 - max(belief.values()), belief[known] == max(belief.values()))
-        for belief, known in zip(beliefs, snapshot.labels[items].tolist(), strict=True)
+        (1 - max(posterior.values()), posterior[known] == max(posterior.values()))
+        for posterior, known in zip(posteriors, snapshot.labels[items].tolist(), strict=True)
     ]
 
 
 def _loss(weights: Weights, caution: float, checks: list[tuple[float, bool]]) -> float:
-    cautious = with_caution(weights, caution).cautious
-    chances = (1 - cautious(doubt) if is_right else cautious(doubt) for doubt, is_right in checks)
+    error_chance = with_caution(weights, caution).error_chance
+    chances = (
+        1 - error_chance(doubt) if is_right else error_chance(doubt) for doubt, is_right in checks
+    )
     surprise = -sum(math.log(max(chance, 1e-4)) for chance in chances)
     return surprise + ((caution - 1) / CAUTION_SPREAD) ** 2 / 2
 

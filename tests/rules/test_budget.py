@@ -56,8 +56,8 @@ def test_the_label_is_an_answer_that_somebody_gave():
 
 
 def test_missing_a_rare_class_counts_for_more():
-    belief = {0: 0.9, 1: 0.1}
+    posterior = {0: 0.9, 1: 0.1}
     assert (
-        weigh([0], belief, {0: 0.98, 1: 0.02}).doubt
-        > 3 * weigh([0], belief, {0: 0.5, 1: 0.5}).doubt
+        weigh([0], posterior, {0: 0.98, 1: 0.02}).doubt
+        > 3 * weigh([0], posterior, {0: 0.5, 1: 0.5}).doubt
     )

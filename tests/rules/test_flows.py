@@ -67,7 +67,7 @@ def test_the_ways_of_a_first_answer(options, answer, scores, draw, route, stands
 
 
 def test_an_answer_that_was_sent_on_is_not_kept_by_a_later_gate():
-    facts = Facts([OK], belief=SURE_OK, is_scored=True, route=Route.AUDIT)
+    facts = Facts([OK], posterior=SURE_OK, is_scored=True, route=Route.AUDIT)
     assert decide(Policy(Flow.GATED.rules, GATE), facts).slots == 2
 
 
@@ -79,8 +79,8 @@ def test_an_answer_that_was_sent_on_is_not_kept_by_a_later_gate():
     st.floats(0, 1),
 )
 def test_every_item_gets_exactly_one_of_a_label_a_review_and_an_expert(flow, answers, draw, score):
-    belief = {OK: score, SCAM: 1 - score, SPAM: 0}
-    outcome = decide(Policy(flow.rules, GATE), Facts(answers, draw, belief, is_scored=True))
+    posterior = {OK: score, SCAM: 1 - score, SPAM: 0}
+    outcome = decide(Policy(flow.rules, GATE), Facts(answers, draw, posterior, is_scored=True))
     ways = [outcome.label in answers, outcome.slots > len(answers), outcome.reason is Reason.TIE]
     assert sum(ways) == 1
     assert len(answers) <= outcome.slots <= max(3, len(answers))

@@ -9,7 +9,7 @@ from django.db import connection
 from labels.actions.reviewing import assigning
 from labels.actions.sweeping import rewind_searches, sweep
 from labels.models import Item, Member
-from labels.queries.reviewing.beliefs import weights_of
+from labels.queries.reviewing.posteriors import weights_of
 from labels.queries.reviewing.queues import started
 from reviewflow.celery import app
 from tests.plans import analyze, recorded_statements

@@ -64,8 +64,8 @@ def suspicions(training, labels, votes=None):
         answers = [] if votes is None else np.repeat(range(votes.shape[1]), votes[item])
         given = label if votes is None else None
         own = [Vote(0, answer) for answer in answers]
-        belief = training.judge.belief(training.scores[item].tolist(), own, given)
-        values.append(training.judge.suspicion(belief, label))
+        posterior = training.posterior_model.posterior(training.scores[item].tolist(), own, given)
+        values.append(training.posterior_model.suspicion(posterior, label))
     return np.array(values)
 
 

@@ -45,7 +45,8 @@ def test_wrong_labels_are_flagged_unless_an_expert_settled_them():
     assert training.figures["labeled"] == 250
     assert training.figures["accuracy"] == pytest.approx(230 / 250, abs=0.01)
     json.dumps(
-        [training.figures, training.parameters, asdict(training.judge.weights)], allow_nan=False
+        [training.figures, training.parameters, asdict(training.posterior_model.weights)],
+        allow_nan=False,
     )
 
 
@@ -90,10 +91,8 @@ def test_the_only_example_of_a_class_is_not_flagged():
     training = run_on(rows, {"x": "number", "y": "number"}, labels, n_classes=4)
     assert training.figures["useful"]
     assert not flags_of(training)[labels.index(2)]
-    assert (
-        np.min([training.judge.weights.review_confusion, training.judge.weights.import_confusion])
-        > 0
-    )
+    weights = training.posterior_model.weights
+    assert np.min([weights.review_confusion, weights.import_confusion]) > 0
 
 
 def test_the_worst_flags_on_real_votes_are_often_wrong_labels():

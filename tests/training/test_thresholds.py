@@ -24,9 +24,9 @@ def warmed_up(rows, answers, size, n_classes=2, **arrays):
 
 def kept_answers(training, answers):
     pairs = zip(answers[:, 0].tolist(), training.scores.tolist(), strict=True)
-    belief = training.judge.belief
+    posterior = training.posterior_model.posterior
     return np.array(
-        [training.gate.keeps(each, belief(own, [Vote(0, each)])[each]) for each, own in pairs]
+        [training.gate.keeps(each, posterior(own, [Vote(0, each)])[each]) for each, own in pairs]
     )
 
 

@@ -14,7 +14,7 @@ from labels.models import Project, ReviewerStats, Run, Score
 from labels.queries.learning.snapshot import ProjectSnapshot
 from labels.queries.reports.label_error import answered_checks
 from labels.queries.reports.reviewer_stats import pace_of
-from labels.training import Training
+from labels.training import TrainingResult
 
 RECORDS_PER_STEP = 200
 
@@ -24,7 +24,7 @@ def store_results(
     run: Run,
     project: Project,
     snapshot: ProjectSnapshot,
-    training: Training,
+    training: TrainingResult,
     progress: Progress,
 ) -> None:
     positions = range(len(snapshot.class_ids))
@@ -40,10 +40,10 @@ def store_results(
         ]
         for one, other, count, examples in training.confused
     ]
-    run.figures |= {"reviewed": bool(training.records), "why_closed": training.why_closed}
+    run.figures |= {"reviewed": bool(training.reviewer_stats), "why_closed": training.why_closed}
     if training.why_closed and project.rules.has_gate:
         run.notes.append(training.why_closed)
-    run.weights = asdict(training.judge.weights)
+    run.weights = asdict(training.posterior_model.weights)
     run.precisions = [snapshot.data.precisions.get(at) for at in positions]
     if training.gate:
         run.thresholds = [training.gate.thresholds.get(at) for at in positions]
@@ -67,11 +67,11 @@ def store_results(
 
 
 def _records(
-    run: Run, project: Project, snapshot: ProjectSnapshot, training: Training
+    run: Run, project: Project, snapshot: ProjectSnapshot, training: TrainingResult
 ) -> Iterator[ReviewerStats]:
     class_ids = snapshot.class_ids
     with_accounts = set(project.members.exclude(user=None).values_list("id", flat=True))
-    for at, record in training.records.items():
+    for at, record in training.reviewer_stats.items():
         member_id = snapshot.member_ids[at]
         yield ReviewerStats(
             run=run,
@@ -90,7 +90,7 @@ def _records(
         )
 
 
-def _score_rows(run: Run, snapshot: ProjectSnapshot, training: Training) -> Iterator[Row]:
+def _score_rows(run: Run, snapshot: ProjectSnapshot, training: TrainingResult) -> Iterator[Row]:
     """A run with no model stores only its findings."""
     scores, class_ids = training.scores, snapshot.class_ids
     for at in training.findings if scores is None else range(len(scores)):

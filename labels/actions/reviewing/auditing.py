@@ -5,9 +5,9 @@ from datetime import datetime
 
 from labels.actions.locks import lock_project
 from labels.models import Project
-from labels.queries.reviewing.beliefs import Opinions
 from labels.queries.reviewing.cases import ItemContext
 from labels.queries.reviewing.policy import open_gate
+from labels.queries.reviewing.posteriors import Opinions
 from labels.rules.enums import State
 from labels.rules.flows import Outcome
 from labels.rules.flows.gated import audit_of
@@ -30,7 +30,8 @@ def record_audits(project: Project, audits: Sequence[Audit], now: datetime) -> N
     gate = open_gate(locked)
     if gate is None or locked.run is None:
         return
-    judge = Opinions(locked.run).judge_of({each for audit in audits for each in audit.is_outvoted})
-    if any(gate.fails(audit, judge, locked.audit_alarms) for audit in audits):
+    reviewers = {each for audit in audits for each in audit.is_outvoted}
+    bayes = Opinions(locked.run).posterior_model_of(reviewers)
+    if any(gate.fails(audit, bayes, locked.audit_alarms) for audit in audits):
         locked.audit_failed_at = now
     locked.save(update_fields=["audit_alarms", "audit_failed_at"])

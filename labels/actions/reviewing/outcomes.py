@@ -5,9 +5,9 @@ from dataclasses import replace
 from datetime import datetime
 
 from labels.models import Project
-from labels.queries.reviewing.beliefs import Opinion, Opinions
 from labels.queries.reviewing.cases import ItemContext
 from labels.queries.reviewing.policy import policy_of
+from labels.queries.reviewing.posteriors import Opinion, Opinions
 from labels.rules.enums import Source, State, Verdict
 from labels.rules.flows import Facts, Outcome, decide
 from labels.rules.flows.verify import Panel, decide_panel
@@ -59,15 +59,15 @@ class Outcomes:
     def _opinions_on(self, cases: Sequence[ItemContext]) -> dict[int, Opinion]:
         """The stored numbers are read only for the items whose next step depends on them."""
         rules, is_open = self.policy.rules, self.policy.gate is not None
-        judged = [
+        weighed = [
             case
             for case in cases
             if rules.needs_posterior(len(case.answers), case.item.route, is_gate_open=is_open)
         ]
-        if not judged or (run := self._project.sound_run) is None:
+        if not weighed or (run := self._project.sound_run) is None:
             return {}
-        votes = {case.item.pk: case.votes for case in judged}
-        given = {case.item.pk: case.item.given_id for case in judged}
+        votes = {case.item.pk: case.votes for case in weighed}
+        given = {case.item.pk: case.item.given_id for case in weighed}
         return Opinions(run).on(votes, given)
 
     def _facts(self, case: ItemContext) -> Facts:
@@ -78,7 +78,7 @@ class Outcomes:
         return Facts(
             case.answers,
             item.draw,
-            opinion.belief,
+            opinion.posterior,
             opinion.is_scored,
             route=Route(item.route) if item.route else None,
             granted=(case.count + 1 if case.is_granted else granted)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from labels.models import Project
-from labels.queries.reviewing.beliefs import Opinions, votes_of
+from labels.queries.reviewing.posteriors import Opinions, votes_of
 from labels.rules.enums import SETTLED_SOURCES, State
 
 
@@ -55,8 +55,8 @@ class Assessor:
                 continue
             opinion = opinions[each.item_id]
             # The run knows only a part of a class that another has since been merged into.
-            belief = None if each.label_id in self._merged.values() else opinion.belief
-            suspicion = self._opinions.judge.suspicion(belief, each.label_id)
+            posterior = None if each.label_id in self._merged.values() else opinion.posterior
+            suspicion = self._opinions.posterior_model.suspicion(posterior, each.label_id)
             is_flagged = (
                 opinion.doubted_id == each.label_id != self._merged.get(opinion.proposed_id or 0)
                 and each.state == State.FINAL

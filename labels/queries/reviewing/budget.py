@@ -9,10 +9,10 @@ from django.db.models import F, Max, Min, QuerySet
 
 from labels.formats.limits import BLOCK_ROWS
 from labels.models import Assignment, BudgetCredit, Item, Project, Queue
-from labels.queries.reviewing.beliefs import Opinions, votes_of
 from labels.queries.reviewing.cases import load_cases
 from labels.queries.reviewing.changes import last_visible_change
 from labels.queries.reviewing.policy import policy_of
+from labels.queries.reviewing.posteriors import Opinions, votes_of
 from labels.queries.reviewing.queues import active_members, unstarted_items, with_no_reviewer_left
 from labels.queries.reviewing.tallies import tallies_of
 from labels.rules.budget import DoubtedLabel, Ledger
@@ -101,8 +101,8 @@ def prospects_of(project: Project, ledger: Ledger) -> Iterator[Prospect]:
     for chunk in batched(sorted(rows, key=lambda row: row[:2]), BLOCK_ROWS):
         given = {row[1]: row[5] for row in chunk}
         votes = votes_of(given)
-        beliefs = (
-            {key: each.belief for key, each in opinions.on(votes, given).items()}
+        posteriors = (
+            {key: each.posterior for key, each in opinions.on(votes, given).items()}
             if opinions
             else {}
         )
@@ -112,7 +112,7 @@ def prospects_of(project: Project, ledger: Ledger) -> Iterator[Prospect]:
         out_of_reach = with_no_reviewer_left(project, load_cases(list(exhausted.defer("data"))))
         for _, item_id, state, reason, label_id, _ in chunk:
             answers = [vote.answer for vote in votes[item_id]]
-            outcome = decide(policy, Facts(answers, belief=beliefs.get(item_id)))
+            outcome = decide(policy, Facts(answers, posterior=posteriors.get(item_id)))
             if outcome.doubt is None or item_id in out_of_reach:
                 continue
             is_provisional = state == State.PROVISIONAL

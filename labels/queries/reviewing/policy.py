@@ -2,7 +2,7 @@
 
 from labels.errors import Invalid, NotFound
 from labels.models import LabelClass, Project
-from labels.queries.reviewing.beliefs import weights_of
+from labels.queries.reviewing.posteriors import weights_of
 from labels.rules.enums import name_key
 from labels.rules.flows import Policy
 from labels.rules.gate import Gate

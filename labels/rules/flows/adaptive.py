@@ -21,17 +21,18 @@ class Adaptive(FlowRules):
         count = len(facts.answers)
         if not count:
             return Outcome(Reason.NEEDS_REVIEW, slots=1)
-        label, doubt, is_tied = weigh(facts.answers, facts.belief, policy.shares)
+        posterior = facts.posterior
+        label, doubt, is_tied = weigh(facts.answers, posterior, policy.shares)
         slots = count if facts.closing else max(count, facts.granted)
         if slots > count:
             reason = Reason.FURTHER
-        elif facts.belief and doubt <= CONFIDENT:
+        elif posterior and doubt <= CONFIDENT:
             reason = Reason.CONFIDENT
-        elif facts.closing and is_tied and (facts.closing is Reason.EXHAUSTED or not facts.belief):
+        elif facts.closing and is_tied and (facts.closing is Reason.EXHAUSTED or not posterior):
             return Outcome(Reason.TIE, slots, route=Route.BUDGET)
         else:
             reason = facts.closing or Reason.WEIGHED
-        score = facts.belief[label] if facts.belief else None
+        score = posterior[label] if posterior else None
         return Outcome(reason, slots, label, Source.WEIGHTED, Route.BUDGET, score, doubt=doubt)
 
     def usual_costs(self, budget: float) -> tuple[float, ...]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from labels.rules.confidence import Belief
+from labels.rules.confidence import Probabilities
 from labels.rules.enums import Source, State, Verdict
 from labels.rules.gate import Gate
 from labels.rules.reasons import Reason, Route
@@ -56,7 +56,7 @@ class Policy:
     always_second: frozenset[int] = frozenset()
     never_second: frozenset[int] = frozenset()
     further_share: float = 1.0
-    shares: Belief | None = None
+    shares: Probabilities | None = None
     """The classes' shares, as the run in force found them."""
 
 
@@ -68,7 +68,7 @@ class Facts:
     """The standing reviews, oldest first."""
     draw: float = 0.5
     """The item's own random number in [0, 1), which picks the audit."""
-    belief: Belief | None = None
+    posterior: Probabilities | None = None
     """What the run in force makes of the item, with these answers."""
     is_scored: bool = False
     route: Route | None = None

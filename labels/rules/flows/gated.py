@@ -29,7 +29,7 @@ class Gated(TwoThenTiebreak):
             return super().decide(policy, facts)
 
         (answer,) = facts.answers
-        score = facts.belief[answer] if facts.belief and facts.is_scored else None
+        score = facts.posterior[answer] if facts.posterior and facts.is_scored else None
         route = _route_first_answer(policy, answer, score, facts.draw)
         threshold = policy.gate.thresholds.get(answer) if policy.gate else None
         outcome = Outcome(route, slots=2, route=route, score=score, threshold=threshold)

@@ -118,7 +118,7 @@ def _lowest_precise_step(
         right = first.masses[first.is_right & (first.answers == answer) & (first.steps >= step)]
         wrong = max(float(kept - right.sum()), 0)
         # Half an error more, which matters where few were kept.
-        if kept and 1 - weights.cautious(min((wrong + 0.5) / float(kept), 1)) >= precision:
+        if kept and 1 - weights.error_chance(min((wrong + 0.5) / float(kept), 1)) >= precision:
             return step
     return NEVER
 
@@ -162,7 +162,7 @@ def _tried_on_fair_items(gate: Gate, answers: Answers, fit: Aggregate, log_prior
     if overturned > 1.25 * gate.overturn_rate * kept + 3 * np.sqrt(gate.overturn_rate * kept + 1):
         raise GateClosed(
             f"The gate stays closed: the full flow overturned {overturned} of the {kept} first "
-            "answers that it would have kept, which is more than the reviewers' records explain."
+            "answers that it would have kept, which is more than the reviewer stats explain."
         )
     surprises = int(((scores < DISPUTED) & is_upheld).sum())
     return Gate(

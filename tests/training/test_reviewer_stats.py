@@ -20,33 +20,33 @@ def test_with_no_field_a_run_weighs_the_reviews_and_flags_by_them():
     truth, votes = crowd()
     labels, training = run_without_model(truth, votes)
     assert (training.model, training.gate) == (None, None)
-    assert [each.skill.accuracy for each in training.records.values()] == pytest.approx(
+    assert [each.skill.accuracy for each in training.reviewer_stats.values()] == pytest.approx(
         ACCURACIES, abs=0.05
     )
-    assert training.records[0].agreement > training.records[6].agreement + 0.2
+    assert training.reviewer_stats[0].agreement > training.reviewer_stats[6].agreement + 0.2
     assert np.mean([labels[item] != truth[item] for item in training.findings]) > 0.8
 
 
 @pytest.mark.parametrize("n_classes", [3, 60])
-def test_a_request_believes_what_the_library_does(n_classes):
+def test_a_requests_posterior_is_the_librarys(n_classes):
     truth, votes = crowd(900, n_classes)
-    judge = run_without_model(truth, votes, n_classes)[1].judge
+    bayes = run_without_model(truth, votes, n_classes)[1].posterior_model
     own = np.column_stack(votes[1:]).reshape(900, 3, 2).tolist()
-    beliefs = np.array(
-        [list(judge.belief(None, [Vote(*each) for each in row]).values()) for row in own]
+    posteriors = np.array(
+        [list(bayes.posterior(None, [Vote(*each) for each in row]).values()) for row in own]
     )
-    gaps = np.abs(beliefs - aggregate(*votes).posterior).max(axis=1)
+    gaps = np.abs(posteriors - aggregate(*votes).posterior).max(axis=1)
     assert gaps.mean() < (0.005 if n_classes == 3 else 0.04)
 
 
-def test_after_a_failed_audit_only_newer_reviews_make_the_records():
+def test_after_a_failed_audit_only_newer_reviews_make_the_stats():
     truth, (items, reviewers, answers) = crowd(1500)
     is_old = items < 1200
     careless = (reviewers == 0) & ~is_old
     answers[careless] = np.random.default_rng(0).integers(3, size=careless.sum())
     votes, is_fair = (items, reviewers, answers), np.arange(1500) >= 1200
     training = run_without_model(truth, votes, is_outdated=is_old, fully_reviewed=is_fair)[1]
-    assert training.records[0].skill.accuracy < 0.5
+    assert training.reviewer_stats[0].skill.accuracy < 0.5
 
 
 def test_experts_labels_set_how_cautious_the_confidence_is():
@@ -54,7 +54,7 @@ def test_experts_labels_set_how_cautious_the_confidence_is():
     settled = np.arange(1500) < 600
     misled = np.where(np.arange(1500) % 4 == 0, (truth + 1) % 3, truth)
     unchecked, sound, unsound = (
-        run_without_model(known, votes, settled=checked)[1].judge.weights.shared_error
+        run_without_model(known, votes, settled=checked)[1].posterior_model.weights.shared_error
         for known, checked in [(truth, settled & False), (truth, settled), (misled, settled)]
     )
     assert sound < unchecked / 2 < unsound / 4

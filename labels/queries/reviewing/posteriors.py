@@ -11,11 +11,11 @@ from django.db.models import QuerySet
 from labels.db.prepared import among, prepared
 from labels.models import Review, ReviewerStats, Run, Score
 from labels.models.reviews import STANDING
-from labels.rules.confidence import Belief, Judge, Skill, Vote, Weights
+from labels.rules.confidence import PosteriorModel, Probabilities, Skill, Vote, Weights
 
 
 class Opinion(NamedTuple):
-    belief: Belief | None = None
+    posterior: Probabilities | None = None
     is_scored: bool = False
     doubted_id: int | None = None
     proposed_id: int | None = None
@@ -28,7 +28,7 @@ class Opinions:
         self._run = run
         self._skills: dict[int, Skill] = {}
         self._looked_up: set[int] = set()
-        self.judge = Judge(weights_of(run), run.class_ids, self._skills)
+        self.posterior_model = PosteriorModel(weights_of(run), run.class_ids, self._skills)
 
     def on(
         self, votes: Mapping[int, Sequence[Vote]], given: Mapping[int, int | None]
@@ -36,22 +36,22 @@ class Opinions:
         """Both arguments are by item, and `given` has the imported labels."""
         if not votes:
             return {}
-        judge = self.judge_of({vote.reviewer for each in votes.values() for vote in each})
+        bayes = self.posterior_model_of({vote.reviewer for each in votes.values() for vote in each})
         scores = {row[0]: row[1:] for row in _scores(self._run.pk, list(votes))}
         opinions = {}
         for item_id, own in votes.items():
             packed, doubted_id, proposed_id = scores.get(item_id, (b"", None, None))
-            belief = judge.belief(Score.unpack(packed), own, given.get(item_id))
-            opinions[item_id] = Opinion(belief, bool(packed), doubted_id, proposed_id)
+            posterior = bayes.posterior(Score.unpack(packed), own, given.get(item_id))
+            opinions[item_id] = Opinion(posterior, bool(packed), doubted_id, proposed_id)
         return opinions
 
-    def judge_of(self, member_ids: set[int]) -> Judge:
-        """The judge, with these reviewers' records loaded."""
+    def posterior_model_of(self, member_ids: set[int]) -> PosteriorModel:
+        """The posterior model, with these reviewers' stats loaded."""
         if missing := member_ids - self._looked_up:
             for member_id, accuracy, packed in _records(self._run.pk, list(missing)):
                 self._skills[member_id] = Skill(accuracy, Score.unpack(packed))
             self._looked_up |= missing
-        return self.judge
+        return self.posterior_model
 
 
 @prepared

@@ -1,4 +1,4 @@
-"""Each reviewer's record, for the lead to read."""
+"""Each reviewer's stats, for the lead to read."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -20,7 +20,7 @@ class Mistake(NamedTuple):
     """Their answers on the items with that label."""
 
 
-class ReviewerRecord(NamedTuple):
+class ReviewerSummary(NamedTuple):
     skill: Skill
     evidence: float
     """The number of checked answers that would tell as much of the accuracy."""
@@ -32,9 +32,9 @@ class ReviewerRecord(NamedTuple):
     """Answers on items whose class is known, from an expert or as gold."""
 
 
-def records_of(
+def summarise_reviewers(
     snapshot: Snapshot, fit: Aggregate, skills: dict[int, Skill]
-) -> dict[int, ReviewerRecord]:
+) -> dict[int, ReviewerSummary]:
     reviews = snapshot.reviews
     known = snapshot.known[reviews.items]
     colleagues = snapshot.votes.sum(axis=1)[reviews.items] - 1
@@ -45,7 +45,7 @@ def records_of(
     )
     mistakes = _commonest_mistakes(snapshot)
     return {
-        reviewer: ReviewerRecord(
+        reviewer: ReviewerSummary(
             skill,
             float(fit.evidence[reviewer]),
             mistakes[reviewer],
