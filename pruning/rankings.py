@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+type Hits = Mapping[str, int]
+
 
 @dataclass(frozen=True)
 class Rankings:
@@ -39,11 +41,13 @@ class Rankings:
         return dict(sorted(accuracy.items(), key=lambda entry: -entry[1]))
 
 
-def rank_models(n_sound: int, n_wrong: int, *hits: Mapping[str, int]) -> Rankings:
-    """Rank by three counts of hits: on sound labels, on wrong labels and on corrections."""
+def rank_models(
+    n_sound: int, n_wrong: int, on_sound: Hits, on_wrong: Hits, on_corrections: Hits
+) -> Rankings:
+    """Rank by each model's hits on the sound labels, the wrong ones and their corrections."""
     sound, wrong, corrected = (
-        {name: count / max(size, 1) for name, count in each.items()}
-        for each, size in zip(hits, (n_sound, n_wrong, n_wrong), strict=True)
+        {name: count / max(size, 1) for name, count in hits.items()}
+        for hits, size in [(on_sound, n_sound), (on_wrong, n_wrong), (on_corrections, n_wrong)]
     )
     # With no rows of one kind, the others stand in, so that the share makes no difference.
     if not n_wrong:

@@ -1,6 +1,4 @@
 import csv
-import itertools
-from collections import Counter
 
 import numpy as np
 import pytest
@@ -15,7 +13,7 @@ from labels.models import Import, Item, Job, Prediction
 from labels.queries.reports.verification import findings_of, rankings_of
 from labels.rules.enums import Choice
 from labels.rules.flows.verify import Panel, decide_panel
-from pruning import compare_rankings, panel_verdict
+from pruning import compare_rankings
 from tests.samples import separable
 from tests.shared import read_rows, shared_path
 
@@ -47,10 +45,22 @@ def with_panel():
     return {int(each.external_id[1:]) for each in Item.objects.filter(reason="with_panel")}
 
 
-def test_the_apps_verdicts_are_the_librarys():
-    for ballots in itertools.combinations_with_replacement(Choice, 5):
-        outcome = decide_panel(Panel(1, 2, 5, ballots, 0), is_closed=False)
-        assert outcome.verdict == panel_verdict(Counter(ballots))
+@pytest.mark.parametrize(
+    ("ballots", "is_closed", "verdict", "label"),
+    [
+        ("given given given proposed both", False, "non_error", 1),
+        ("proposed proposed proposed given given", False, "correctable", 2),
+        ("both both both given neither", False, "multi_label", None),
+        ("neither neither neither given both", False, "neither", None),
+        ("given given proposed proposed both", False, "non_agreement", None),
+        ("proposed proposed proposed", True, "correctable", 2),
+        ("proposed proposed given", True, None, 1),
+    ],
+)
+def test_a_verdict_needs_a_majority_of_the_whole_panel(ballots, is_closed, verdict, label):
+    panel = Panel(1, 2, 5, [Choice(each) for each in ballots.split()], 0)
+    outcome = decide_panel(panel, is_closed=is_closed)
+    assert (outcome.verdict, outcome.label) == (verdict, label)
 
 
 def test_the_worst_flags_go_first_up_to_a_cap_that_can_move(new_team):
