@@ -56,7 +56,7 @@ class MatrixClassifier(Classifier):
 
 def threads_for(X: Matrix) -> int:
     """The number of threads to fit with: 1, or 0 for as many as there are."""
-    return int(X.size < FEWEST_CELLS_FOR_THREADS)
+    return 1 if X.size < FEWEST_CELLS_FOR_THREADS else 0
 
 
 def xgboost_error() -> str | None:

@@ -30,13 +30,19 @@ TRUSTED_TYPES = [
     "pruning.robust.ensemble.Ensemble",
     "pruning.robust.linear.Kernel",
     "pruning.robust.linear.Linear",
+    "pruning.robust.naive_bayes.NaiveBayes",
     "pruning.robust.scaling.Scaler",
     "pruning.robust.splits.Splits",
     "pruning.robust.trees.PrunedTrees",
     "pruning.robust.trees.Trees",
-    "pruning.robust.naive_bayes.NaiveBayes",
-    "pruning.robust.naive_bayes.Words",
     "xgboost.core.Booster",
+]
+# Older models name these modules and classes as they were called then.
+_RENAMED = [
+    ("__module__", "labels.training.encoders", "labels.training.features.encoders"),
+    ("__module__", "labels.training.features", "labels.training.features.matrix"),
+    ("__module__", "pruning.robust.words", "pruning.robust.naive_bayes"),
+    ("__class__", "Words", "NaiveBayes"),
 ]
 _PACKAGES = {"sklearn": "scikit-learn"}
 _RETRAIN = "Retrain the project, and use the new run's model."
@@ -65,11 +71,9 @@ def load[T](blob: bytes, kind: type[T], scores_as_before: Callable[[T], bool | N
     try:
         with zipfile.ZipFile(io.BytesIO(blob)) as archive:
             made_with = dict(json.loads(archive.comment))
-            is_whole = archive.testzip() is None
+            blob = _with_current_names(archive)
     except Exception as error:  # Damage surfaces as errors of zip, zlib or JSON.
         raise StaleModel(_UNREADABLE) from error
-    if not is_whole:
-        raise StaleModel(_UNREADABLE)
     if made_with.pop("format", None) != FORMAT:
         raise StaleModel(f"The model was made by another version of reviewflow. {_RETRAIN}")
 
@@ -77,7 +81,7 @@ def load[T](blob: bytes, kind: type[T], scores_as_before: Callable[[T], bool | N
     try:
         # The libraries warn of any other version, and the check says whether it matters.
         with warnings.catch_warnings(action="ignore"):
-            model = skops.io.loads(bytes(blob), trusted=TRUSTED_TYPES)
+            model = skops.io.loads(blob, trusted=TRUSTED_TYPES)
             if not isinstance(model, kind):
                 raise TypeError(type(model))
             is_same = scores_as_before(model)
@@ -89,6 +93,18 @@ def load[T](blob: bytes, kind: type[T], scores_as_before: Callable[[T], bool | N
     if is_same is None and not has_same_versions:
         raise StaleModel(_refusal("has no rows to check its scores with", made_with))
     return model
+
+
+def _with_current_names(archive: zipfile.ZipFile) -> bytes:
+    """Copy the archive with its classes renamed. Reading it also checks it for damage."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as copy:
+        for name in archive.namelist():
+            content = archive.read(name)
+            for key, old, new in _RENAMED if name == "schema.json" else ():
+                content = content.replace(f'{key}": "{old}"'.encode(), f'{key}": "{new}"'.encode())
+            copy.writestr(name, content)
+    return buffer.getvalue()
 
 
 def _refusal(fault: str, made_with: dict[str, str]) -> str:

@@ -1,4 +1,4 @@
-"""What the learners are fitted to, and the likelihood that they all maximise."""
+"""What the candidates are fitted to, and the likelihood that they all maximise."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -61,7 +61,7 @@ class TrainingSet:
         return float(-np.log(evidence).sum(dtype=float))
 
 
-class Learner(Protocol):
+class CandidateModel(Protocol):
     name: str
     uses_transitions: bool
     """Whether fitting again with a better transition matrix changes it."""

@@ -1,4 +1,4 @@
-"""Fitting the learners' weights and the transition matrix to the held-out votes."""
+"""Fitting the candidates' weights and the transition matrix to the held-out votes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

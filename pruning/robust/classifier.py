@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from pruning.arrays import Floats, Ints, Matrix, as_dense, deal_folds, pick
 from pruning.estimators import MatrixClassifier, threads_for, xgboost_error
-from pruning.robust.base import Learner, TrainingSet, even_transitions
+from pruning.robust.base import CandidateModel, TrainingSet, even_transitions
 from pruning.robust.ensemble import Ensemble
 from pruning.robust.linear import Kernel, Linear
 from pruning.robust.naive_bayes import NaiveBayes
@@ -17,7 +17,7 @@ lazy from pruning.robust.trees import PrunedTrees, Trees
 
 FOLDS = 5
 FIRST_FLIP_RATE = 0.02
-# On more rows than twice this, a sample finds the flip rates and the learners to fit.
+# On more rows than twice this, a sample finds the flip rates and the candidates to fit.
 SCOUTING_ROWS = 6000
 MOST_UNLABELED_ROWS = 20_000
 # Above this many cells times classes, one held-out part takes the place of the folds.
@@ -108,9 +108,9 @@ class RobustClassifier(MatrixClassifier):
             raise ValueError(f"unlabeled must hold rows like those of X. {error}") from error
         return rows[np.random.default_rng(seed).permutation(rows.shape[0])[:MOST_UNLABELED_ROWS]]
 
-    def _candidates(self, X: Matrix) -> list[type[Learner]]:
+    def _candidates(self, X: Matrix) -> list[type[CandidateModel]]:
         is_table = not self.scaler_.is_vocabulary
-        kinds: list[type[Learner]] = [Linear, Kernel] if is_table else [Linear, NaiveBayes]
+        kinds: list[type[CandidateModel]] = [Linear, Kernel] if is_table else [Linear, NaiveBayes]
         # Trees gain little on words, but measurements may stand beside them.
         has_measurements = (
             is_table or X.power(2).sum(axis=0).max(initial=0) / X.shape[0] > MEASURED_SQUARE
@@ -127,7 +127,7 @@ class RobustClassifier(MatrixClassifier):
 
 
 def _fit(
-    X: Matrix, votes: Floats, unlabeled: Matrix, kinds: list[type[Learner]], seed: int
+    X: Matrix, votes: Floats, unlabeled: Matrix, kinds: list[type[CandidateModel]], seed: int
 ) -> Ensemble:
     def data_of(rows: Matrix, answers: Floats, transitions: Floats) -> TrainingSet:
         return TrainingSet(rows, answers, _folds(rows, answers, seed), transitions, unlabeled, seed)
@@ -141,9 +141,9 @@ def _fit(
     used = {"logistic", "boosting", *(model.name for model in scout.models)}
     if not isinstance(X, np.ndarray) and scout.share_of("boosting") < LEAST_SHARE_BESIDE_WORDS:
         used.remove("boosting")
-    worthwhile = [kind for kind in kinds if kind.name in used]
+    kept = [kind for kind in kinds if kind.name in used]
     data = data_of(X, votes, scout.transitions)
-    return Ensemble(data, worthwhile, try_splits=bool(scout.splits), most_passes=2)
+    return Ensemble(data, kept, try_splits=bool(scout.splits), most_passes=2)
 
 
 def _folds(X: Matrix, votes: Floats, seed: int) -> Ints:

@@ -1,4 +1,4 @@
-"""Fitting the learners, their blend and the flip rates in turn."""
+"""Fitting the candidates, their blend and the flip rates in turn."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from pruning.arrays import Floats, Matrix
 from pruning.posterior import softmax
-from pruning.robust.base import Learner, TrainingSet, even_transitions
+from pruning.robust.base import CandidateModel, TrainingSet, even_transitions
 from pruning.robust.blending import Blend, anchor_transitions, fit_blends, is_sound
 from pruning.robust.splits import Splits
 
@@ -26,7 +26,7 @@ class Ensemble:
     def __init__(
         self,
         data: TrainingSet,
-        kinds: Sequence[type[Learner]],
+        kinds: Sequence[type[CandidateModel]],
         *,
         try_splits: bool,
         most_passes: int = MOST_PASSES,
@@ -75,16 +75,16 @@ class Ensemble:
 
 
 class _Pass(NamedTuple):
-    models: list[Learner]
+    models: list[CandidateModel]
     held: list[Floats]
     blends: list[Blend]
 
 
-def _best_pass(data: TrainingSet, kinds: Sequence[type[Learner]], most_passes: int) -> _Pass:
-    """Fit the learners under the flip rates that the best pass so far suggests.
+def _best_pass(data: TrainingSet, kinds: Sequence[type[CandidateModel]], most_passes: int) -> _Pass:
+    """Fit the candidates under the flip rates that the best pass so far suggests.
 
     Its second suggestion gets a turn too, and so do the surest rows' rates if they are far from
-    both. Learners that were fitted under the wrong rates have learned the noise, which hides
+    both. Candidates that were fitted under the wrong rates have learned the noise, which hides
     how much better the right rates are.
     """
     models = [kind() for kind in kinds]
@@ -108,7 +108,7 @@ def _best_pass(data: TrainingSet, kinds: Sequence[type[Learner]], most_passes: i
         data = replace(data, transitions=transitions)
         models, held = list(best.models), list(best.held)
         for at, kind in enumerate(kinds):
-            # Fitting again seldom helps a learner that the blend has no use for at all.
+            # Fitting again seldom helps a candidate that the blend has no use for at all.
             is_used = at == 0 or any(blend.weights[at] for blend in best.blends)
             if kind.uses_transitions and is_used:
                 models[at] = kind()

@@ -36,10 +36,6 @@ class NaiveBayes:
         return np.asarray((rows @ self.weights).T / _damping(rows))
 
 
-# Stored models name the class by this.
-Words = NaiveBayes
-
-
 class _Step(NamedTuple):
     number: int
     loss: float

@@ -196,5 +196,7 @@ def test_a_database_from_before_the_first_release_or_a_later_one_is_refused(rele
 
 def test_the_first_releases_model_is_refused_with_its_versions(tmp_path):
     shutil.unpack_archive(FIXTURES / "cc8a164-sqlite.tar.xz", tmp_path)
-    with pytest.raises(StaleModel, match=r"scikit-learn 1\.9\.1, skops 0\.16\.0, xgboost 3\.2\.0"):
+    # Only a model whose classes were all found gets as far as this reason.
+    reason = r"no rows to check.*scikit-learn 1\.9\.1, skops 0\.16\.0, xgboost 3\.2\.0"
+    with pytest.raises(StaleModel, match=reason):
         Model.from_bytes((tmp_path / "model.skops").read_bytes())
