@@ -20,14 +20,14 @@ usage: reviewflow COMMAND [options]      (add --help to any command)
 
   demo             serve three example projects, and print sign-ins
   serve            run the web app, the workers and the scheduler
-  create_project   start a labeling job
+  create_project   create a project
   add_user         add a person to a project, and print their link or API token
   add_admin        make a person an admin, and print their link
   import_items     add items, with or without labels, from a table or images
   import_reviews   add reviews that were made elsewhere, as in Label Studio or doccano
   set_field        list the fields, or change one's kind or use
-  retrain          train, score and flag now
-  export_labels    write the labels, with their provenance
+  retrain          train a model now, and flag the labels that look wrong
+  export_labels    write the labels, and how each came about
   export_reviews   write every answer that a person gave
   predict          score new rows with a downloaded model
   reset_password   print a link at which a person sets a new password

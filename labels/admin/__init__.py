@@ -7,4 +7,4 @@ from labels.admin import items, people, projects, records
 __all__ = ["items", "people", "projects", "records"]
 
 admin.site.site_header = admin.site.site_title = "reviewflow admin"
-admin.site.index_title = "People, projects and their records"
+admin.site.index_title = "People, projects and their history"

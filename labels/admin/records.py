@@ -78,11 +78,15 @@ class FlagAdmin(ItemRecord):
 
 @admin.register(Run)
 class RunAdmin(Record):
-    list_display = ("id", "project", "state", "cause", "started_at", "finished_at", "message")
+    list_display = ("id", "project", "state", "why", "started_at", "finished_at", "message")
     list_filter = ("project", "state", "cause")
     list_select_related = ("project",)
     search_fields = ("project__slug", "message")
     exclude = ("model",)
+
+    @admin.display(description="cause", ordering="cause")
+    def why(self, run: Run) -> str:
+        return run.cause_in_words
 
 
 @admin.register(Import)

@@ -46,9 +46,11 @@ class _RowOptions(StrictSerializer):
 
 
 class ItemOptions(_RowOptions):
-    priority_column = _option("Higher is handed out first.")
-    probabilities = _option("Take the columns named this plus a class.")
-    gold = serializers.BooleanField(required=False, help_text="The labels test the reviewers.")
+    priority_column = _option("Items with a higher number are reviewed first.")
+    probabilities = _option("A model's probabilities: p_ reads the columns p_ok and p_scam.")
+    gold = serializers.BooleanField(
+        required=False, help_text="The labels are certain, and are used to test reviewers."
+    )
 
 
 class ReviewOptions(_RowOptions):

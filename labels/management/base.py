@@ -34,17 +34,17 @@ class Command(BaseCommand):
 
     @staticmethod
     def add_encoding_option(parser: ArgumentParser) -> None:
-        help = "such as cp1250, if the text does not make it clear"
+        help = "the file's encoding, such as cp1250, if letters come out wrong"
         parser.add_argument("--encoding", metavar="NAME", help=help)
 
     @staticmethod
     def add_output_option(parser: ArgumentParser) -> None:
-        help = ".csv, .jsonl, .parquet or .xlsx"
+        help = "the file to write, ending in .csv, .jsonl, .parquet or .xlsx"
         parser.add_argument("-o", "--output", required=True, type=Path, metavar="FILE", help=help)
 
     @staticmethod
     def add_budget_option(parser: ArgumentParser) -> None:
-        help = f"reviews an item, for the adaptive flow (default: {DEFAULT_BUDGET})"
+        help = f"the adaptive flow's average reviews per item (default: {DEFAULT_BUDGET})"
         parser.add_argument("--budget", type=float, metavar="B", help=help)
 
     @staticmethod
@@ -58,19 +58,24 @@ class ImportCommand(Command):
     kind: Import.Kind
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("slug")
+        parser.add_argument("slug", help="the project's short name")
         parser.add_argument(
             "file",
             type=Path,
             help="CSV, TSV, JSON, JSONL, Parquet, XLSX or NumPy, or a folder or zip",
         )
         self.add_file_option(parser, "--id-column", "COLUMN", "the column of the items' ids")
-        self.add_file_option(parser, "--sheet", "NAME", "the sheet of a workbook")
+        self.add_file_option(parser, "--sheet", "NAME", "the sheet to read from a workbook")
         parser.add_argument(
-            "--table", type=Path, metavar="FILE", help="names the images, or has an array's ids"
+            "--table",
+            type=Path,
+            metavar="FILE",
+            help="a table with a row for each image, or with the ids of an array's rows",
         )
         self.add_encoding_option(parser)
-        parser.add_argument("--dry-run", action="store_true", help="report, and store nothing")
+        parser.add_argument(
+            "--dry-run", action="store_true", help="say what would be imported, and store nothing"
+        )
 
     @staticmethod
     def add_file_option(parser: ArgumentParser, flag: str, metavar: str, help: str) -> None:
@@ -86,7 +91,7 @@ class ImportCommand(Command):
 
 class ExportCommand(Command):
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("slug")
+        parser.add_argument("slug", help="the project's short name")
         self.add_output_option(parser)
 
     def export(self, project: Project, format: str, options: dict[str, Any]) -> Iterator[bytes]:

@@ -104,7 +104,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='project',
             name='flag_threshold',
-            field=models.FloatField(default=0.1, help_text='Experts get a flag only if the label is at least this likely to be wrong.', validators=[django.core.validators.MinValueValidator(0.0), django.core.validators.MaxValueValidator(1.0)]),
+            field=models.FloatField(default=0.1, help_text='A label is flagged only if it is at least this likely to be wrong. 0.1 is 10%.', validators=[django.core.validators.MinValueValidator(0.0), django.core.validators.MaxValueValidator(1.0)]),
         ),
         migrations.AddField(
             model_name='project',
@@ -137,19 +137,44 @@ class Migration(migrations.Migration):
             field=models.CharField(choices=[('import', 'Import'), ('retrain', 'Retrain'), ('score', 'Score'), ('resettle', 'Resettle'), ('restaff', 'Restaff'), ('spend', 'Spend'), ('void', 'Void'), ('convene', 'Convene'), ('merge', 'Merge'), ('compare', 'Compare'), ('deliver', 'Deliver'), ('index', 'Index'), ('delete', 'Delete')], max_length=8),
         ),
         migrations.AlterField(
+            model_name='labelclass',
+            name='precision',
+            field=models.FloatField(blank=True, help_text='In the gated flow, 0.98 asks that 98% of the kept answers of this class are right. If you leave it empty, the gate aims to be as good as two reviews and a tie-break.', null=True, validators=[django.core.validators.MinValueValidator(0.5), django.core.validators.MaxValueValidator(0.9999)]),
+        ),
+        migrations.AlterField(
+            model_name='labelclass',
+            name='second_review',
+            field=models.CharField(choices=[('gate', 'when the gate doubts it'), ('always', 'always'), ('never', 'only in audits')], default='gate', help_text='In the gated flow, this says when a first answer of this class is checked.', max_length=6),
+        ),
+        migrations.AlterField(
+            model_name='project',
+            name='check_size',
+            field=models.PositiveIntegerField(default=50, help_text='Experts check up to this many random labels of each class, to measure how many are wrong. 0 switches this off.', validators=[django.core.validators.MaxValueValidator(1000)], verbose_name='most spot checks per class'),
+        ),
+        migrations.AlterField(
+            model_name='project',
+            name='further_share',
+            field=models.FloatField(default=1.0, help_text='Leave this at 1 to let the gate decide. At 0.3, only a random 30% of the items can get a second review, and the rest keep their first answer unless they are audited.', validators=[django.core.validators.MinValueValidator(0.0), django.core.validators.MaxValueValidator(1.0)], verbose_name='share open to further review'),
+        ),
+        migrations.AlterField(
+            model_name='project',
+            name='panel_size',
+            field=models.PositiveIntegerField(default=5, help_text='Each flag gets this many votes. A verdict needs more than half of them.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(25)]),
+        ),
+        migrations.AlterField(
             model_name='project',
             name='audit_share',
-            field=models.FloatField(default=0.05, help_text='In the gated flow, this random share of items gets the full flow regardless.', validators=[django.core.validators.MinValueValidator(0.01), django.core.validators.MaxValueValidator(1.0)], verbose_name='share of items audited'),
+            field=models.FloatField(default=0.05, help_text='To test the gate, this random share of the items gets two reviews and a tie-break whatever their score. 0.05 means 5%.', validators=[django.core.validators.MinValueValidator(0.01), django.core.validators.MaxValueValidator(1.0)], verbose_name='share of items audited'),
         ),
         migrations.AlterField(
             model_name='project',
             name='budget',
-            field=models.FloatField(default=1.5, help_text='In the adaptive flow, the most reviews that an item may cost on average.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(20)], verbose_name='budget, in reviews an item'),
+            field=models.FloatField(default=1.5, help_text='In the adaptive flow, the most reviews that an item may cost on average.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(20)], verbose_name='budget, in reviews per item'),
         ),
         migrations.AlterField(
             model_name='project',
             name='flag_cap',
-            field=models.PositiveIntegerField(default=200, help_text='The most flags that wait for the experts at one time.', validators=[django.core.validators.MaxValueValidator(5000)], verbose_name='most open flags'),
+            field=models.PositiveIntegerField(default=200, help_text='At most this many labels that look wrong wait for the experts at one time.', validators=[django.core.validators.MaxValueValidator(5000)], verbose_name='most open flags'),
         ),
         migrations.AlterField(
             model_name='project',
@@ -159,17 +184,17 @@ class Migration(migrations.Migration):
         migrations.AlterField(
             model_name='project',
             name='gold_share',
-            field=models.FloatField(default=0.05, help_text="This random share of a reviewer's items is gold, while any is new to them.", validators=[django.core.validators.MinValueValidator(0.0), django.core.validators.MaxValueValidator(0.5)], verbose_name='share of gold items'),
+            field=models.FloatField(default=0.05, help_text="Gold items have a known label, and test the reviewers. This share of a reviewer's items is gold, until they have seen them all. 0.05 means 5%.", validators=[django.core.validators.MinValueValidator(0.0), django.core.validators.MaxValueValidator(0.5)], verbose_name='share of gold items'),
         ),
         migrations.AlterField(
             model_name='project',
             name='hold_minutes',
-            field=models.PositiveIntegerField(default=10, help_text='How long an item stays with a reviewer who does not answer.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(10080)], verbose_name='minutes to answer an item'),
+            field=models.PositiveIntegerField(default=10, help_text='If a reviewer has not answered by then, the item can go to somebody else.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(10080)], verbose_name='minutes to answer an item'),
         ),
         migrations.AlterField(
             model_name='project',
             name='panel_cap',
-            field=models.PositiveIntegerField(default=500, help_text='In the verify flow, the most flags that go to the panel, worst first.', validators=[django.core.validators.MaxValueValidator(100000)], verbose_name='most flags for the panel'),
+            field=models.PositiveIntegerField(default=500, help_text='In the verify flow, the panel checks up to this many of the worst flags.', validators=[django.core.validators.MaxValueValidator(100000)], verbose_name='most flags for the panel'),
         ),
         migrations.AlterField(
             model_name='project',

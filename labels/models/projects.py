@@ -33,16 +33,22 @@ class Project(models.Model):
         "share of items audited",
         default=0.05,
         validators=[MinValueValidator(0.01), MaxValueValidator(1.0)],
-        help_text="In the gated flow, this random share of items gets the full flow regardless.",
+        help_text=(
+            "To test the gate, this random share of the items gets two reviews and a tie-break "
+            "whatever their score. 0.05 means 5%."
+        ),
     )
     further_share = models.FloatField(
         "share open to further review",
         default=1.0,
         validators=SHARE,
-        help_text="In the gated flow, first answers outside this random share stand unchecked.",
+        help_text=(
+            "Leave this at 1 to let the gate decide. At 0.3, only a random 30% of the items can "
+            "get a second review, and the rest keep their first answer unless they are audited."
+        ),
     )
     budget = models.FloatField(
-        "budget, in reviews an item",
+        "budget, in reviews per item",
         default=DEFAULT_BUDGET,
         validators=[MinValueValidator(1), MaxValueValidator(MAX_BUDGET)],
         help_text="In the adaptive flow, the most reviews that an item may cost on average.",
@@ -51,24 +57,30 @@ class Project(models.Model):
         "share of gold items",
         default=0.05,
         validators=[MinValueValidator(0.0), MaxValueValidator(0.5)],
-        help_text="This random share of a reviewer's items is gold, while any is new to them.",
+        help_text=(
+            "Gold items have a known label, and test the reviewers. This share of a reviewer's "
+            "items is gold, until they have seen them all. 0.05 means 5%."
+        ),
     )
     check_size = models.PositiveIntegerField(
-        "checks a class",
+        "most spot checks per class",
         default=USUAL_CHECKS,
         validators=[MaxValueValidator(1000)],
-        help_text="The most labels of each class in the random sample that experts check.",
+        help_text=(
+            "Experts check up to this many random labels of each class, to measure how many are "
+            "wrong. 0 switches this off."
+        ),
     )
     panel_size = models.PositiveIntegerField(
         default=5,
         validators=[MinValueValidator(1), MaxValueValidator(25)],
-        help_text="In the verify flow, the votes on each flag. A verdict needs more than half.",
+        help_text="Each flag gets this many votes. A verdict needs more than half of them.",
     )
     panel_cap = models.PositiveIntegerField(
         "most flags for the panel",
         default=500,
         validators=[MaxValueValidator(100_000)],
-        help_text="In the verify flow, the most flags that go to the panel, worst first.",
+        help_text="In the verify flow, the panel checks up to this many of the worst flags.",
     )
     panel_sample = models.PositiveIntegerField(
         "random sample for the panel",
@@ -80,18 +92,18 @@ class Project(models.Model):
         "most open flags",
         default=200,
         validators=[MaxValueValidator(5000)],
-        help_text="The most flags that wait for the experts at one time.",
+        help_text="At most this many labels that look wrong wait for the experts at one time.",
     )
     flag_threshold = models.FloatField(
         default=FLAG_THRESHOLD,
         validators=SHARE,
-        help_text="Experts get a flag only if the label is at least this likely to be wrong.",
+        help_text="A label is flagged only if it is at least this likely to be wrong. 0.1 is 10%.",
     )
     hold_minutes = models.PositiveIntegerField(
         "minutes to answer an item",
         default=10,
         validators=[MinValueValidator(1), MaxValueValidator(7 * 24 * 60)],
-        help_text="How long an item stays with a reviewer who does not answer.",
+        help_text="If a reviewer has not answered by then, the item can go to somebody else.",
     )
     show_ids = models.BooleanField(
         "show items' ids",
@@ -179,15 +191,15 @@ class LabelClass(models.Model):
         max_length=6,
         choices=SecondReview,
         default=SecondReview.GATE,
-        help_text="In the gated flow, when this first answer gets a second review.",
+        help_text="In the gated flow, this says when a first answer of this class is checked.",
     )
     precision = models.FloatField(
         null=True,
         blank=True,
         validators=[MinValueValidator(0.5), MaxValueValidator(0.9999)],
         help_text=(
-            "How often this answer must be right where the gate keeps it, such as 0.98. "
-            "If empty, the gate keeps labels no worse than two then tie-break."
+            "In the gated flow, 0.98 asks that 98% of the kept answers of this class are right. "
+            "If you leave it empty, the gate aims to be as good as two reviews and a tie-break."
         ),
     )
     former_names = models.JSONField(default=list, editable=False)

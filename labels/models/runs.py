@@ -8,6 +8,13 @@ from labels.db.references import UNCONSTRAINED_KEY
 from labels.models.items import Item
 from labels.models.projects import LabelClass, Project
 
+# The API gives a run's cause as it is stored. Pages reword those that do not explain themselves.
+_CAUSES = {
+    "next wave": "before an allocation round",
+    "command": "command line",
+    "threshold changed": "flag threshold changed",
+}
+
 
 class Run(models.Model):
     """One retraining. Its scores count only while `Project.run` points at it."""
@@ -50,6 +57,10 @@ class Run(models.Model):
 
     def __str__(self) -> str:
         return f"run {self.pk}"
+
+    @property
+    def cause_in_words(self) -> str:
+        return _CAUSES.get(self.cause, self.cause)
 
 
 class Score(models.Model):

@@ -37,8 +37,9 @@ def cost_lines(simulation: Simulation) -> list[str]:
         "First answers that the gate kept": reasons[Route.KEPT],
         "Times that the audit closed the gate": simulation.failed_audits,
     }
+    cost = simulation.reviews / len(entries)
     return [
-        f"Reviews an item: {simulation.reviews / len(entries):.3f} ({simulation.reviews:,} in all)",
+        f"Reviews per item: {cost:.3f} ({simulation.reviews:,} in all)",
         *(f"{what}: {count:,}" for what, count in counts.items() if count),
     ]
 

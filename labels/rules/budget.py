@@ -29,7 +29,7 @@ STALE_SHARE = 0.1
 def check_budget(budget: float) -> float:
     if not 1 <= budget <= MAX_BUDGET:
         raise Invalid(
-            f"The budget counts reviews an item, from 1 to {MAX_BUDGET}. {budget:g} is not that."
+            f"The budget must be from 1 to {MAX_BUDGET} reviews per item, not {budget:g}."
         )
     return budget
 

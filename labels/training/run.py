@@ -71,7 +71,7 @@ def train(
     except NoInputs as reason:
         if not len(snapshot.reviews.items):
             raise NotEnoughLabels(str(reason)) from None
-        model, scores, notes = None, None, [f"{reason} The run weighed the reviews alone."]
+        model, scores, notes = None, None, [f"{reason} The run used only the reviews."]
         answers = Answers.collect(
             snapshot, np.random.default_rng(seed).permutation(len(snapshot.labels))
         )
@@ -91,7 +91,7 @@ def train(
     bayes = posterior_model_of(fit, skills, snapshot, scores)
 
     figures: dict[str, object] = {"labeled": int((snapshot.labels >= 0).sum()), "useful": False}
-    pruned, gate, why_closed = None, None, "The gate stays closed without a model."
+    pruned, gate, why_closed = None, None, "The gate stays closed, because the run has no model."
     if scores is not None:
         pruned = _prune(answers, scores, figures)
         try:
@@ -192,7 +192,7 @@ def _useless_model_note(snapshot: Snapshot, has_flags: bool) -> str:
     elif snapshot.verifies:
         result = "its flags are little better than a random choice"
     else:
-        result = "the flags come from split votes and the reviewer stats"
+        result = "it flags only labels on which reviewers disagreed"
     return (
         f"The model is not clearly better than always answering the commonest class, so {result}."
     )

@@ -72,9 +72,9 @@ class PanelForm(EditForm):
         model = Project
         fields = ("panel_cap", "panel_sample", "panel_size")
         help_texts = {
-            "panel_cap": "The worst flags, up to this many.",
-            "panel_sample": "This many of the other flags.",
-            "panel_size": "The votes on each.",
+            "panel_cap": "The panel checks up to this many of the worst flags.",
+            "panel_sample": "It also checks this many other flags, at random.",
+            "panel_size": "Each flag gets this many votes.",
         }
 
 
@@ -89,7 +89,8 @@ class GuidelinesForm(EditForm):
         required=False,
         max_length=MAX_GUIDELINES,
         widget=forms.Textarea({"rows": 16, "dir": "auto"}),
-        help_text="Markdown: # headings, - lists, **bold**, tables and links. HTML stays text.",
+        help_text="Write in Markdown, with # headings, - lists, **bold**, tables and links. "
+        "HTML is shown as plain text.",
     )
 
     class Meta:

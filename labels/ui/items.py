@@ -33,7 +33,11 @@ from labels.web.parameters import page_in
 PER_PAGE = 50
 _SENDERS = {
     "experts": (send_to_experts, "to the experts", "are with them already"),
-    "review": (ask_for_another_review, "for another review", "wait for one, or are settled"),
+    "review": (
+        ask_for_another_review,
+        "for another review",
+        "wait for one already, or belong to the experts or the panel",
+    ),
 }
 
 

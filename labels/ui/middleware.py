@@ -33,7 +33,7 @@ class Guard:
         length = request.META.get("CONTENT_LENGTH", "")
         try:
             if length.isdecimal() and int(length[:20]) > most:
-                advice = " Import a larger file with the command." if is_upload else ""
+                advice = " Import a larger file from the command line." if is_upload else ""
                 raise TooLarge(f"This request may have {most // 10**6:,} MB.{advice}")
             if request.path.startswith("/api/"):
                 return None  # It counts a request once it has read the token.

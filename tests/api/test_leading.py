@@ -40,7 +40,7 @@ def test_a_project_is_made_and_changed(team, lea):
     lea.call("POST", f"{new}classes/{b['id']}/merge/", {"into": "c"})
     lea.call("POST", f"{new}classes/", {"name": "d"}, expect=201)
     assert lea.call("GET", new)["classes"] == ["A", "c", "d"]
-    assert lea.all(f"{new}log/")[1]["text"] == "Set “Budget, in reviews an item” to 2."
+    assert lea.all(f"{new}log/")[1]["text"] == "Set “Budget, in reviews per item” to 2."
     lea.call("PATCH", f"classes/{a['id']}/", {"name": "stolen"}, expect=404)
 
 

@@ -119,7 +119,7 @@ def test_cleaning_a_test_set(site, visitors):
     page.goto(f"{site.url}/p/p/verify/")
     page.get_by_label("Panel size").fill("1")
     click(page, "Save")
-    expect(page.get_by_text("All of them would cost 2 reviews")).to_be_visible()
+    expect(page.get_by_text("Checking all of them would cost 2 reviews")).to_be_visible()
 
     is_scam = float(panelist.locator(".facts dd").first.inner_text()) > 0
     visitors.check(panelist)

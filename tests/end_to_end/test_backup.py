@@ -28,7 +28,7 @@ def test_a_backup_taken_while_people_review_restores_whole_into_the_other_databa
 
     (reviewing := threading.Thread(target=review)).start()
     assert "Stop it" in site.attempt("restore", "a.csv", "--overwrite").stderr
-    assert "is no backup" in site.attempt("backup", "a.csv").stderr
+    assert "is not a backup" in site.attempt("backup", "a.csv").stderr
     before = len(acknowledged)
     site.run("backup", "all.zip")
     has_ended.set()

@@ -72,7 +72,9 @@ def test_the_demo_has_work_for_each_role_stops_on_ctrl_c_and_keeps_its_data(blan
         ("demo-test-set", "Verify"),
     ]:
         overview = lead.get(f"/p/{slug}/").text
-        assert all(words in overview for words in [flow, "reviewers are simulated", "own estimate"])
+        assert all(
+            words in overview for words in [flow, "reviewers are simulated", "No spot check has"]
+        )
         assert reviewer.post(f"/p/{slug}/review/").json()["tasks"]
         assert expert.post(f"/p/{slug}/expert/").json()["tasks"]
         assert any(row["flagged"] for row in site.export(slug).values())

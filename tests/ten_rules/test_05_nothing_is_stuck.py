@@ -76,9 +76,9 @@ def test_the_lead_sees_what_waits_for_whom_and_whether_a_worker_runs(new_team):
     page = team.browser("lea").get("/p/p/")
     counts = dict(re.findall("<dt>([^<]*)</dt><dd>([^<]*)", page.text))
     assert counts["Not started"] == "3"
-    assert counts["Started: held, or in need of another review"] == "1"
+    assert counts["With a reviewer now, or in need of another review"] == "1"
     assert counts["Ties"] == "0"
-    assert counts["With no reviewer left to break a tie or answer"] == "1"
+    assert counts["In need of a review, with no reviewer left"] == "1"
     open_to = {row.member.name: row.can_take for row in page.context["team"]}
     assert open_to == {"ann": 0, "bob": 1, "lea": 2}
     assert "No worker has reported" in page.text

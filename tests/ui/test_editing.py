@@ -81,7 +81,7 @@ def test_the_flow_is_saved_whatever_a_hidden_box_holds(team, visit, address):
     assert "novalidate" in page.text
     refused = page.send(flow="adaptive", budget="0.5")
     assert (refused["flow"], refused["budget"]) == ("adaptive", "0.5")
-    assert "Budget, in reviews an item: Ensure this value is greater" in refused.text
+    assert "Budget, in reviews per item: Ensure this value is greater" in refused.text
     update_project(team.project, budget=3.0, panel_cap=7)
     refused.send(flow="single", panel_cap="")
     project = team.project

@@ -196,7 +196,7 @@ def test_the_positive_class_is_never_one_that_was_merged_away(new_team):
     team.import_labeled(separable(200))
     ok, fine, _ = team.project.classes
     merge_classes(fine, ok)
-    assert "The positive class is “scam”" in compared(team)
+    assert "The figures are for the class “scam”" in compared(team)
 
 
 @pytest.mark.one_database
@@ -217,7 +217,7 @@ def test_a_runs_page_compares_trainings_on_both_kinds_of_held_out_items(team):
     run_job(team.pk, Job.Kind.COMPARE)
     page = lea.get(address).context
     (_, single), (_, multi) = page["panels"]
-    assert list(multi) == ["First labels", "Multi-review labels", "With pruning"]
-    assert multi["Multi-review labels"]["recall_90"] > 0.95
-    assert single["Multi-review labels"]["auc"] < 0.9
+    assert list(multi) == ["First answers", "Labels from several reviews", "With pruning"]
+    assert multi["Labels from several reviews"]["recall_90"] > 0.95
+    assert single["Labels from several reviews"]["auc"] < 0.9
     assert page["matrix"].rows[0][1] == pytest.approx([11 / 12, 1 / 12], abs=0.03)

@@ -29,7 +29,7 @@ _COUNTER_NAMES = frozenset({"index", "row", "no", "no.", "nr", "#"})
 _COMMON_VALUES = frozenset({"yes", "no", "y", "n", "true", "false"})
 _WORD_KINDS = (FieldKind.TEXT, FieldKind.CATEGORY)
 _MOST_PARTS = 200
-REPEATS_LABEL = "all but repeats the label"
+REPEATS_LABEL = "gives the label away"
 
 
 class Clues:

@@ -18,7 +18,7 @@ class Command(base.Command):
 
     def handle(self, *, file: Path, **options: Any) -> None:
         if file.exists() and file.stat().st_size and not zipfile.is_zipfile(file):
-            raise Conflict(f"{file} exists, and is no backup. Choose another name.")
+            raise Conflict(f"{file} exists, and is not a backup. Choose another name.")
         with whole_file(file, mode=0o600) as stream:
             missing = write_backup(stream, self.progress)
         self.stdout.write(f"Wrote {file}.")

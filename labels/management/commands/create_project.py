@@ -8,15 +8,20 @@ from labels.rules.flows import Flow
 
 
 class Command(base.Command):
-    help = "Start a labeling job."
+    help = "Create a project."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug", help="a short name of letters, digits, - and _")
         parser.add_argument(
-            "--classes", metavar="ok,scam", help="default: the first labels imported name them"
+            "--classes",
+            metavar="ok,scam",
+            help="the possible answers (default: those in the first labels that you import)",
         )
         parser.add_argument(
-            "--flow", choices=[flow.value for flow in Flow], default=Flow.TWO_THEN_TIEBREAK.value
+            "--flow",
+            choices=[flow.value for flow in Flow],
+            default=Flow.TWO_THEN_TIEBREAK.value,
+            help="the rule for how many reviews an item gets (default: %(default)s)",
         )
         self.add_budget_option(parser)
 

@@ -13,13 +13,20 @@ class Command(base.ImportCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
         self.add_file_option(parser, "--label-column", "COLUMN", "the column of existing labels")
-        self.add_file_option(parser, "--reviewer", "NAME", "who gave an export's answers")
-        self.add_file_option(parser, "--priority-column", "COLUMN", "higher is handed out first")
         self.add_file_option(
-            parser, "--probabilities", "PREFIX", "take the columns named PREFIX plus a class"
+            parser, "--reviewer", "NAME", "who gave the answers in another tool's export"
         )
         self.add_file_option(
-            parser, "--class-order", "ok,scam", "the classes of an array's columns"
+            parser, "--priority-column", "COLUMN", "items with a higher number are reviewed first"
+        )
+        self.add_file_option(
+            parser,
+            "--probabilities",
+            "PREFIX",
+            "read a model's probabilities: p_ reads the columns p_ok and p_scam",
+        )
+        self.add_file_option(
+            parser, "--class-order", "ok,scam", "the classes, in the order of an array's columns"
         )
         parser.add_argument(
             "--no-labels",
@@ -30,5 +37,7 @@ class Command(base.ImportCommand):
             help="do not label images by their subfolders",
         )
         parser.add_argument(
-            "--gold", action="store_true", help="the labels are certain, and test the reviewers"
+            "--gold",
+            action="store_true",
+            help="the labels are certain: use the items to test reviewers",
         )

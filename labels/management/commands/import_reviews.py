@@ -7,7 +7,7 @@ from labels.models import Import
 class Command(base.ImportCommand):
     help = (
         "Add reviews (item_id, reviewer, label), or another tool's export with its items. "
-        "They count in the flow."
+        "They count like reviews that are given here."
     )
     kind = Import.Kind.REVIEWS
 
@@ -15,7 +15,12 @@ class Command(base.ImportCommand):
         super().add_arguments(parser)
         self.add_file_option(parser, "--label-column", "COLUMN", "the column of the answers")
         self.add_file_option(
-            parser, "--reviewers", "ann,bo", "people's columns, in a file that also has the items"
+            parser,
+            "--reviewers",
+            "ann,bo",
+            "the columns that each hold one person's answers, in a file that also has the items",
         )
-        self.add_file_option(parser, "--reviewer-column", "COLUMN", "the column of the reviewers")
+        self.add_file_option(
+            parser, "--reviewer-column", "COLUMN", "the column of the reviewers' names"
+        )
         self.add_file_option(parser, "--reviewer", "NAME", "who gave all of the file's answers")

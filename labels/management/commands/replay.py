@@ -21,7 +21,7 @@ class Command(base.Command):
             "folder",
             type=Path,
             metavar="DIR",
-            help="holds items.csv, votes.csv and maybe truth.csv",
+            help="a folder with items.csv, votes.csv and optionally truth.csv",
         )
         parser.add_argument(
             "--flow",
@@ -29,13 +29,21 @@ class Command(base.Command):
             choices=[flow.value for flow in Flow if not flow.rules.has_panel],
         )
         self.add_budget_option(parser)
-        parser.add_argument("--seed", type=int, default=0, metavar="S", help="of the random orders")
         parser.add_argument(
-            "--probabilities", metavar="PREFIX", help="take the columns named PREFIX plus a class"
+            "--seed",
+            type=int,
+            default=0,
+            metavar="S",
+            help="the seed for shuffling the items and votes",
+        )
+        parser.add_argument(
+            "--probabilities",
+            metavar="PREFIX",
+            help="read a model's probabilities: p_ reads the columns p_ok and p_scam",
         )
         self.add_encoding_option(parser)
         parser.add_argument(
-            "-o", "--output", type=Path, metavar="FILE", help="as for export_labels"
+            "-o", "--output", type=Path, metavar="FILE", help="write the labels to this file"
         )
 
     def handle(self, *, folder: Path, flow: str, output: Path | None, **options: Any) -> None:

@@ -9,11 +9,11 @@ from labels.management.serving import nobody_serving
 
 
 class Command(base.Command):
-    help = "Bring back a backup, into either database. Stop the app first."
+    help = "Restore a backup, into SQLite or PostgreSQL. Stop the app first."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
-        parser.add_argument("--overwrite", action="store_true", help="replace all that is here")
+        parser.add_argument("--overwrite", action="store_true", help="replace all existing data")
 
     def handle(self, *, file: Path, overwrite: bool, **options: Any) -> None:
         with nobody_serving():

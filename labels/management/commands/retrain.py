@@ -10,7 +10,7 @@ from labels.queries.access import project_named
 
 
 class Command(base.Command):
-    help = "Train on the labels so far, score every item and flag suspicious labels. It waits."
+    help = "Train a model now, score every item and flag the labels that look wrong."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug")

@@ -15,8 +15,10 @@ class Command(base.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--bind", default="127.0.0.1:8000", metavar="HOST:PORT")
-        parser.add_argument("--workers", type=int, default=2, metavar="N", help="web processes")
-        parser.add_argument("--only", choices=PARTS, help="run one part, as in a container")
+        parser.add_argument(
+            "--workers", type=int, default=2, metavar="N", help="the number of web processes"
+        )
+        parser.add_argument("--only", choices=PARTS, help="run only this part, as a container does")
 
     def handle(self, *, bind: str, workers: int, only: str | None, **options: Any) -> None:
         if workers < 1:

@@ -15,10 +15,12 @@ class Command(base.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug")
-        parser.add_argument("name", nargs="?", help="leave out to list the fields")
+        parser.add_argument(
+            "name", nargs="?", help="the field to change; leave it out to list them"
+        )
         parser.add_argument("--kind", choices=[kind.value for kind in FieldKind])
-        parser.add_argument("--shown", action=BooleanOptionalAction, help="to reviewers")
-        parser.add_argument("--used", action=BooleanOptionalAction, help="by the model")
+        parser.add_argument("--shown", action=BooleanOptionalAction, help="show it to reviewers")
+        parser.add_argument("--used", action=BooleanOptionalAction, help="let the model use it")
 
     def handle(self, *, slug: str, name: str | None, **options: Any) -> None:
         project = project_named(slug)

@@ -12,7 +12,7 @@ from labels.rules.enums import Source
 from labels.rules.reasons import Reason, Remark, Route
 
 _EXPLANATIONS: dict[str, str] = {
-    Reason.NEEDS_REVIEW: "Back with the reviewers: somebody can give the review that it needs.",
+    Reason.NEEDS_REVIEW: "It is back with the reviewers, since somebody can now review it.",
     Reason.ONE_REVIEW: "The label is {label}: the flow asks for one review.",
     Reason.MAJORITY: "The label is {label}: the commonest answer of {reviews}.",
     Reason.TIE: "Sent to the experts: the reviews are tied.",
@@ -23,30 +23,34 @@ _EXPLANATIONS: dict[str, str] = {
     Route.RESTRICTED: "The label is {label}: the project gives this answer no further review.",
     Route.DOUBTED: "The gate asked for a second review.",
     Route.ALWAYS_SECOND: "This first answer always gets a second review.",
-    Route.UNGATED: "Second review: the gate was closed, or the item had no score.",
-    Route.UNGATED_CHOSEN: "Second review: the gate was closed, or the item had no score.",
-    Route.AUDIT: "Drawn for the audit, so it gets the full flow.",
+    Route.UNGATED: "It gets a second review: the gate was closed, or it had no score.",
+    Route.UNGATED_CHOSEN: "It gets a second review: the gate was closed, or it had no score.",
+    Route.AUDIT: "Drawn for the audit, so it gets a second review whatever its score.",
     Route.AUDIT_OF_KEPT: "Drawn for the audit. The gate would have kept the first answer.",
     Route.AUDIT_OF_DISPUTED: "Drawn for the audit. The run took the first answer to be wrong.",
-    Reason.WEIGHED: "The label is {label} for now: it weighs most of {reviews}.",
+    Reason.WEIGHED: "The label is {label} for now: it is the best supported answer of {reviews}.",
     Reason.FURTHER: "The label is {label} for now. It is doubtful enough to get another review.",
     Reason.CONFIDENT: "The label is {label}: the run is confident of it after {reviews}.",
-    Reason.BUDGET_SPENT: "The label is {label}: it weighs most of {reviews}. The budget is spent.",
-    Reason.EXHAUSTED: "The label is {label}: it weighs most of {reviews}. No reviewer is left.",
+    Reason.BUDGET_SPENT: (
+        "The label is {label}: it is the best supported answer of {reviews}. The budget is spent."
+    ),
+    Reason.EXHAUSTED: (
+        "The label is {label}: it is the best supported answer of {reviews}. No reviewer is left."
+    ),
     Reason.REQUESTED: "Sent to the experts by {by}.",
     Remark.REFERRED: "Sent to the experts by {by}. It stays as it is meanwhile.",
-    Remark.PASSED_ON: "Passed to the experts: no reviewer is left, or one disputes the import.",
+    Remark.PASSED_ON: "Sent to the experts: no reviewer is left, or a review disputes the label.",
     Remark.SENT_BACK: "{by} asked for another review.",
     Remark.SUSPECTED: "The label {label} is flagged. {note}",
     Remark.MERGED: "The label is {label}: {note}",
-    Reason.WITH_PANEL: "With the panel. The label {label} stands meanwhile.",
-    Reason.PANEL_CLOSED: "The panel was closed with no verdict, and the label {label} stands.",
+    Reason.WITH_PANEL: "Sent to the panel. The label stays {label} while it votes.",
+    Reason.PANEL_CLOSED: "The panel was closed with no verdict, so the label stays {label}.",
     Reason.VERDICT: "The panel's verdict is {note}, so {result}.",
     Remark.VOIDED: "{by} voided a review, so the item was decided again without it.",
     Remark.ERASURE: "Its content was erased.",
     Reason.ERASED: "Excluded: it has no content, and no final label.",
     Remark.GOLD: "Made gold by {by}.",
-    Remark.NOT_GOLD: "No longer gold, by {by}'s choice.",
+    Remark.NOT_GOLD: "{by} stopped using it as gold.",
 }
 
 
@@ -84,12 +88,7 @@ def history_of(item: Item) -> list[Event]:
         *map(_decision_event, decisions.order_by("id")),
         *(event for flag in flags for event in _flag_events(flag)),
         *(
-            Event(
-                each.drawn_at,
-                "check",
-                "Drawn for the experts' random sample.",
-                label=each.label.name,
-            )
+            Event(each.drawn_at, "check", "Drawn for a spot check.", label=each.label.name)
             for each in item.checks.select_related("label")
         ),
     ]

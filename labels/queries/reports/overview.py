@@ -200,15 +200,22 @@ def gate_status(project: Project) -> str | None:
         return None
     if gate := open_gate(project):
         names = class_names(project)
-        kept = ", ".join(f"{names[key]} from {value:.3f}" for key, value in gate.thresholds.items())
-        status = f"The gate is open. A first answer stands from this score on: {kept}."
-        if never := [each.name for each in project.classes if each.pk not in gate.thresholds]:
-            status += f" It keeps no answer {', '.join(never)}."
-        if named := [f"{each} {each.precision:g}" for each in project.classes if each.precision]:
-            status += f" The thresholds are set for these precisions: {', '.join(named)}."
+        kept = ", ".join(
+            f"{value:.3f} for “{names[key]}”" for key, value in gate.thresholds.items()
+        )
+        status = (
+            "The gate is open. It keeps a first answer as the label if the probability that "
+            f"the answer is right is at least {kept}."
+        )
+        if never := [f"“{each}”" for each in project.classes if each.pk not in gate.thresholds]:
+            status += f" The gate never keeps the answer {' or '.join(never)}."
+        if named := [
+            f"{each.precision:g} for “{each}”" for each in project.classes if each.precision
+        ]:
+            status += f" You asked for a precision of {', and '.join(named)}."
         return status
     if project.run is None:
-        return "The gate is closed until a run has a model."
+        return "The gate is closed until a run has trained a model."
     if project.audit_failed_at and project.audit_failed_at >= project.run.started_at:
         return (
             f"The gate is closed: its audit failed on {project.audit_failed_at:%Y-%m-%d}. "

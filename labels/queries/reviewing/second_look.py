@@ -67,7 +67,7 @@ def _why_chosen(assignment: Assignment) -> str:
         proposed = flag.proposed.successor
         return f"Run {flag.run_id} flagged the label as suspicious, and proposes {proposed}."
     if item.checks.filter(was_asked=True, is_right=None).exists():
-        return "It was drawn at random, to measure how often labels are right."
+        return "This is a spot check, drawn at random to measure how often labels are right."
     if item.flags.filter(closed_at__gte=assignment.handed_at).exists():
         return "It was flagged, but the flag has been closed meanwhile."
     return "It no longer waits for an expert, but your answer still settles it."

@@ -14,11 +14,11 @@ from labels.rules.reasons import Reason, Route
 class Gated(TwoThenTiebreak):
     title = "Gated"
     description = (
-        "One review stands where the model and the reviewer's record back it. Labels are final at "
-        "once, and as good as with two reviews and a tie-break."
+        "If a model finds the first answer very likely right, it becomes the label at once. Other "
+        "items get two reviews and a tie-break. The labels are about as good, and cost less."
     )
     effect_on_started_items = (
-        "Those with one review meet the gate, and get a second if it is closed or doubts them."
+        "Those with one review get a second, unless the gate keeps the first answer."
     )
     has_gate = True
 

@@ -11,7 +11,7 @@ class Single(FlowRules):
         "The first answer is the label. Retraining still flags the labels that look wrong."
     )
     effect_on_started_items = (
-        "Those with one review become final at once, and other holds on them end."
+        "Those with one review become final at once, even if somebody else has them open."
     )
 
     def decide(self, policy: Policy, facts: Facts) -> Outcome:

@@ -77,8 +77,8 @@ def fit_gate(
     """
     if (fair := int(answers.fully_reviewed.sum())) < WARM_UP_ITEMS:
         raise GateClosed(
-            f"The gate stays closed until {WARM_UP_ITEMS} items have had the full review. "
-            f"So far {fair} have."
+            f"The gate stays closed until its warm-up has given two reviews to {WARM_UP_ITEMS} "
+            f"items. So far {fair} have had them."
         )
     log_priors = fit.log_prior(scores)
     first = simulate_first_answers(answers, fit, log_priors, LEVELS)
@@ -95,10 +95,9 @@ def fit_gate(
 
     kept = first.kept(steps)
     if kept.sum() < MIN_KEPT_SHARE * first.sizes.sum():
-        aim = "at the named precision" if min(named.values(), default=1) < 1 else "without harm"
-        raise GateClosed(
-            f"The gate stays closed: the evidence does not show that first reviews can stand {aim}."
-        )
+        has_precision = min(named.values(), default=1) < 1
+        aim = "at the precision that you asked for" if has_precision else "without adding errors"
+        raise GateClosed(f"The gate stays closed: too few first answers could be kept {aim}.")
     thresholds = LEVELS[steps]
     disputed = first.kept(np.full_like(steps, -1)) - first.kept(np.zeros_like(steps))
     predicted = Gate(
@@ -161,8 +160,8 @@ def _tried_on_fair_items(gate: Gate, answers: Answers, fit: Aggregate, log_prior
     kept, overturned = int(is_kept.sum()), int((is_kept & ~is_upheld).sum())
     if overturned > 1.25 * gate.overturn_rate * kept + 3 * np.sqrt(gate.overturn_rate * kept + 1):
         raise GateClosed(
-            f"The gate stays closed: the full flow overturned {overturned} of the {kept} first "
-            "answers that it would have kept, which is more than the reviewer stats explain."
+            f"The gate stays closed: further reviews overturned {overturned} of the {kept} first "
+            "answers that it would have kept. That is more than the reviewers' accuracy explains."
         )
     surprises = int(((scores < DISPUTED) & is_upheld).sum())
     return Gate(

@@ -30,42 +30,54 @@ class ProjectForm(forms.Form):
 
 
 class ColumnsForm(forms.Form):
-    id_column = forms.ChoiceField(required=False, help_text="It comes back in the export.")
+    id_column = forms.ChoiceField(required=False, help_text="The export gives each item this id.")
     label_column = forms.ChoiceField(
         required=False, help_text="A row with a label needs no review, but can be flagged."
     )
     classes = forms.CharField(
         required=False,
-        help_text="Separated by commas, such as ok, scam. If empty, the labels name them.",
+        help_text="Separate them with commas, such as ok, scam. "
+        "If you leave this empty, the file's labels become the classes.",
     )
     reviewers = forms.CharField(
         label="Reviewers' columns",
         required=False,
-        help_text="If people's answers have a column each, such as ann, bo.",
+        help_text="If each person's answers are in a column of their own, "
+        "name those columns, such as ann, bo.",
     )
-    reviewer_column = forms.ChoiceField(required=False, help_text="Who gave each row's answer.")
+    reviewer_column = forms.ChoiceField(
+        required=False, help_text="This column says who gave each answer."
+    )
     reviewer = forms.CharField(
         required=False,
         max_length=MAX_NAME_LENGTH,
-        help_text="Their name, if one person gave all the answers in this file.",
+        help_text="If one person gave all the answers in this file, enter their name.",
     )
-    priority_column = forms.ChoiceField(required=False, help_text="Higher is handed out first.")
+    priority_column = forms.ChoiceField(
+        required=False, help_text="Items with a higher number are reviewed first."
+    )
     probabilities = forms.CharField(
         label="Probabilities prefix",
         required=False,
-        help_text="For your own model's columns: p_ takes p_ok and p_scam.",
+        help_text="If the file has your own model's probabilities in columns "
+        "such as p_ok and p_scam, enter p_.",
     )
     class_order = forms.CharField(
-        required=False, help_text="The classes of the array's columns, such as ok,scam."
+        required=False,
+        help_text="Name the classes in the order of the array's columns, such as ok,scam.",
     )
-    sheet = forms.CharField(required=False, help_text="Only if it is not the one shown.")
+    sheet = forms.CharField(
+        required=False, help_text="Name a sheet only if the wrong one was read."
+    )
     encoding = forms.CharField(
-        required=False, help_text="Only if the text looks wrong, such as gbk."
+        required=False,
+        help_text="If the letters look wrong, name the file's encoding, such as gbk.",
     )
     gold = forms.BooleanField(
         label="The labels are gold",
         required=False,
-        help_text="They are certain, and test reviewers.",
+        help_text="Tick this if you are certain of the labels. "
+        "The items are then used to test reviewers.",
     )
 
     def __init__(
@@ -89,11 +101,14 @@ class ColumnsForm(forms.Form):
             if isinstance(field, forms.ChoiceField):
                 is_question = has_reviews and name == "label_column"
                 names = questions if is_question and questions is not None else columns
-                blank = "Find it" if is_question or name == "reviewer_column" else "None"
+                blank = (
+                    "Detect automatically" if is_question or name == "reviewer_column" else "None"
+                )
                 if is_question and preview and preview.is_undecided:
                     blank, field.required = "Choose one", True
                 field.choices = [("", blank), *zip(names, names, strict=True)]
-                field.help_text = "Where people's answers are." if is_question else field.help_text
+                if is_question:
+                    field.help_text = "This column holds people's answers."
         file_name = entry.file_name.lower()
         is_array = file_name.endswith((".npy", ".npz", ".zip"))
         wanted = {

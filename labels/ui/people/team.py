@@ -91,7 +91,7 @@ def _act(request: HttpRequest, lead: Member, subject: Member) -> str:
     match request.POST.get("action"):
         case "suspend":
             suspend(lead, subject)
-            return f"{subject} gets no more work. Their reviews stand."
+            return f"{subject} gets no more work. Their reviews still count."
         case "reinstate":
             reinstate(lead, subject)
             return f"{subject} can review again."
@@ -102,5 +102,5 @@ def _act(request: HttpRequest, lead: Member, subject: Member) -> str:
             return f"They are now {anonymize(subject, lead)}."
         case "remove":
             update_member(subject, lead, is_active=False)
-            return f"{subject} is removed. Their reviews stand."
+            return f"{subject} is removed. Their reviews still count."
     raise Invalid("To do this, tick the box that confirms it.")

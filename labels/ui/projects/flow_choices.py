@@ -25,7 +25,7 @@ def flow_choices(project: Project) -> list[FlowChoice]:
     )
     panel_reviews = project.panel_size * (project.panel_cap + project.panel_sample)
     any_change = (
-        f"Final labels stay, and no review is lost. Items with the reviewers: {in_progress:,}."
+        f"Final labels stay, and no review is lost. Items that are in progress: {in_progress:,}."
     )
     if project.rules.has_panel:
         any_change = f"The panel stops, and its verdicts stay. {any_change}"
@@ -34,13 +34,13 @@ def flow_choices(project: Project) -> list[FlowChoice]:
         rules = flow.rules
         if rules.has_panel:
             cost, total = (
-                f"{project.panel_size} reviews a flag",
+                f"{project.panel_size} reviews per flag",
                 f"at most {panel_reviews:,} in all",
             )
         else:
             costs = rules.usual_costs(project.budget)
             each = " to ".join(f"{value:g}" for value in costs)
-            cost = "1 review an item" if each == "1" else f"{each} reviews an item"
+            cost = "1 review per item" if each == "1" else f"{each} reviews per item"
             in_all = " to ".join(f"{round(value * new_items):,}" for value in costs)
             total = f"about {in_all} for {new_items:,} new items" if new_items else ""
         effect = "" if flow == project.flow else f"{any_change} {rules.effect_on_started_items}"

@@ -17,11 +17,18 @@ from labels.web.downloads import download_model
 PER_PAGE = 25
 # With a larger standard error, chance alone moves an AUC by 0.14 either way.
 MOST_AUC_ERROR = 0.07
-_TRAININGS = {"first": "First labels", "multi": "Multi-review labels", "pruned": "With pruning"}
-_TESTS = {"single": "Single-review held-out items", "multi": "Multi-review held-out items"}
+_TRAININGS = {
+    "first": "First answers",
+    "multi": "Labels from several reviews",
+    "pruned": "With pruning",
+}
+_TESTS = {
+    "single": "Tested against first answers",
+    "multi": "Tested against labels from several reviews",
+}
 # Where no item has had several reviews, there is only one kind of label.
 _PLAIN_TRAININGS = {"multi": "The labels as they are", "pruned": "With pruning"}
-_PLAIN_TESTS = {"multi": "Held-out items"}
+_PLAIN_TESTS = {"multi": "Tested against the labels"}
 
 
 @for_members(Role.LEAD)
@@ -84,9 +91,9 @@ def _comparison(project: Project, found: Run) -> dict[str, object]:
     plain, pruned = results["multi"]["multi"], results["pruned"]["multi"]
     gain = pruned["auc"] - plain["auc"]
     if pruned == plain:
-        verdict = "Pruning did not help: tuned on these labels, it chose to prune nothing."
+        verdict = "Pruning did not help: the best setting was to leave no label out."
     elif abs(gain) < 2 * stored["auc_error"]:
-        verdict = f"Pruning made no clear difference: {gain:+.3f} AUC, which is within the noise."
+        verdict = f"Pruning made no clear difference: {gain:+.3f} AUC, which could be chance."
     else:
         verdict = f"Pruning {'helped' if gain > 0 else 'did harm'}: {gain:+.3f} AUC."
     # The classes may have changed between the run and its comparison, and since.

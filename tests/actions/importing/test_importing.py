@@ -175,7 +175,7 @@ def test_a_field_that_repeats_labels_from_a_later_file_is_hidden(team):
     )
     entry = team.import_labeled([{"id": row["id"], "label": row["label"]} for row in rows])
     assert entry.message == "No new items. Labeled 60 existing items."
-    assert "'action' all but repeats the label" in entry.notes[-1]
+    assert "'action' gives the label away" in entry.notes[-1]
     assert [each.name for each in team.project.fields if each.shown or each.used] == ["x"]
 
 

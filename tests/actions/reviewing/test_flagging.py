@@ -136,4 +136,4 @@ def test_a_run_whose_model_is_useless_says_where_its_flags_come_from(new_team):
     run = team.retrain()
     assert flagged(team)
     assert run.message.endswith(f"flagged {len(flagged(team))}.")
-    assert run.notes[-1].endswith("so the flags come from split votes and the reviewers' records.")
+    assert run.notes[-1].endswith("so it flags only labels on which reviewers disagreed.")

@@ -65,6 +65,7 @@ def test_the_budget_is_spent_exactly_and_can_be_raised_while_items_arrive(team):
     finish(team)
     assert (Review.objects.count(), states(team)) == (60, {"final"})
     assert Run.objects.filter(cause="next wave", state="done").exists()
+    assert "Before an allocation round" in team.browser("lea").get("/p/p/runs/").text
 
     update_project(team.project, budget=2.0)
     run_job(team.pk, Job.Kind.RETRAIN)
