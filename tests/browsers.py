@@ -6,12 +6,14 @@ from playwright.sync_api import expect, sync_playwright
 from tests.shared import missing
 
 PASSWORD = "a long enough phrase"
+# The first is Chromium without its windows, and needs a quarter of the CPU time.
+PROGRAMS = ["chromium-headless-shell", "chromium", "chromium-browser"]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
 @contextmanager
 def chromium():
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
     if program is None:
         missing("Chromium on the PATH")
     with sync_playwright() as playwright:

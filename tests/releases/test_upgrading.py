@@ -143,9 +143,9 @@ def test_a_home_opens_whole_and_its_work_goes_on(request, release, database, emp
     assert site.log.count("\n") == 1, site.log
 
 
-@pytest.mark.parametrize("database", DATABASES)
-@pytest.mark.parametrize("made_on", DATABASES)
+@pytest.mark.parametrize(("made_on", "database"), [DATABASES, DATABASES[::-1]])
 def test_a_backup_restores_whole_into_either_database(release, made_on, empty_site):
+    """Both databases write the same format, so two of the four pairs try each half of each."""
     empty_site.run("restore", release / made_on / "backup.zip")
     assert_work_goes_on(empty_site, assert_opens_whole(empty_site, release / made_on))
 
