@@ -11,6 +11,7 @@ class LabelsConfig(AppConfig):
 
     def ready(self) -> None:
         connection_created.connect(_turn_off_jit)
+        connection_created.connect(_add_functions)
         post_migrate.connect(_create_search_index, sender=self)
 
 
@@ -30,3 +31,10 @@ def _turn_off_jit(connection: Any, **_: Any) -> None:
     if connection.vendor == "postgresql":
         with connection.wrap_database_errors:
             connection.connection.execute("SET jit = off")
+
+
+def _add_functions(connection: Any, **_: Any) -> None:
+    from labels.db.field_values import field_values
+
+    if connection.vendor == "sqlite":
+        connection.connection.create_function("field_values", 1, field_values, deterministic=True)

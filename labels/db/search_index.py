@@ -3,15 +3,14 @@
 It only narrows a search down. The words are still looked for in each item that it names.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from django.db import DatabaseError, connection, transaction
 
 from labels.db.bulk import pairs_in_json
-from labels.formats.images import pictures
-from labels.formats.schema.profile import MIN_EMBEDDING
-from labels.formats.values import NUMBER_TYPES, decode_literals, display, encode_json
+from labels.db.field_values import field_values
+from labels.formats.values import encode_json
 
 TABLE = "labels_search"
 # Where FTS5 keeps the text. Reading it through the virtual table takes three times as long.
@@ -106,19 +105,5 @@ def candidates(words: Sequence[str], most: int) -> list[int] | None:
 
 
 def _words_of(external_id: str, data: str) -> str:
-    text = " ".join([external_id, *_texts_in(decode_literals(data))])
+    text = f"{external_id} {field_values(data)}"
     return " ".join(dict.fromkeys(text.casefold().split()))
-
-
-def _texts_in(value: object) -> Iterator[str]:
-    """Without images and embeddings, which would fill the index and match nearly every search."""
-    if isinstance(value, str):
-        yield "" if value.startswith(pictures.VALUE_STARTS) else value
-    elif isinstance(value, dict):
-        for part in value.values():
-            yield from _texts_in(part)
-    elif not isinstance(value, list):
-        yield display(value)
-    elif len(value) < MIN_EMBEDDING or not NUMBER_TYPES.issuperset(map(type, value)):
-        for part in value:
-            yield from _texts_in(part)
