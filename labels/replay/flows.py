@@ -48,47 +48,38 @@ def _stream(simulation: Simulation, *, retrains: bool) -> None:
 
 def _spend(simulation: Simulation, budget: float) -> None:
     started: list[SimulatedItem] = []
+
+    def allocate(*, has_backlog: bool) -> bool:
+        ledger = Ledger(budget, len(started), simulation.reviews, has_backlog)
+        return not ledger.is_gathering and _allocate(simulation, started, ledger)
+
     step = len(simulation.arrivals) // MOST_ROUNDS_DURING_BACKLOG + 1
     for done, entry in enumerate(simulation.arrivals, 1):
         if simulation.ask(entry):
             simulation.settle(entry)
             started.append(entry)
         if done % step == 0 and done < len(simulation.arrivals):
-            _allocate(
-                simulation,
-                started,
-                Ledger(budget, len(started), simulation.reviews, has_backlog=True),
-            )
-    while _allocate(
-        simulation, started, Ledger(budget, len(started), simulation.reviews, has_backlog=False)
-    ):
+            allocate(has_backlog=True)
+    while allocate(has_backlog=False):
         pass
 
 
 def _allocate(simulation: Simulation, started: list[SimulatedItem], ledger: Ledger) -> bool:
     """Returns whether any review was asked for."""
-    if ledger.is_gathering:
-        return False
     if ledger.outdates_run(simulation.reviews - simulation.reviews_at_last_run):
         simulation.retrain()
-    candidates = []
-    for entry in started:
-        reason, is_provisional = entry.outcome.reason, entry.outcome.state is State.PROVISIONAL
-        if reason not in (Reason.EXHAUSTED, Reason.TIE):
-            doubt = (
-                simulation.settle(entry) if is_provisional else simulation.consider(entry)
-            ).doubt or 0.0
-            candidates.append(
-                DoubtedLabel(entry.position, doubt, is_provisional, reason is Reason.CONFIDENT)
-            )
-
+    entries, consider = simulation.entries, simulation.consider
+    candidates = [
+        DoubtedLabel.of(entry.position, last.state, last.reason, last.label, consider(entry))
+        for entry in started
+        if (last := entry.outcome).reason not in (Reason.EXHAUSTED, Reason.TIE)
+    ]
     allocation = plan_round(ledger, candidates)
+    for position in allocation.outdated:
+        simulation.settle(entries[position])
     for position in allocation.closing:
-        simulation.settle(simulation.entries[position], Reason.BUDGET_SPENT)
-    queue, credit = (
-        deque(simulation.entries[position] for position in allocation.further),
-        allocation.credit,
-    )
+        simulation.settle(entries[position], Reason.BUDGET_SPENT)
+    queue, credit = deque(entries[position] for position in allocation.further), allocation.credit
     while queue:
         entry = queue.popleft()
         if not simulation.ask(entry):

@@ -12,7 +12,7 @@ from labels.rules.confidence import Probabilities, Vote
 from labels.rules.flows import Facts, Flow, Outcome, Policy, decide
 from labels.rules.flows.gated import audit_of
 from labels.rules.gate import Alarms, Gate
-from labels.rules.reasons import UNBIASED_ROUTES, Reason, Route
+from labels.rules.reasons import Reason, Route, is_fully_reviewed
 from labels.rules.weighing import weigh
 from labels.training import NotEnoughLabels, Reviews, Snapshot, TrainingResult, train
 
@@ -109,8 +109,7 @@ class Simulation:
         items, reviewers, answers, is_outdated = np.array(rows, dtype=int).reshape(-1, 4).T
         labels = [-1 if each.outcome.label is None else each.outcome.label for each in entries]
         fair = [
-            len(each.votes) == each.outcome.slots >= 2
-            and each.route in UNBIASED_ROUTES
+            is_fully_reviewed(len(each.votes), each.outcome.slots, each.route)
             and not each.is_outdated
             for each in entries
         ]

@@ -5,12 +5,15 @@ item that is still as doubtful after its review takes another from that credit a
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from labels.errors import Invalid
+from labels.rules.enums import State
+from labels.rules.flows import Outcome
+from labels.rules.reasons import Reason
 from labels.rules.weighing import CONFIDENT
 
 DEFAULT_BUDGET = 1.5
@@ -77,10 +80,23 @@ class DoubtedLabel(NamedTuple):
     doubt: float
     is_provisional: bool
     was_confident: bool
+    is_outdated: bool = False
+    """The current run would give this provisional item another label, or make it final."""
+
+    @classmethod
+    def of(cls, key: int, state: str, reason: str, label: int | None, now: Outcome) -> Self:
+        """Compare an item as it was last settled with what the current run makes of it."""
+        is_provisional = state == State.PROVISIONAL
+        is_outdated = is_provisional and (now.reason, now.label) != (reason, label)
+        return cls(key, now.doubt or 0.0, is_provisional, reason == Reason.CONFIDENT, is_outdated)
 
 
 @dataclass(frozen=True, slots=True)
 class AllocationRound:
+    """What to do with the labels, by their keys. The app and a replay both carry it out."""
+
+    outdated: list[int] = field(default_factory=list)
+    """The provisional labels that only have to be settled again."""
     further: list[int] = field(default_factory=list)
     closing: list[int] = field(default_factory=list)
     """The provisional labels that no budget is left for."""
@@ -89,8 +105,8 @@ class AllocationRound:
     """The doubt at which a review earns its item another one."""
 
 
-def plan_round(ledger: Ledger, candidates: Iterable[DoubtedLabel]) -> AllocationRound:
-    """Equal doubts keep the candidates' order, which should be a random one."""
+def plan_round(ledger: Ledger, candidates: Sequence[DoubtedLabel]) -> AllocationRound:
+    """Plan one round. Equal doubts keep the candidates' order, which should be random."""
     ranked = sorted(
         (
             each
@@ -105,8 +121,9 @@ def plan_round(ledger: Ledger, candidates: Iterable[DoubtedLabel]) -> Allocation
     chosen = ranked[: size if is_last else size // 2]
     waiting = [each.key for each in ranked[len(chosen) :] if each.is_provisional]
     closing = waiting[POOL:] if ledger.has_backlog else [] if ledger.spare > 0 else waiting
+    further = [each.key for each in chosen]
+    busy = {*further, *closing}
+    outdated = [each.key for each in candidates if each.is_outdated and each.key not in busy]
     if not chosen:
-        return AllocationRound(closing=closing)
-    return AllocationRound(
-        [each.key for each in chosen], closing, size - len(chosen), chosen[-1].doubt
-    )
+        return AllocationRound(outdated, closing=closing)
+    return AllocationRound(outdated, further, closing, size - len(chosen), chosen[-1].doubt)

@@ -65,5 +65,10 @@ AUDIT_ROUTES = (Route.AUDIT, Route.AUDIT_OF_KEPT, Route.AUDIT_OF_DISPUTED)
 UNBIASED_ROUTES = (None, Route.UNGATED, *AUDIT_ROUTES)
 
 
+def is_fully_reviewed(reviews: int, slots: int, route: str | None) -> bool:
+    """Whether the item had the full flow by chance, and so belongs to a fair sample."""
+    return reviews == slots >= 2 and (route or None) in UNBIASED_ROUTES
+
+
 def stored_reason(value: str) -> Reason | Route:
     return Reason(value) if value in Reason else Route(value)

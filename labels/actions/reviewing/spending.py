@@ -95,10 +95,8 @@ def _plan(lease: Lease, project: Project) -> bool:
         withdraw_credit(project.pk)
     ledger, allocation = budget.ledger_of(project), AllocationRound()
     if not ledger.is_gathering:
-        prospects = list(budget.prospects_of(project, ledger))
-        allocation = plan_round(ledger, (each.candidate for each in prospects))
-        outdated = {each.candidate.key for each in prospects if each.is_outdated}
-        _settle(lease, outdated.difference(allocation.further, allocation.closing))
+        allocation = plan_round(ledger, list(budget.candidates_of(project, ledger)))
+        _settle(lease, allocation.outdated)
         _settle(lease, allocation.closing, closing=Reason.BUDGET_SPENT)
         if allocation.closing:
             refresh_flags(project.pk)

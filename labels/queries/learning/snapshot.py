@@ -15,7 +15,7 @@ from labels.queries.chunks import rows_in_chunks
 from labels.queries.images import whole_data
 from labels.queries.reports.label_error import answered_checks
 from labels.rules.enums import SETTLED_SOURCES, FieldKind, Source, State
-from labels.rules.reasons import UNBIASED_ROUTES
+from labels.rules.reasons import is_fully_reviewed
 from labels.training import Content, FieldSpec, Reviews, Snapshot
 
 
@@ -55,11 +55,7 @@ def snapshot_of(project: Project) -> ProjectSnapshot:
             labels.append(label_id or 0)
             given.append(given_id or 0)
             settled.append(is_gold or source in SETTLED_SOURCES)
-            fair.append(
-                count == slots >= 2
-                and (route or None) in UNBIASED_ROUTES
-                and source != Source.IMPORT
-            )
+            fair.append(source != Source.IMPORT and is_fully_reviewed(count, slots, route))
 
     checked = dict(answered_checks(project).values_list("item", "label"))
     at_checked = np.flatnonzero(np.isin(item_ids, list(checked))).tolist()

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import batched
-from typing import NamedTuple
 
 from django.db.models import F, Max, Min, QuerySet
 
@@ -24,12 +23,6 @@ from labels.rules.reasons import Reason, Route
 FINAL_CANDIDATES = 10_000
 # Skips can end the backlog without changing a label, so provisional labels get a look this often.
 LONGEST_REST = timedelta(minutes=2)
-
-
-class Prospect(NamedTuple):
-    candidate: DoubtedLabel
-    is_outdated: bool
-    """The run in force would give this provisional item another label, or make it final."""
 
 
 def ledger_of(project: Project) -> Ledger:
@@ -85,7 +78,7 @@ def round_is_due(project: Project, now: datetime) -> bool:
     return is_overdue and weighed_items(project, State.PROVISIONAL).exists()
 
 
-def prospects_of(project: Project, ledger: Ledger) -> Iterator[Prospect]:
+def candidates_of(project: Project, ledger: Ledger) -> Iterator[DoubtedLabel]:
     """In a random order. Final labels are among them only while there is budget to spend."""
     columns = ("shuffle", "id", "state", "reason", "label", "given")
     idle = weighed_items(project, State.PROVISIONAL).filter(slots=F("review_count"))
@@ -113,10 +106,5 @@ def prospects_of(project: Project, ledger: Ledger) -> Iterator[Prospect]:
         for _, item_id, state, reason, label_id, _ in chunk:
             answers = [vote.answer for vote in votes[item_id]]
             outcome = decide(policy, Facts(answers, posterior=posteriors.get(item_id)))
-            if outcome.doubt is None or item_id in out_of_reach:
-                continue
-            is_provisional = state == State.PROVISIONAL
-            yield Prospect(
-                DoubtedLabel(item_id, outcome.doubt, is_provisional, reason == Reason.CONFIDENT),
-                is_provisional and (outcome.reason, outcome.label) != (reason, label_id),
-            )
+            if outcome.doubt is not None and item_id not in out_of_reach:
+                yield DoubtedLabel.of(item_id, state, reason, label_id, outcome)
