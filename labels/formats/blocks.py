@@ -1,20 +1,18 @@
-"""Grouping items so that wide rows and images take no more memory than short ones."""
+"""Batching rows by count and by size, so that wide rows and images take bounded memory."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import IO, Any
 
 from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS
 
-
-def _size_of_data(row: Any) -> int:
-    return len(row.data)
+type RowBlocks = Iterable[Iterable[Sequence[object]]]
 
 
 def in_blocks[T](
     rows: Iterable[T],
     most_rows: int = BLOCK_ROWS,
-    size_of: Callable[[T], int] = _size_of_data,
+    size_of: Callable[[Any], int] = lambda row: len(row.data),
     most_size: int = BLOCK_CHARACTERS,
 ) -> Iterator[list[T]]:
     block: list[T] = []

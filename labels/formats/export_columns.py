@@ -1,9 +1,8 @@
 """The columns of the exports, which the readers must also recognise."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from labels.formats.values import decode_literals
 from labels.rules.enums import name_key
 
 
@@ -55,23 +54,14 @@ def looks_like_reviews(names: Iterable[str]) -> bool:
     return set(map(name_key, names)) >= set(ReviewRow._fields[:6])
 
 
-def flat_names(field_names: Sequence[str]) -> list[str]:
-    return [*PROVENANCE, *map(column_for, field_names)]
-
-
-def flat_rows(field_names: Sequence[str], rows: Iterable[LabelRow]) -> Iterator[Sequence[object]]:
-    for row in rows:
-        yield (*row[:-1], *map(decode_literals(row.data).get, field_names))
-
-
 def column_for(field: str) -> str:
+    """Name a field's column in an export: `data.NAME` where the name is taken."""
     return PREFIX + field if _is_taken(field) else field
 
 
 def field_for(column: str) -> str:
-    return (
-        column[len(PREFIX) :] if column.lower().startswith(PREFIX) and _is_taken(column) else column
-    )
+    has_prefix = column.lower().startswith(PREFIX) and _is_taken(column)
+    return column[len(PREFIX) :] if has_prefix else column
 
 
 def _is_taken(name: str) -> bool:

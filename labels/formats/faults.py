@@ -25,7 +25,7 @@ class Faults:
             self._refuse()
 
     def stop(self, row: int, cause: str, column: str | None = None) -> NoReturn:
-        """Refuse at a fault past which the file cannot be read."""
+        """Refuse the file now, since it cannot be read past this fault."""
         self.add(row, cause, column)
         self._refuse()
 
@@ -41,8 +41,8 @@ class Faults:
 
 
 @contextmanager
-def naming(file_name: str) -> Iterator[None]:
-    """For a file that is one of several."""
+def naming_file(file_name: str) -> Iterator[None]:
+    """Put the file's name before any refusal, where the import has several files."""
     try:
         yield
     except BadFile as fault:
@@ -50,7 +50,7 @@ def naming(file_name: str) -> Iterator[None]:
 
 
 def quote(text: str) -> str:
-    """A value from the file, safe to print and short enough to read."""
+    """Quote a value from the file, so that it is safe to print and short enough to read."""
     return repr(text if len(text) <= 60 else text[:60] + "…")
 
 

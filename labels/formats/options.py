@@ -29,7 +29,7 @@ class FileOptions:
     gold: bool = False
 
     def refuse(self, names: Iterable[str], what: str) -> None:
-        """An option that cannot apply shows a misunderstanding, so it is never passed over."""
+        """Refuse these options. One that cannot apply shows a misunderstanding."""
         for name in names:
             if getattr(self, name):
                 raise BadFile(f"--{name.replace('_', '-')} does not apply to {what}. Leave it out.")

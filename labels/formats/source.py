@@ -41,6 +41,13 @@ class FileSource:
     def holding(cls, name: str, content: bytes) -> FileSource:
         return cls(name, len(content), partial(io.BytesIO, content))
 
+    @property
+    def folder(self) -> Path | None:
+        return self.path if self.path and self.path.is_dir() else None
+
+    def damaged(self, expected: str, error: Exception) -> BadFile:
+        return BadFile(f"{quote(self.name)} is damaged, or not {expected} ({quote(str(error))}).")
+
     def ends_with(self, *endings: str) -> bool:
         return self.name.lower().removesuffix(".gz").endswith(endings)
 
@@ -56,7 +63,7 @@ class FileSource:
 
     @contextmanager
     def on_disk(self) -> Iterator[IO[bytes]]:
-        """For the formats that jump about in their file."""
+        """Open the content as a real file, for the formats that seek in it."""
         if self.path:
             with self.open() as stream:
                 yield stream
@@ -91,9 +98,8 @@ class FileSource:
             except NotImplementedError as error:
                 raise BadFile(f"{quote(self.name)} cannot be unpacked: {error}.") from None
             except zipfile.BadZipFile:
-                raise BadFile(
-                    f"{quote(self.name)} is damaged, or not what its name says."
-                ) from None
+                cause = "is damaged, or not what its name says"
+                raise BadFile(f"{quote(self.name)} {cause}.") from None
             if len(archive.infolist()) > MAX_FILES_IN_A_ZIP:
                 raise BadFile(f"A zip may hold {MAX_FILES_IN_A_ZIP:,} files, and this has more.")
             self.check_unpacked(sum(each.file_size for each in archive.infolist()))

@@ -12,10 +12,10 @@ from labels.formats.limits import MAX_NESTING
 
 TOO_DEEP = f"values may be nested {MAX_NESTING} deep."
 
-# A fraction that is only passing through stays the literal that was typed.
-Numeral = msgspec.Raw
-NUMBER_TYPES = frozenset({int, float, Decimal, Numeral})
-NUMBER_OR_GAP_TYPES = NUMBER_TYPES | {type(None)}
+# A fraction as the JSON literal that was typed, for values that are only copied.
+RawNumber = msgspec.Raw
+NUMBER_TYPES = frozenset({int, float, Decimal, RawNumber})
+NUMBER_OR_NONE_TYPES = NUMBER_TYPES | {type(None)}
 
 
 def _decimal(literal: str) -> Decimal | str:
@@ -31,40 +31,31 @@ def _finite(literal: str) -> float | None:
 
 
 def _plain_text(value: object) -> str:
-    """msgspec declines subclasses of str, such as the API's error messages."""
+    """Convert subclasses of str, such as the API's error messages, which msgspec refuses."""
     if isinstance(value, str):
         return str.__str__(value)
     raise TypeError(f"{type(value).__name__} cannot be written as JSON")
 
 
-_exact = msgspec.json.Decoder(dict[str, Any], float_hook=_decimal)
 _floats = msgspec.json.Decoder(dict[str, Any])
-_literal = msgspec.json.Decoder(dict[str, Any], float_hook=Numeral)
-_plain = msgspec.json.Encoder(decimal_format="number", enc_hook=_plain_text)
 _sorted = msgspec.json.Encoder(decimal_format="number", order="sorted")
 
-decode_literals = _literal.decode
-
-
-def decode_data(data: str) -> dict[str, object]:
-    """An item's fields with every digit: whole numbers are ints, and fractions Decimals."""
-    return _exact.decode(data)
+# Both keep every digit of an item's fractions: the first as Decimals, the second as RawNumbers.
+decode_data = msgspec.json.Decoder(dict[str, Any], float_hook=_decimal).decode
+decode_literals = msgspec.json.Decoder(dict[str, Any], float_hook=RawNumber).decode
+encode_json = msgspec.json.Encoder(decimal_format="number", enc_hook=_plain_text).encode
 
 
 def decode_floats(data: str) -> dict[str, object]:
-    """An item's fields for training. A fraction too large for a float is a gap."""
+    """Decode an item's fields for training. A fraction too large for a float becomes None."""
     try:
         return _floats.decode(data)
     except msgspec.ValidationError:
         return cast("dict[str, object]", json.loads(data, parse_float=_finite))
 
 
-def encode_json(value: object) -> bytes:
-    return _plain.encode(value)
-
-
 def display(value: object) -> str:
-    """A value as a reviewer reads it."""
+    """Give a value as the text that a reviewer reads."""
     if isinstance(value, str):
         return value
     if value is None:
@@ -81,13 +72,12 @@ def agrees_with(data: str, stored: str) -> bool:
     """
     if data == stored:
         return True
-    differing = [name for name, _ in _texts(data) - _texts(stored)]
+    values, others = decode_literals(data), decode_literals(stored)
+    if not values.keys() <= others.keys():
+        return False
+    differing = [name for name in values if display(values[name]) != display(others[name])]
     values, others = (decode_data(data), decode_data(stored)) if differing else ({}, {})
-    return all(name in others and _is_equal(values[name], others[name]) for name in differing)
-
-
-def _texts(data: str) -> set[tuple[str, str]]:
-    return {(name, display(value)) for name, value in decode_literals(data).items()}
+    return all(_is_equal(values[name], others[name]) for name in differing)
 
 
 def _is_equal(value: object, other: object) -> bool:
@@ -95,7 +85,7 @@ def _is_equal(value: object, other: object) -> bool:
 
 
 def only_value(cell: object) -> object:
-    """Tools that allow several labels write one as a list of one."""
+    """Unwrap a list of one value or none, as tools that allow several labels write it."""
     return (cell[0] if cell else None) if isinstance(cell, list) and len(cell) < 2 else cell
 
 
@@ -107,7 +97,7 @@ def fits_a_float(literal: str) -> bool:
 
 
 def split_fields(data: str, names: Collection[str]) -> tuple[str, str]:
-    """The named fields and the others, each as JSON."""
+    """Split an item's JSON into the named fields and the others."""
     values = decode_literals(data)
     named = {name: values.pop(name) for name in names if name in values}
     return encode_json(named).decode(), encode_json(values).decode()
@@ -122,14 +112,14 @@ def to_texts(cells: Sequence[object]) -> Sequence[str]:
     types = set(map(type, cells))
     if types <= {str}:
         return cast("Sequence[str]", cells)
-    if types <= NUMBER_OR_GAP_TYPES:
-        return _plain.encode(cells).decode()[1:-1].replace("null", "").split(",")
+    if types <= NUMBER_OR_NONE_TYPES:
+        return encode_json(cells).decode()[1:-1].replace("null", "").split(",")
     return list(map(display, cells))
 
 
 def to_literals(cells: Sequence[object]) -> Sequence[str]:
-    """Each cell as JSON, or "" for a gap."""
-    if set(map(type, cells)) <= NUMBER_OR_GAP_TYPES:
+    """Encode each cell as JSON, or as "" if it is empty."""
+    if set(map(type, cells)) <= NUMBER_OR_NONE_TYPES:
         return to_texts(cells)
     encode = _sorted.encode
     return [

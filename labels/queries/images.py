@@ -2,8 +2,8 @@
 
 from django.core.files.storage import default_storage
 
-from labels.formats import agrees_with
 from labels.formats.images import pictures
+from labels.formats.values import agrees_with
 
 
 def image_path(item_id: int, name: str) -> str:

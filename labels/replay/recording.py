@@ -7,15 +7,8 @@ from functools import cached_property
 from pathlib import Path
 
 from labels.errors import Invalid
-from labels.formats import (
-    BadFile,
-    FileOptions,
-    ItemFile,
-    ReviewFile,
-    decode_floats,
-    labels_by_id,
-    open_table,
-)
+from labels.formats import BadFile, FileOptions, ItemFile, ReviewFile, decode_floats, open_table
+from labels.formats.schema.reviews import labels_by_id
 from labels.rules.confidence import Vote
 from labels.rules.enums import name_key
 from labels.training import Content, FieldSpec, Inputs, read_inputs
@@ -76,7 +69,7 @@ def read_truth(folder: Path, options: FileOptions, classes: Sequence[str]) -> di
     if _find(folder, "truth.csv") is None:
         return {}
     with _reading(folder, "truth.csv") as path:
-        truth = labels_by_id(path, options, classes)
+        truth = labels_by_id(open_table(path, options), classes)
     if not set(truth.values()) & set(classes):
         raise Invalid(f"truth.csv has no label that the votes use. They are: {', '.join(classes)}.")
     return truth

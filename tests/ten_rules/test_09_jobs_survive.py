@@ -66,15 +66,15 @@ def test_a_runs_scores_are_invisible_and_reviewing_goes_on_until_it_is_published
 
 def test_an_import_is_invisible_until_it_is_published(team, monkeypatch):
     monkeypatch.setattr(staging, "ROWS_PER_STEP", 10)
-    sort_out, seen = staging.Matcher.sort_out, []
+    match, seen = staging.Matcher.match, []
 
     def look_between_steps(*arguments):
         # On PostgreSQL the last step may still be on its way, in a lane.
         wait_for(lambda: Item.objects.count() == 10 * len(seen), "the staged items")
         seen.extend(together(lambda: (Item.objects.count(), team.take("ann"), team.export())))
-        return sort_out(*arguments)
+        return match(*arguments)
 
-    monkeypatch.setattr(staging.Matcher, "sort_out", look_between_steps)
+    monkeypatch.setattr(staging.Matcher, "match", look_between_steps)
     team.add_items(30)
     assert seen == [(0, None, {}), (10, None, {}), (20, None, {})]
     assert team.take("ann")

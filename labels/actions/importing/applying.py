@@ -23,7 +23,8 @@ from labels.actions.reviewing.gold import mark_gold
 from labels.actions.reviewing.resettling import CASES_PER_STEP
 from labels.actions.reviewing.settling import settle
 from labels.db.bulk import insert_all, update_all
-from labels.formats import decode_details, with_fields
+from labels.formats.schema.reviews import decode_details
+from labels.formats.values import with_fields
 from labels.models import Import, Item, Member, Project, Review, StagedAnswer
 from labels.queries.reviewing.cases import ItemContext
 from labels.rules.enums import GOLD_SOURCES, SETTLED_SOURCES, Source, name_key

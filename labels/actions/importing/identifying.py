@@ -7,24 +7,19 @@ for two items, and two numbers for one.
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from labels.formats import (
-    ItemRecord,
-    Table,
-    agrees_with,
-    decode_literals,
-    display,
-    in_blocks,
-    split_fields,
-)
+from labels.formats import display, in_blocks
 from labels.formats.images.pictures import set_aside, without_tags
-from labels.formats.schema.seen import digest_of
+from labels.formats.schema.duplicates import digest_of
+from labels.formats.schema.items import ParsedItem
+from labels.formats.tables.table import Table
+from labels.formats.values import agrees_with, decode_literals, split_fields
 from labels.models import Project
 from labels.queries.access import items_of
 from labels.queries.chunks import rows_in_chunks
 from labels.rules.enums import FieldKind, name_key
 
-# A sheet may have trimmed or cut a text, and it is still that item's.
-_OPENING = 30
+# Only a text's start is compared, since a sheet may have trimmed or cut it.
+_START = 30
 
 
 def has_all_items(project: Project, table: Table, id_key: str) -> bool:
@@ -42,32 +37,29 @@ def has_all_items(project: Project, table: Table, id_key: str) -> bool:
             for item_id, text in zip(ids, block.texts(key), strict=True):
                 own = display(decode_literals(stored[item_id]).get(name))
                 if own and text:
-                    agreeing += 1 if name_key(own)[:_OPENING] == name_key(text)[:_OPENING] else -1
+                    agreeing += 1 if name_key(own)[:_START] == name_key(text)[:_START] else -1
     return agreeing >= 0
 
 
 def incidental_fields(
     project: Project, table: Table, names: Collection[str], outputs: Collection[str]
 ) -> list[str]:
-    """The fields of another tool's export that do not say which item a task is.
+    """List the fields of another tool's export that do not say which item a task is.
 
     Those are the tool's metadata and, if it has all that reviewers see here, the new fields.
     """
     if not table.has_reviews:
         return []
     shown = {each.name for each in project.fields if each.shown}
-    telling = {each.name for each in project.fields} if shown and shown <= set(names) else names
-    return [
-        name
-        for name in names
-        if name not in outputs and (name not in telling or name_key(name) in table.withheld)
-    ]
+    known = {each.name for each in project.fields} if shown and shown <= set(names) else names
+    content = [name for name in names if name not in outputs]
+    return [name for name in content if name not in known or name_key(name) in table.hide_reasons]
 
 
 def ids_by_content(
-    project: Project, records: Iterable[ItemRecord], fields: Collection[str]
+    project: Project, records: Iterable[ParsedItem], fields: Collection[str]
 ) -> tuple[dict[str, str], dict[str, str]]:
-    """By the file's id: the items that the project has under another, and new ids for taken ones.
+    """Map the file's ids to the project's ids for the same content, and taken ids to new ones.
 
     Two tasks of one file stay two items, also if their content is the same.
     """
@@ -94,18 +86,12 @@ def ids_by_content(
             if pk not in claimed and (waiting := wanted.get(_digest(set_aside(data)[0], fields))):
                 matched[waiting.pop(0)] = external_id
     # The same content gets the same id again, so an item that was erased stays so.
-    fresh = {
-        key: f"{key}-{digest[:8]}"
-        for digest, keys in wanted.items()
-        for key in keys
-        if key in taken
-    }
-    return matched, fresh
+    digests = {key: digest for digest, keys in wanted.items() for key in keys if key in taken}
+    return matched, {key: f"{key}-{digest[:8]}" for key, digest in digests.items()}
 
 
 def _digest(data: str, fields: Collection[str]) -> str:
-    """Empty for no content, which is like no other."""
-    texts = {
-        name: display(value) for name, value in decode_literals(data).items() if name in fields
-    }
+    """Hash these fields of an item. No content gives "", which matches nothing."""
+    values = decode_literals(data)
+    texts = {name: display(values[name]) for name in fields if name in values}
     return digest_of(display(texts)) if texts else ""

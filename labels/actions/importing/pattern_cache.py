@@ -9,21 +9,21 @@ from typing import NamedTuple
 from labels.actions.reviewing.settling import settle_alike
 from labels.actions.reviewing.tallying import add_tally
 from labels.db.bulk import insert_copies, insert_rows
-from labels.formats import Details
+from labels.formats.schema.reviews import ReviewDetails
 from labels.models import Decision, Item, OutboxEvent, Project, Review
 from labels.models.items import UNSTARTED
 from labels.queries.reviewing.cases import ItemContext
 from labels.queries.reviewing.queues import expected_reviewers
 from labels.queries.reviewing.tallies import item_key, keys_of
 
-NO_DETAILS = Details()
+NO_DETAILS = ReviewDetails()
 
 
 class ImportedAnswer(NamedTuple):
     member_id: int | None
     """None for the item's own label."""
     label_id: int | None
-    details: Details
+    details: ReviewDetails
 
 
 def find_repeated_patterns(

@@ -1,4 +1,4 @@
-"""Reading a file into a staging area, and saying what it comes to for the project."""
+"""Reading a file into a staging area, and summing up what it changes in the project."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -10,21 +10,13 @@ from labels.actions.importing.matching import Matcher
 from labels.actions.importing.staging_area import DryArea
 from labels.actions.jobs.dispatch import Progress
 from labels.errors import Invalid
-from labels.formats import (
-    REPEATS_LABEL,
-    FileOptions,
-    FileSource,
-    ItemFile,
-    NewField,
-    ReviewFile,
-    ReviewRecord,
-    Table,
-    in_blocks,
-    open_table,
-    quote,
-)
+from labels.formats import FileOptions, FileSource, ItemFile, in_blocks, open_table, quote
 from labels.formats.limits import MAX_COLUMNS
 from labels.formats.peers import doccano, judgments
+from labels.formats.schema.items import NewField
+from labels.formats.schema.leaks import REPEATS_LABEL
+from labels.formats.schema.reviews import ParsedReview, ReviewFile
+from labels.formats.tables.table import Table
 from labels.models import Field, Import
 from labels.rules.enums import NEVER_SHOWN, FieldKind, name_key
 
@@ -42,7 +34,7 @@ class Staged:
     fields: Sequence[NewField] = ()
     leaking_fields: Sequence[str] = ()
     """Existing fields that have turned out to give the labels away."""
-    other_content: Collection[str] = field(default_factory=set)
+    other_content: Collection[str] = ()
     """The file's ids that the project has for other items."""
     renamed: Mapping[str, str] = field(default_factory=dict)
     """The project's id for each of the file's that it does not keep."""
@@ -71,15 +63,15 @@ def stage(
 
 
 def _with_its_items(area: DryArea, table: Table) -> Table | None:
-    """A plain table of reviews that has its items' fields brings those that the project lacks."""
-    classes, project = list(area.class_ids), area.project
+    """Read a table of reviews as items and reviews, if it has items that the project lacks."""
+    project = area.project
     id_key = judgments.id_key_of(table)
-    if export := doccano.export_in([table], classes):
+    if export := doccano.detect([table]):
         return export
     if not id_key or has_all_items(project, table, id_key):
         return None
     fields = [each.name for each in project.fields] if project.published_batch else None
-    return judgments.export_in(table, classes, fields)
+    return judgments.detect(table, fields)
 
 
 def _stage_items(area: DryArea, table: Table, options: FileOptions, progress: Progress) -> Staged:
@@ -97,13 +89,14 @@ def _stage_items(area: DryArea, table: Table, options: FileOptions, progress: Pr
     matcher = Matcher(
         project, area.class_ids, output_fields, incidental, restates_labels=options.gold
     )
-    matched: dict[str, str] = {}
-    fresh: dict[str, str] = {}
+    renamed: dict[str, str] = {}
+    id_notes: list[str] = []
     if project.published_batch and not table.has_own_ids:
-        matched, fresh = ids_by_content(
-            project, file, set(file.field_names).difference(output_fields, incidental)
-        )
-    renamed = matched | fresh
+        identifying = set(file.field_names).difference(output_fields, incidental)
+        matched, fresh = ids_by_content(project, file, identifying)
+        renamed = matched | fresh
+        id_notes += _id_notes("Found by their content, under another id", matched)
+        id_notes += _id_notes("Given a new id, because another item has theirs", fresh)
     content_fields = set(kinds).difference(output_fields)
     has_content = bool(set(file.field_names).difference(output_fields if content_fields else ()))
     only_adds = table.only_adds or (bool(project.fields) and not has_content)
@@ -111,39 +104,32 @@ def _stage_items(area: DryArea, table: Table, options: FileOptions, progress: Pr
     for records in in_blocks(file, ROWS_PER_STEP):
         if renamed:
             records[:] = [each._replace(id=renamed.get(each.id, each.id)) for each in records]
-        new, labels, outputs = matcher.sort_out(records)
+        new, labels, outputs = matcher.match(records)
         for record in new if only_adds else ():
             _report_unknown(table, file.id_column, record.row, record.id)
         table.faults.check()
         area.add_items(new)
         if options.gold:
             item_ids = area.item_ids([each.id for each in new])
-            labeled = [each for each in new if each.id in item_ids]
-            labels += [
-                (item_ids[each.id], area.class_ids[each.label]) for each in labeled if each.label
-            ]
+            labeled = [(each.id, each.label) for each in new if each.label and each.id in item_ids]
+            labels += [(item_ids[key], area.class_ids[label]) for key, label in labeled]
         area.add_labels(labels)
         area.add_outputs(outputs)
         done += len(records)
         progress(f"{area.doing}: {done:,} of {file.count:,} rows.")
 
-    leaks = dict.fromkeys(matcher.echoes.fields(), REPEATS_LABEL)
+    leaks = dict.fromkeys(matcher.leak_detector.fields(), REPEATS_LABEL)
     if file.label_field:
         leaks[file.label_field] = "holds the labels"
-    notes = [*file.notes, *_class_notes(file.new_classes), *matcher.notes()]
-    notes += _id_notes("Found by their content, under another id", matched)
-    notes += _id_notes("Given a new id, because another item has theirs", fresh)
+    notes = [*file.notes, *_class_notes(file.new_classes), *matcher.notes(), *id_notes]
     notes += [
         f"The field {name!r} {reason}, so it is now hidden and unused until the lead enables it."
         for name, reason in leaks.items()
     ]
     counts = matcher.counts
     new_items, shown = counts["new"], {each.name for each in fields if each.shown}
-    if (
-        new_items > counts["labeled"]
-        and not project.show_ids
-        and shown.isdisjoint(file.field_names)
-    ):
+    shows_nothing = not project.show_ids and shown.isdisjoint(file.field_names)
+    if new_items > counts["labeled"] and shows_nothing:
         notes.append("No column of this file is shown, so reviewers would get blank items.")
     if options.gold and new_items and (lacking := sorted(shown.difference(file.field_names))):
         notes.append(f"The gold items lack {', '.join(lacking)}, which reviewers may notice.")
@@ -151,11 +137,8 @@ def _stage_items(area: DryArea, table: Table, options: FileOptions, progress: Pr
     if not new_items:
         summary = f"No new items. Labeled {_plural(counts['relabeled'], 'existing item')}."
     # Items that exist keep their content, so only new ones can bring any other field.
-    brought = [
-        each
-        for each in file.new_fields
-        if new_items or (counts["outputs"] and each.name in output_fields)
-    ]
+    updated = output_fields if counts["outputs"] else []
+    brought = [each for each in file.new_fields if new_items or each.name in updated]
     return Staged(summary, notes, counts, brought, list(leaks), matcher.other_content, renamed)
 
 
@@ -169,19 +152,16 @@ def _stage_reviews(area: DryArea, table: Table, options: FileOptions, progress: 
 
 
 def _stage_both(area: DryArea, table: Table, options: FileOptions, progress: Progress) -> Staged:
-    """Another tool's export. Its answers go first, so that a column of class names is known."""
+    """Stage another tool's export. Its answers are read first, since they may name the classes."""
     reading = FileOptions(reviewer=options.reviewer)
     file = ReviewFile(table.reviews(), reading, classes=list(area.class_ids))
     area.add_classes(file.new_classes)
     items = _stage_items(area, table, options, progress)
 
-    def add(reviews: Iterator[ReviewRecord]) -> int:
+    def add(reviews: Iterator[ParsedReview]) -> int:
         count = 0
-        if items.renamed:
-            reviews = (
-                each._replace(item_id=items.renamed.get(each.item_id, each.item_id))
-                for each in reviews
-            )
+        if ids := items.renamed:
+            reviews = (row._replace(item_id=ids.get(row.item_id, row.item_id)) for row in reviews)
         # A review of other content says nothing about the item that has the id here.
         fitting = (each for each in reviews if each.item_id not in items.other_content)
         for records in batched(fitting, ROWS_PER_STEP):
@@ -198,9 +178,8 @@ def _stage_both(area: DryArea, table: Table, options: FileOptions, progress: Pro
         notes.append(f"Left out, as rejected answers: {file.rejected:,}.")
         members = set(map(name_key, area.project.members.values_list("name", flat=True)))
         add(each for each in file.rejections() if name_key(each.reviewer) in members)
-    summary = (
-        f"Imported {_plural(items.counts['new'], 'item')}, and read {_plural(count, 'review')}."
-    )
+    new_items = _plural(items.counts["new"], "item")
+    summary = f"Imported {new_items}, and read {_plural(count, 'review')}."
     items.counts["reviews"] = count
     return replace(items, summary=summary, notes=notes)
 
@@ -208,7 +187,7 @@ def _stage_both(area: DryArea, table: Table, options: FileOptions, progress: Pro
 def _stage_predictions(
     area: DryArea, table: Table, options: FileOptions, progress: Progress
 ) -> Staged:
-    """The file is read like one of reviews, in which each model is a reviewer."""
+    """Stage models' predictions. They are read as reviews, with each model as a reviewer."""
     if not area.class_ids:
         raise Invalid("Import the labeled items before the models' predictions.")
     file = ReviewFile(table, options, classes=list(area.class_ids), of_people=False)
@@ -217,9 +196,8 @@ def _stage_predictions(
         for each in records:
             own = predicted.setdefault(each.reviewer, set())
             if len(predicted) > MOST_MODELS:
-                table.faults.stop(
-                    each.row, f"a file may hold {MOST_MODELS} models, and this has more."
-                )
+                cause = f"a file may hold {MOST_MODELS} models, and this has more."
+                table.faults.stop(each.row, cause)
             if item_ids[each.item_id] in own:
                 cause = f"this repeats {each.reviewer}'s prediction for {quote(each.item_id)}."
                 table.faults.add(each.row, cause)
@@ -232,8 +210,8 @@ def _stage_predictions(
 
 def _with_known_items(
     area: DryArea, table: Table, file: ReviewFile, progress: Progress
-) -> Iterator[tuple[tuple[ReviewRecord, ...], dict[str, int]]]:
-    """The file's records in batches, with their items. An unknown item refuses the whole file."""
+) -> Iterator[tuple[tuple[ParsedReview, ...], dict[str, int]]]:
+    """Yield the reviews in batches, with their items. An unknown item refuses the whole file."""
     done, is_sound = 0, True
     for records in batched(file, ROWS_PER_STEP):
         item_ids = area.item_ids({each.item_id for each in records})

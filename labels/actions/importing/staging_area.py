@@ -14,8 +14,10 @@ from labels.actions.jobs.writer_pool import WriterPool
 from labels.actions.projects.classes import add_classes
 from labels.actions.reviewing.tallying import add_tally
 from labels.db.bulk import MANY_ROWS, Row, delete_rows, insert_rows, refresh_statistics
-from labels.formats import ItemRecord, ReviewRecord, encode_json
+from labels.formats import encode_json
 from labels.formats.images import pictures
+from labels.formats.schema.items import ParsedItem
+from labels.formats.schema.reviews import ParsedReview
 from labels.models import (
     ComparedModel,
     Decision,
@@ -59,16 +61,16 @@ class DryArea:
     def add_classes(self, names: Sequence[str]) -> None:
         self.class_ids |= {name: -number for number, name in enumerate(names, 1)}
 
-    def add_items(self, records: Sequence[ItemRecord]) -> None: ...
+    def add_items(self, records: Sequence[ParsedItem]) -> None: ...
 
     def add_labels(self, labels: Iterable[tuple[int, int]]) -> None: ...
 
     def add_outputs(self, outputs: Iterable[tuple[int, str]]) -> None: ...
 
-    def add_reviews(self, records: Sequence[ReviewRecord], item_ids: Mapping[str, int]) -> None: ...
+    def add_reviews(self, records: Sequence[ParsedReview], item_ids: Mapping[str, int]) -> None: ...
 
     def add_predictions(
-        self, records: Sequence[ReviewRecord], item_ids: Mapping[str, int]
+        self, records: Sequence[ParsedReview], item_ids: Mapping[str, int]
     ) -> None: ...
 
 
@@ -96,7 +98,7 @@ class StagingArea(DryArea):
             added = add_classes(self.project, names, published=False)
         self.class_ids |= {name: each.pk for name, each in zip(names, added, strict=True)}
 
-    def add_items(self, records: Sequence[ItemRecord]) -> None:
+    def add_items(self, records: Sequence[ParsedItem]) -> None:
         if not records:
             return
         constant = (self.project.pk, self._batch, "", 0, 0, 0)
@@ -127,7 +129,7 @@ class StagingArea(DryArea):
     def add_outputs(self, outputs: Iterable[tuple[int, str]]) -> None:
         self._stage(("item", "outputs", "reviewer"), [(*pair, "") for pair in outputs])
 
-    def add_reviews(self, records: Sequence[ReviewRecord], item_ids: Mapping[str, int]) -> None:
+    def add_reviews(self, records: Sequence[ParsedReview], item_ids: Mapping[str, int]) -> None:
         rows = [
             (
                 *(item_ids[each.item_id], self.class_ids.get(each.label), each.reviewer),
@@ -137,7 +139,7 @@ class StagingArea(DryArea):
         ]
         self._stage(("item", "label", "reviewer", "details"), rows)
 
-    def add_predictions(self, records: Sequence[ReviewRecord], item_ids: Mapping[str, int]) -> None:
+    def add_predictions(self, records: Sequence[ParsedReview], item_ids: Mapping[str, int]) -> None:
         with self._lease.step():
             for name in dict.fromkeys(each.reviewer for each in records):
                 if name not in self._contenders:

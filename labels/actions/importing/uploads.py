@@ -12,7 +12,8 @@ from django.utils import timezone
 from labels.actions.jobs.dispatch import request_job
 from labels.actions.locks import lock_unarchived
 from labels.errors import Conflict, Invalid
-from labels.formats import FileOptions, FileSource, Preview, open_table, preview_of
+from labels.formats import FileOptions, FileSource, open_table
+from labels.formats.preview import Preview
 from labels.models import Import, Job, Project
 from labels.models.imports import UNDECIDED
 from labels.queries.access import require_unarchived
@@ -30,7 +31,7 @@ def keep_upload(project: Project, kind: Import.Kind, upload: File[bytes]) -> Imp
 
 def preview_upload(entry: Import, options: FileOptions) -> Preview:
     classes = [each.name for each in entry.project.classes]
-    return preview_of(open_table(source_of(entry), options, classes))
+    return Preview(open_table(source_of(entry), options, classes))
 
 
 def queue_upload(entry: Import, options: FileOptions, *, is_dry_run: bool = False) -> None:

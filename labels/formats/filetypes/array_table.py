@@ -27,17 +27,19 @@ _NEEDS_IDS = (
 
 
 class ArrayTable(Table):
+    only_adds = True
+
     def __init__(
         self,
         source: FileSource,
         options: FileOptions,
-        files: Sequence[FileSource],
         classes: Sequence[str],
+        files: Sequence[FileSource],
         ids: Table | None,
     ) -> None:
-        super().__init__(source, options)
+        super().__init__(source, options, classes)
         arrays = {posixpath.basename(each.name)[:-4]: _load(each.unpacked()) for each in files}
-        self._id_key = self.add_column(options.id_column or "id", 0)
+        self._id_key = self.add_column(options.id_column or "id")
         id_names = [name for name in arrays if name_key(name) in ("ids", self._id_key)]
         self._ids = arrays.pop(id_names[0]) if id_names else ids
         if self._ids is None:
@@ -52,8 +54,7 @@ class ArrayTable(Table):
             raise BadFile(f"The array's rows are too long: {shape[1]:,} numbers.")
         if (count := sum(1 for _ in self._id_texts())) != shape[0]:
             raise BadFile(f"The array has {shape[0]:,} rows, and there are {count:,} ids.")
-        self.only_adds = True
-        self._keys = self._name_columns(name, classes)
+        self._keys = self._name_columns(name)
 
     def blocks(self) -> Iterator[Block]:
         count, width = self._array.shape
@@ -69,10 +70,8 @@ class ArrayTable(Table):
             # Arrow writes the shortest digits that give the number back, ten times as fast.
             texts = pa.array(part.astype(wide).ravel()).cast(pa.string())
             if self.options.probabilities is None:
-                joined = pc.binary_join(
-                    pa.FixedSizeListArray.from_arrays(texts, width).cast(pa.list_(pa.string())), ","
-                )
-                columns = [[f"[{row}]" for row in joined.to_pylist()]]
+                lists = pa.FixedSizeListArray.from_arrays(texts, width).cast(pa.list_(pa.string()))
+                columns = [[f"[{row}]" for row in pc.binary_join(lists, ",").to_pylist()]]
             else:
                 columns = [texts[at::width].to_pylist() for at in range(width)]
             cells: dict[str, Sequence[object]] = dict(zip(self._keys, columns, strict=True))
@@ -90,19 +89,20 @@ class ArrayTable(Table):
         else:
             raise BadFile("The ids must be one list of texts or of whole numbers.")
 
-    def _name_columns(self, name: str, classes: Sequence[str]) -> list[str]:
+    def _name_columns(self, name: str) -> list[str]:
         prefix, first = self.options.probabilities, np.asarray(self._array[:100], dtype=float)
         if prefix is not None:
-            return [self.add_column(prefix + each, 0) for each in self._class_order(classes)]
+            return [self.add_column(prefix + each) for each in self._class_order()]
         sums_to_one = (first >= 0).all() and np.allclose(first.sum(axis=1), 1, atol=0.01)
-        if sums_to_one and first.shape[1] == len(classes):
+        if sums_to_one and first.shape[1] == len(self.classes):
             raise BadFile("These look like probabilities. Name a prefix with --probabilities.")
-        key = self.add_column("embedding" if name.startswith("arr_") else name, 0)
+        key = self.add_column("embedding" if name.startswith("arr_") else name)
         self.kinds[key] = FieldKind.EMBEDDING
         return [key]
 
-    def _class_order(self, classes: Sequence[str]) -> Sequence[str]:
-        width, order = self._array.shape[1], classes
+    def _class_order(self) -> Sequence[str]:
+        width = self._array.shape[1]
+        order = classes = self.classes
         if width != len(classes):
             raise BadFile(f"The array has {width:,} columns, for {len(classes):,} classes.")
         if self.options.class_order:
@@ -125,7 +125,7 @@ def _numbers_by_size(name: str) -> str:
 
 
 def _load(file: FileSource) -> NDArray[Any]:
-    """Mapped, not read, so that its size costs no memory."""
+    """Map the array into memory without reading it, so that its size costs nothing."""
     with file.on_disk() as stream:
         try:
             is_first_version = npy.read_magic(stream) == (1, 0)
@@ -138,5 +138,4 @@ def _load(file: FileSource) -> NDArray[Any]:
                 )
             return np.memmap(stream, kind, "r", stream.tell(), shape, "F" if is_by_column else "C")
         except (ValueError, OverflowError, SyntaxError) as error:
-            cause = f"is damaged, or not a NumPy array ({quote(str(error))})"
-            raise BadFile(f"{quote(file.name)} {cause}.") from None
+            raise file.damaged("a NumPy array", error) from None

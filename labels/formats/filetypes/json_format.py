@@ -11,8 +11,8 @@ from labels.formats.export_columns import PROVENANCE
 from labels.formats.faults import BadFile, quote
 from labels.formats.filetypes.json_table import BadValue, JsonTable, decode_at
 from labels.formats.limits import MAX_ROW_CHARACTERS
-from labels.formats.tables.record_table import Entry, Record
-from labels.formats.tables.spool import Spool
+from labels.formats.tables.block_cache import BlockCache
+from labels.formats.tables.record_table import JsonObject, RecordRow
 from labels.formats.tables.table import Block
 from labels.formats.tables.text_table import ROW_TOO_LONG
 from labels.formats.values import encode_json
@@ -26,16 +26,16 @@ _LONGEST_WORD = len("-Infinity") + len(r"\ud83d")
 
 class JsonListTable(JsonTable):
     def blocks(self) -> Iterator[Block]:
-        return iter(self._spool)
+        return iter(self._cache)
 
     @cached_property
-    def _spool(self) -> Spool:
-        return Spool(super().blocks())
+    def _cache(self) -> BlockCache:
+        return BlockCache(super().blocks())
 
-    def objects(self) -> Iterator[Entry]:
+    def objects(self) -> Iterator[RecordRow]:
         row = 1
         try:
-            for record, text in self._values(_Scanner(self.stretches())):
+            for record, text in self._values(_Scanner(self.read_text(by_line=False))):
                 if not isinstance(record, dict):
                     raise BadValue(f"not a JSON object. {_A_LIST}")
                 yield row, self.checked(row, record, text), len(text)
@@ -43,24 +43,24 @@ class JsonListTable(JsonTable):
         except BadValue as error:
             self.faults.stop(row, str(error))
 
-    def has_fields_apart(self, record: Record) -> bool:
+    def nests_its_fields(self, record: JsonObject) -> bool:
         return record.keys() <= {*PROVENANCE, "data", "priority", "history"}
 
     def _values(self, scanner: _Scanner) -> Iterator[tuple[Any, str]]:
-        if not scanner.takes("["):
+        if not scanner.skip("["):
             yield from self._without_list(scanner)
             return
-        while not scanner.takes("]"):
+        while not scanner.skip("]"):
             yield from scanner.run_of_values()
             yield scanner.value()
-            if not scanner.takes(",") and scanner.peek() != "]":
+            if not scanner.skip(",") and scanner.peek() != "]":
                 cause = "a comma is missing before it" if scanner.peek() else "the list has no end"
                 raise BadValue(f"{cause}. Is the file whole?")
         if scanner.peek():
             raise BadValue("more follows the end of the list.")
 
     def _without_list(self, scanner: _Scanner) -> Iterator[tuple[Any, str]]:
-        """Objects one after another, or one object around the list."""
+        """Read objects that follow one another, or the list inside a single object."""
         if not scanner.peek():
             return
         first, text = scanner.value()
@@ -83,24 +83,24 @@ def _holds_objects(value: object) -> bool:
 
 
 class _Scanner:
-    def __init__(self, stretches: Iterator[str]) -> None:
-        self._stretches = stretches
+    def __init__(self, chunks: Iterator[str]) -> None:
+        self._chunks = chunks
         self._text, self._at = "", 0
 
     def peek(self) -> str:
-        """The next character that is not a space, or none at the end."""
+        """Give the next character that is not a space, or "" at the end."""
         while True:
             self._at += len(_SPACE.match(self._text, self._at)[0])  # type: ignore[index]
             if self._at < len(self._text) or not self._read_more():
                 return self._text[self._at : self._at + 1]
 
-    def takes(self, character: str) -> bool:
-        found = self.peek() == character
-        self._at += found
+    def skip(self, character: str) -> bool:
+        if found := self.peek() == character:
+            self._at += 1
         return found
 
     def run_of_values(self) -> Iterator[tuple[Any, str]]:
-        """Quickly, the values that have another after them in what has been read."""
+        """Decode the values that have another after them in the buffer. This is a fast path."""
         text = self._text
         with suppress(json.JSONDecodeError):
             while True:
@@ -111,7 +111,7 @@ class _Scanner:
                 yield value, text[start:end]
 
     def value(self) -> tuple[Any, str]:
-        """The next value, and its text."""
+        """Decode the next value, and give it with its text."""
         self.peek()
         while True:
             try:
@@ -131,7 +131,7 @@ class _Scanner:
                 return value, text
 
     def _read_more(self) -> bool:
-        stretch = next(self._stretches, "")
-        if stretch:
-            self._text, self._at = self._text[self._at :] + stretch, 0
-        return bool(stretch)
+        chunk = next(self._chunks, "")
+        if chunk:
+            self._text, self._at = self._text[self._at :] + chunk, 0
+        return bool(chunk)

@@ -11,9 +11,9 @@ from labels.formats.export_columns import column_for, looks_exported
 from labels.formats.faults import quote
 from labels.formats.limits import MAX_NESTING
 from labels.formats.schema.profile import NUMBER_KINDS
-from labels.formats.tables.record_table import Entry, Record, RecordTable
+from labels.formats.tables.record_table import JsonObject, RecordRow, RecordTable
 from labels.formats.tables.text_table import TextTable
-from labels.formats.values import NUMBER_OR_GAP_TYPES, TOO_DEEP, Numeral
+from labels.formats.values import NUMBER_OR_NONE_TYPES, TOO_DEEP, RawNumber
 from labels.rules.enums import FieldKind, name_key
 from labels.rules.numerals import read_amount
 
@@ -24,7 +24,7 @@ class BadValue(Exception):
     pass
 
 
-def _without_repeats(pairs: list[tuple[str, object]]) -> Record:
+def _without_repeats(pairs: list[tuple[str, object]]) -> JsonObject:
     record = dict(pairs)
     if len(record) < len(pairs):
         [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
@@ -33,8 +33,8 @@ def _without_repeats(pairs: list[tuple[str, object]]) -> Record:
 
 
 # Unlike msgspec, this takes NaN and half emoji, which Python writes, and sees a repeated key.
-_careful = json.JSONDecoder(
-    parse_float=Numeral,
+_standard_decoder = json.JSONDecoder(
+    parse_float=RawNumber,
     parse_constant=lambda _: None,
     object_pairs_hook=_without_repeats,
     strict=False,
@@ -42,9 +42,9 @@ _careful = json.JSONDecoder(
 
 
 def decode_at(text: str, start: int) -> tuple[Any, int]:
-    """A value, and where it ends."""
+    """Decode the value that starts here, and give it with its end."""
     try:
-        return _careful.raw_decode(text, start)
+        return _standard_decoder.raw_decode(text, start)
     except json.JSONDecodeError:
         raise
     except RecursionError:
@@ -55,47 +55,47 @@ def decode_at(text: str, start: int) -> tuple[Any, int]:
 
 class JsonTable(RecordTable, TextTable):
     @abstractmethod
-    def objects(self) -> Iterator[Entry]:
-        """As the file has them."""
+    def objects(self) -> Iterator[RecordRow]:
+        """Read the objects as the file has them, with any `data` still nested."""
 
-    def entries(self) -> Iterator[Entry]:
+    def records(self) -> Iterator[RecordRow]:
         is_first = True
         for row, record, size in self.objects():
             if not record:
                 continue
             has_data = isinstance(record.get("data"), dict)
             if is_first:
-                self.is_export, is_first = has_data and self.has_fields_apart(record), False
+                self.is_export, is_first = has_data and self.nests_its_fields(record), False
             yield row, _flat(record) if has_data and self.is_export else record, size
 
     def require_in_each_row(self, kinds: Mapping[str, FieldKind]) -> None:
-        """For rows that a program sends, in which a gap is null, and all else is a mistake."""
+        """Refuse rows that lack one of these fields. A program gives null for a missing value."""
         for row, record, _ in self.objects():
-            own = record.get("data") if self.has_fields_apart(record) else None
+            own = record.get("data") if self.nests_its_fields(record) else None
             pairs = own.items() if isinstance(own, dict) else record.items()
             values = {name_key(name): value for name, value in pairs}
             for name, kind in kinds.items():
                 if name_key(name) not in values:
                     self.faults.add(row, "the model needs this. For a gap, give null.", name)
-                elif kind in NUMBER_KINDS and not _is_number_or_gap(values[name_key(name)]):
+                elif kind in NUMBER_KINDS and not _is_number_or_none(values[name_key(name)]):
                     self.faults.add(row, "this must be a number.", name)
         self.faults.check()
 
-    def has_fields_apart(self, record: Record) -> bool:
+    def nests_its_fields(self, record: JsonObject) -> bool:
         return looks_exported(record)
 
-    def checked(self, row: int, record: Record, text: str) -> Record:
-        """The record, fit to be stored. Its text shows whether it needs a closer look."""
+    def checked(self, row: int, record: JsonObject, text: str) -> JsonObject:
+        """Make the record fit to be stored. Its text shows quickly whether it already is."""
         if text.count("[") + text.count("{") > MAX_NESTING or _UNSTORABLE_ESCAPE.search(text):
             return dict(self.storable(row, record))
         return record
 
 
-def _is_number_or_gap(value: object) -> bool:
-    return bool(read_amount(value)) if type(value) is str else type(value) in NUMBER_OR_GAP_TYPES
+def _is_number_or_none(value: object) -> bool:
+    return bool(read_amount(value)) if type(value) is str else type(value) in NUMBER_OR_NONE_TYPES
 
 
-def _flat(record: Record) -> Record:
-    """An exported item with the columns that it has in an exported CSV."""
-    data: Record = record.pop("data")
+def _flat(record: JsonObject) -> JsonObject:
+    """Flatten an exported item to the columns that it has in an exported CSV."""
+    data: JsonObject = record.pop("data")
     return record | {column_for(name): value for name, value in data.items()} if record else data

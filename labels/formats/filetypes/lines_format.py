@@ -10,8 +10,8 @@ from labels.formats.filetypes.csv_format import CsvTable
 from labels.formats.options import FileOptions
 from labels.formats.schema.leaks import TEXT_NAMES
 from labels.formats.source import FileSource
-from labels.formats.tables.csv_layout import SAMPLE_ROWS, SEPARATORS
-from labels.formats.tables.record_table import Entry, RecordTable
+from labels.formats.tables.record_table import RecordRow, RecordTable
+from labels.formats.tables.sniffing import SAMPLE_ROWS, SEPARATORS
 from labels.formats.tables.table import Table
 from labels.formats.tables.text_table import TextTable
 from labels.rules.enums import name_key
@@ -23,20 +23,20 @@ _MOST_TITLES = 10
 _PROSE = re.compile(r"^[ \d]|[!?。！？]|\w{4}\.$|(?:\S+ ){4}|.{40}|[\u3040-\u9fff]{7}")
 
 
-def read(source: FileSource, options: FileOptions) -> Table:
-    table = LinesTable(source, options)
-    head = [line[:10_000] for line in islice(filter(str.strip, table.lines()), SAMPLE_ROWS)]
+def read(source: FileSource, options: FileOptions, classes: Sequence[str]) -> Table:
+    table = LinesTable(source, options, classes)
+    head = [line[:10_000] for line in islice(filter(str.strip, table.read_text()), SAMPLE_ROWS)]
     named = {options.id_column, options.label_column, options.reviewers} - {None, "", "text"}
     if named or not head or _is_table(head):
-        return CsvTable(source, options)
+        return CsvTable(source, options, classes)
     advice = "If the file is a table with a header, end its name .csv."
     table.note_once("lines", f"Each line was read as one text. {advice}")
     return table
 
 
 class LinesTable(RecordTable, TextTable):
-    def entries(self) -> Iterator[Entry]:
-        for row, line in enumerate(self.lines(), 1):
+    def records(self) -> Iterator[RecordRow]:
+        for row, line in enumerate(self.read_text(), 1):
             # Files that were joined end to end have a byte-order mark at each seam.
             if text := line.removeprefix("\ufeff").strip():
                 if text.startswith("__label__"):

@@ -14,15 +14,12 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from labels.formats.export_columns import looks_exported
-from labels.formats.faults import BadFile, quote
 from labels.formats.filetypes.json_table import BadValue, decode_at
-from labels.formats.images.pictures import NotAPicture, OtherBytes, as_data_uri
+from labels.formats.images.pictures import BadImage, NotAnImage, as_data_uri
 from labels.formats.limits import BLOCK_CHARACTERS, BLOCK_ROWS, MAX_ROW_CHARACTERS
-from labels.formats.options import FileOptions
-from labels.formats.source import FileSource
 from labels.formats.tables.table import Block, Table
 from labels.formats.tables.text_table import ROW_TOO_LONG
-from labels.formats.values import Numeral
+from labels.formats.values import RawNumber
 from labels.rules.enums import name_key
 
 _PANDAS_INDEX = "__index_level_0__"
@@ -31,23 +28,16 @@ _PANDAS_INDEX = "__index_level_0__"
 class ParquetTable(Table):
     typed = True
 
-    def __init__(self, source: FileSource, options: FileOptions) -> None:
-        super().__init__(source, options)
+    def read_header(self) -> None:
         with self._open() as file:
             names = file.schema_arrow.names
             self._features = _features_with_classes(file.schema_arrow.metadata or {})
         for key, feature in self._features.items():
             self.declared_classes[key] = list(map(str, _class_names(_element_of(feature))))
         self.is_export = looks_exported(names)
-        for place, name in enumerate(names, 1):
-            if self.find(name):
-                self.faults.stop(1, "two columns have this name. Rename one.", name)
-            if name.strip():
-                self.add_column(self.storable(1, name), 1)
-            else:
-                self.add_unnamed_column(place, 1)
+        self.add_header(self.storable(1, names), 1)
         if index := self.find(_PANDAS_INDEX):
-            self.withheld[index] = "is a pandas index"
+            self.hide_reasons[index] = "is a pandas index"
 
     def blocks(self) -> Iterator[Block]:
         with self._open() as file:
@@ -58,12 +48,13 @@ class ParquetTable(Table):
                 rows = list(range(start, start := start + batch.num_rows))
                 pairs = zip(self.names, batch.columns, strict=True)
                 block = Block(rows, {key: self._cells(rows, key, array) for key, array in pairs})
-                has_gaps = all(None in cells for cells in block.columns.values())
-                if (block := _without_empty_rows(block) if has_gaps else block).rows:
+                if all(None in cells for cells in block.columns.values()):
+                    block = _without_empty_rows(block)
+                if block.rows:
                     yield block
 
     def _widest_row(self, file: Any) -> int:
-        """About how many bytes a row unpacks to, before any is unpacked."""
+        """Estimate how many bytes a row unpacks to, before any is unpacked."""
         widest = total = 0
         texts = [each.path for each in file.schema if each.physical_type == "BYTE_ARRAY"]
         with self._open(read_dictionary=texts) as coded:
@@ -86,17 +77,16 @@ class ParquetTable(Table):
             try:
                 yield pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False, **options)
             except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
-                cause = f"is damaged, or not Parquet ({quote(str(error))})"
-                raise BadFile(f"{quote(self.source.name)} {cause}.") from None
+                raise self.source.damaged("Parquet", error) from None
 
     def _cells(self, rows: list[int], key: str, array: Any) -> list[Any]:
         if pa.types.is_dictionary(array.type):
             array = array.dictionary_decode()
         kind = array.type
         if pa.types.is_floating(kind):
-            return [_whole_or_finite(cell) for cell in _as_typed(array, pa.float64()).to_pylist()]
+            return [_whole_or_finite(cell) for cell in _as_float64(array, pa.float64()).to_pylist()]
         if _is_list_of_floats(kind):
-            return list(_as_typed(array, pa.large_list(pa.float64())).to_pylist())
+            return list(_as_float64(array, pa.large_list(pa.float64())).to_pylist())
         if pa.types.is_timestamp(kind):
             array = array.cast(pa.timestamp("us", kind.tz), safe=False)
         cells: list[Any] = array.to_pylist()
@@ -109,7 +99,7 @@ class ParquetTable(Table):
             try:
                 value = decode_at(cell, 0)[0] if isinstance(kind, pa.JsonType) and cell else cell
                 cells[at] = self.storable(rows[at], _as_json(_named(value, feature), read_bytes))
-            except (BadValue, NotAPicture, ValueError) as error:
+            except (BadValue, BadImage, ValueError) as error:
                 self.faults.stop(rows[at], str(error), self.names[key])
         return cells
 
@@ -118,16 +108,14 @@ class ParquetTable(Table):
             with suppress(UnicodeDecodeError):
                 return content.decode()
         try:
-            return as_data_uri(
-                content, lambda said: self.note_once(said, f"{said}, first in row {row}.")
-            )
-        except OtherBytes:
-            self.withheld.setdefault(key, f"has bytes that are no text or image (row {row})")
+            return as_data_uri(content, partial(self.note_first, f"in row {row}"))
+        except NotAnImage:
+            self.hide_reasons.setdefault(key, f"has bytes that are no text or image (row {row})")
             return base64.b64encode(content).decode()
 
 
 def _features_with_classes(metadata: dict[bytes, bytes]) -> dict[str, Any]:
-    """Hugging Face stores a class as its place in a list of names, which it keeps here."""
+    """Find the columns in which Hugging Face stores a class as its place in a list of names."""
     with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
         features = json.loads(metadata[b"huggingface"])["info"]["features"].items()
         return {name_key(name): each for name, each in features if "ClassLabel" in str(each)}
@@ -135,7 +123,7 @@ def _features_with_classes(metadata: dict[bytes, bytes]) -> dict[str, Any]:
 
 
 def _element_of(feature: Any) -> Any:
-    """For a list, in either of the ways to declare one."""
+    """Give the feature of a list's elements, in either of the ways to declare a list."""
     if isinstance(feature, list) and feature:
         return feature[0]
     return feature.get("feature", feature) if isinstance(feature, dict) else feature
@@ -148,7 +136,7 @@ def _class_names(feature: Any) -> list[object]:
 
 
 def _named(value: object, feature: Any) -> object:
-    """With each class's name in place of its code. A code of -1 is no label."""
+    """Replace each class's code with its name. A code of -1 is no label."""
     if not feature:
         return value
     element = _element_of(feature)
@@ -171,8 +159,8 @@ def _longest_text(array: Any) -> int:
     return _longest_text(array.values) if hasattr(array, "values") else 0
 
 
-def _as_typed(array: Any, wide: Any) -> Any:
-    """Through text, so that a float32's 0.1 does not become 0.10000000149."""
+def _as_float64(array: Any, wide: Any) -> Any:
+    """Cast through text, so that a float32's 0.1 does not become 0.10000000149."""
     is_list = pa.types.is_large_list(wide)
     if pa.types.is_float64(array.type.value_type if is_list else array.type):
         return array
@@ -180,7 +168,7 @@ def _as_typed(array: Any, wide: Any) -> Any:
 
 
 def _whole_or_finite(cell: float | None) -> float | None:
-    """pandas turns whole numbers, ids among them, into floats in a column that has gaps."""
+    """Restore whole numbers, such as ids, which pandas makes floats beside missing values."""
     if cell is None or not math.isfinite(cell):
         return None
     return int(cell) if cell.is_integer() and abs(cell) <= 2**53 else cell
@@ -202,7 +190,7 @@ def _is_plain_text(array: Any) -> bool:
 def _as_json(value: object, read_bytes: Callable[[bytes], str]) -> object:
     if isinstance(value, str) and len(value) > MAX_ROW_CHARACTERS:
         raise BadValue(ROW_TOO_LONG)
-    if value is None or isinstance(value, str | int | float | Numeral):
+    if value is None or isinstance(value, str | int | float | RawNumber):
         return value
     if isinstance(value, dict) and value.keys() == {"bytes", "path"}:
         # An image, as Hugging Face's datasets store one.
@@ -213,7 +201,7 @@ def _as_json(value: object, read_bytes: Callable[[bytes], str]) -> object:
         return [_as_json(part, read_bytes) for part in value]
     if isinstance(value, bytes):
         return _as_json(read_bytes(value), read_bytes)
-    return Numeral(f"{value:f}") if isinstance(value, Decimal) else str(value)
+    return RawNumber(f"{value:f}") if isinstance(value, Decimal) else str(value)
 
 
 def _without_empty_rows(block: Block) -> Block:

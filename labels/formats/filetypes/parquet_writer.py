@@ -1,18 +1,16 @@
 """Writing Parquet. Each column gets the plainest type that gives all its values back exactly."""
 
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import batched
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from labels.formats.blocks import chunks_of, in_blocks
-from labels.formats.export_columns import EMPTY_TYPES, LabelRow, flat_names, flat_rows
-from labels.formats.limits import BLOCK_ROWS
-from labels.formats.tables.spool import Spool
+from labels.formats.blocks import RowBlocks, chunks_of
+from labels.formats.export_columns import EMPTY_TYPES
+from labels.formats.tables.block_cache import BlockCache
 from labels.formats.tables.table import Block
 from labels.formats.values import NUMBER_TYPES, encode_json, fits_a_float, to_literals, to_texts
 
@@ -27,22 +25,13 @@ _TYPES = {
 _AS_FLOATS = {_TYPES[float]: list[float | None], _TYPES[list]: list[list[float] | None]}
 
 
-def write_labels(field_names: Sequence[str], rows: Iterable[LabelRow]) -> Iterator[bytes]:
-    blocks = (list(flat_rows(field_names, block)) for block in in_blocks(rows))
-    return _write(flat_names(field_names), blocks)
-
-
-def write_rows(names: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
-    return _write(names, batched(rows, BLOCK_ROWS))
-
-
-def _write(names: Sequence[str], blocks: Iterable[Sequence[Sequence[object]]]) -> Iterator[bytes]:
-    """Only the last row settles the types, so the rows wait on disk."""
-    spool = Spool(
+def write(names: Sequence[str], blocks: RowBlocks) -> Iterator[bytes]:
+    # Only the last row settles the types, so the rows wait on disk.
+    cache = BlockCache(
         Block([], dict(zip(names, zip(*rows, strict=True), strict=True))) for rows in blocks
     )
     fitting: dict[str, set[type]] = {}
-    for block in spool:
+    for block in cache:
         for name, cells in block.columns.items():
             if filled := [cell for cell in cells if cell is not None]:
                 fitting[name] = fitting.get(name, set(_TYPES)) & _types_for(filled)
@@ -52,7 +41,7 @@ def _write(names: Sequence[str], blocks: Iterable[Sequence[Sequence[object]]]) -
     with tempfile.TemporaryFile() as file:
         with pq.ParquetWriter(file, schema, compression="zstd") as writer:
             group: list[Any] = []
-            for block in spool:
+            for block in cache:
                 arrays = [_array(block.columns[field.name], field.type) for field in schema]
                 group.append(pa.record_batch(arrays, schema=schema))
                 if sum(batch.nbytes for batch in group) > GROUP_BYTES:

@@ -11,7 +11,7 @@ _TOKEN = re.compile(r'([0#])|"([^"]*)"|\\(.)|([-+/(): ])|(.)')
 
 
 def as_code(number: int, number_format: str) -> str | int:
-    """The number itself, if the format is one for quantities."""
+    """Format the number as the sheet does, unless the format is one for quantities."""
     if number < 0 or not (tokens := _code_format(number_format)):
         return number
     places = [text for is_digit, text in tokens if is_digit]
@@ -27,7 +27,7 @@ def as_code(number: int, number_format: str) -> str | int:
 
 @lru_cache(maxsize=1000)
 def _code_format(number_format: str) -> list[tuple[bool, str]]:
-    """Its digits and its literal texts, or nothing."""
+    """Split a code's format into digits and literal texts. Any other format gives nothing."""
     matches = _TOKEN.findall(_UNSEEN.sub("", number_format).partition(";")[0])
     if any(other for *_, other in matches):
         return []

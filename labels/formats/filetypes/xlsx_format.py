@@ -12,14 +12,11 @@ import openpyxl
 
 from labels.formats.faults import BadFile, listing, quote
 from labels.formats.filetypes.xlsx_codes import as_code
-from labels.formats.filetypes.xlsx_layout import Rows, SheetLayout
-from labels.formats.filetypes.xlsx_parts import check_parts
+from labels.formats.filetypes.xlsx_xml import Rows, SheetLayout, check_parts
 from labels.formats.limits import MAX_SHEET_ROWS
-from labels.formats.options import FileOptions
-from labels.formats.source import FileSource
-from labels.formats.tables.csv_layout import SAMPLE_ROWS, Header, TextRow, find_header
+from labels.formats.tables.block_cache import BlockCache
 from labels.formats.tables.grid_table import GridRow, GridTable
-from labels.formats.tables.spool import Spool
+from labels.formats.tables.sniffing import SAMPLE_ROWS, Header, TextRow, find_header
 from labels.formats.tables.table import Block
 from labels.formats.values import display, to_texts
 from labels.rules.enums import name_key
@@ -36,38 +33,36 @@ warnings.filterwarnings("ignore", module="openpyxl")
 
 
 class XlsxTable(GridTable):
-    def __init__(self, source: FileSource, options: FileOptions) -> None:
-        super().__init__(source, options)
-        self.decimal_marks = ".,"
-        self._archive = source.as_zip()
+    decimal_marks = ".,"
+
+    def read_header(self) -> None:
+        # The archive closes its file once nothing refers to it, and rows are read later.
+        self._archive = archive = self.source.as_zip()
         with self._reading():
-            check_parts(self._archive)
-            stream: Any = self._archive.fp
+            check_parts(archive)
+            stream: Any = archive.fp
             book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
         sheet, header, rows = self._choose(book.worksheets)
-        layout = self._layout_of(sheet, header.row)
+        # openpyxl takes this request for granted where a workbook does not make it.
+        books = [name for name in archive.namelist() if name.endswith("workbook.xml")]
+        with self._reading(), sheet._get_source() as xml:
+            asks = any(_ASKS_FOR_COMPUTING.search(archive.read(name)) for name in books)
+            layout = SheetLayout(xml, header.row, awaits_computing=asks)
         names = to_texts(next(rows)[1])
         for row, column in layout.uncomputed:
             self.faults.add(row, _UNCOMPUTED, "".join(names[column : column + 1]) or None)
         self.faults.check()
         self.take_header(header, names)
-        self._spool = Spool(self.blocks_of(self._data_rows(rows, layout)))
+        self._cache = BlockCache(self.blocks_of(self._data_rows(rows, layout)))
         self.hidden_columns |= {
             key for at, key in enumerate(self.names) if at in layout.hidden_columns
         }
 
     def blocks(self) -> Iterator[Block]:
-        return iter(self._spool)
-
-    def _layout_of(self, sheet: Any, first_row: int) -> SheetLayout:
-        # openpyxl takes this request for granted where a workbook does not make it.
-        books = [name for name in self._archive.namelist() if name.endswith("workbook.xml")]
-        with self._reading(), sheet._get_source() as xml:
-            asks = any(_ASKS_FOR_COMPUTING.search(self._archive.read(name)) for name in books)
-            return SheetLayout(xml, first_row, awaits_computing=asks)
+        return iter(self._cache)
 
     def _choose(self, sheets: Sequence[Any]) -> tuple[Any, Header, Rows]:
-        """The first sheet with an id or a label, or else the first with anything."""
+        """Choose the first sheet with an id or a label, or else the first with anything."""
         names = [sheet.title for sheet in sheets]
         if wanted := self.options.sheet:
             sheets = [sheet for sheet in sheets if name_key(sheet.title) == name_key(wanted)]
@@ -76,9 +71,8 @@ class XlsxTable(GridTable):
         filled: dict[str, tuple[Any, Header, Rows]] = {}
         for sheet in sheets:
             rows = self._rows(sheet)
-            if (wanted or sheet.sheet_state == "visible") and (
-                head := list(islice(rows, SAMPLE_ROWS))
-            ):
+            is_candidate = wanted or sheet.sheet_state == "visible"
+            if is_candidate and (head := list(islice(rows, SAMPLE_ROWS))):
                 width = max(len(cells) for _, cells in head)
                 texts = [TextRow(row, list(to_texts(_padded(cells, width)))) for row, cells in head]
                 header = find_header(texts, self.expected_columns)
@@ -121,7 +115,7 @@ class XlsxTable(GridTable):
     def _data_rows(self, rows: Rows, layout: SheetLayout) -> Iterator[GridRow]:
         for row, cells in layout.unmerged(rows):
             for at in range(len(self.names), len(cells)):
-                key = self.add_unnamed_column(at + 1, row)
+                key = self.add_column("", row, at + 1)
                 if at in layout.hidden_columns:
                     self.hidden_columns.add(key)
             if not self.repeats_header(row, cells):
@@ -135,8 +129,7 @@ class XlsxTable(GridTable):
         except BadFile:
             raise
         except Exception as error:  # openpyxl raises many types on damaged files.
-            cause = f"is damaged, or not an Excel workbook ({quote(str(error))})"
-            raise BadFile(f"{quote(self.source.name)} {cause}.") from None
+            raise self.source.damaged("an Excel workbook", error) from None
 
 
 def _padded(cells: list[object], width: int) -> list[object]:

@@ -1,17 +1,17 @@
 """Writing Excel workbooks, in which no cell is a formula and no number loses a digit."""
 
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import xlsxwriter
 
 from labels.errors import Invalid
-from labels.formats.blocks import chunks_of
-from labels.formats.export_columns import LabelRow, flat_names, flat_rows
+from labels.formats.blocks import RowBlocks, chunks_of
 from labels.formats.faults import quote
-from labels.formats.filetypes.formulas import is_risky
+from labels.formats.filetypes.formulas import RISKY
 from labels.formats.limits import MAX_SHEET_ROWS
 from labels.formats.values import NUMBER_TYPES, display, fits_a_float
 
@@ -22,26 +22,21 @@ _ADVICE = "Export CSV, JSONL or Parquet instead"
 
 
 class _Digits(float):
-    """XlsxWriter keeps 16 digits, and a float can need 17."""
+    """A float that prints all its digits. XlsxWriter keeps 16, and a float can need 17."""
 
     def __format__(self, spec: str) -> str:
         return float.__repr__(self).removesuffix(".0")
 
 
-def write_labels(field_names: Sequence[str], rows: Iterable[LabelRow]) -> Iterator[bytes]:
-    return write_rows(flat_names(field_names), flat_rows(field_names, rows))
-
-
-def write_rows(names: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
-    """The rows go through files, not memory. A zip's first byte comes once they are all there."""
+def write(names: Sequence[str], blocks: RowBlocks) -> Iterator[bytes]:
+    # The rows go through files, not memory. A zip's first byte comes once they are all there.
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "book.xlsx"
         options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
         with xlsxwriter.Workbook(path, options) as book:
             sheet, as_text = book.add_worksheet(), book.add_format({"quote_prefix": True})
             sheet.freeze_panes(1, 0)
-            _write_row(sheet, as_text, 0, names, names)
-            for row, cells in enumerate(rows, 1):
+            for row, cells in enumerate(chain([names], chain.from_iterable(blocks))):
                 if row == MAX_SHEET_ROWS:
                     raise Invalid(f"A sheet holds {MAX_SHEET_ROWS:,} rows. {_ADVICE}.")
                 _write_row(sheet, as_text, row, names, cells)
@@ -69,7 +64,7 @@ def _write_row(
             # As one string, XlsxWriter would take this for its own markup and not escape it.
             sheet.write_rich_string(row, column, text[0], text[1], text[2:])
         else:
-            sheet.write_string(row, column, text, as_text if is_risky(text) else None)
+            sheet.write_string(row, column, text, as_text if RISKY.match(text) else None)
 
 
 def _is_safe_number(cell: object, text: str) -> bool:

@@ -4,12 +4,13 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import batched
 from urllib.parse import unquote
 
 from labels.formats.blocks import in_blocks
 from labels.formats.faults import BadFile, listing, quote
-from labels.formats.images.pictures import TOO_LARGE, NotAPicture, as_data_uri
+from labels.formats.images.pictures import TOO_LARGE, BadImage, as_data_uri
 from labels.formats.limits import BLOCK_ROWS, MAX_IMAGE_BYTES
 from labels.formats.options import FileOptions
 from labels.formats.source import FileSource
@@ -19,11 +20,13 @@ from labels.rules.enums import FieldKind, name_key
 # Label Studio puts eight hex digits before an upload's name, and drops its odd characters.
 _UPLOAD = re.compile(r"(?:.*/)?upload/(?:\d+/)?((?:[0-9a-f]{8}-)?([^/]+))")
 _ODD_CHARACTERS = re.compile(r"[^-\w.]")
+NAMES_NO_IMAGE = "is the name of no image, or of more than one."
+HOLDS_FILE_NAMES = "holds file names, which often spell out the class"
 _UNLABELED = ("unlabeled", "unlabelled")
 _SPLITS = ("train", "training", "test", "testing", "val", "valid", "validation", "dev", "images")
 
 
-class Images:
+class ImageIndex:
     """The images by path, and the ways in which a table may name each."""
 
     def __init__(self, files: Mapping[str, FileSource]) -> None:
@@ -39,9 +42,11 @@ class Images:
                 # A name that fits two images names neither.
                 self._paths[name] = None if name in self._paths else path
 
-    def below(self, folder: str) -> Images:
+    def below(self, folder: str) -> ImageIndex:
         start = posixpath.join(folder, "")
-        return Images({path: file for path, file in self.files.items() if path.startswith(start)})
+        return ImageIndex(
+            {path: file for path, file in self.files.items() if path.startswith(start)}
+        )
 
     def named(self, text: str) -> str | None:
         text = text.strip().replace("\\", "/").removeprefix("./")
@@ -61,8 +66,8 @@ class Images:
         return None
 
     def column_in(self, table: Table) -> str | None:
-        """The column that names the most different images."""
-        block = next(table.blocks(), None)
+        """Find the column that names the most different images."""
+        block = table.first_block()
         if block is None:
             return None
         found = Counter(
@@ -78,37 +83,33 @@ class ImageTable(Table):
         self,
         source: FileSource,
         options: FileOptions,
-        images: Images,
         classes: Sequence[str],
+        images: ImageIndex,
         table: Table | None,
     ) -> None:
-        super().__init__(source, options)
+        super().__init__(source, options, classes)
         self._images, self._table = images, table
         self._file_key = images.column_in(table) if table else None
         if table:
-            self.borrow_from(table)
-            self.names, self.withheld = dict(table.names), table.withheld
-            self.unnamed = table.unnamed
+            self.inherit_from(table)
+            self.names, self.hide_reasons = dict(table.names), table.hide_reasons
+            self.unnamed, self.has_reviews = table.unnamed, table.has_reviews
         id_column = None if self.has_reviews else options.id_column
         self._id_key = name_key(id_column or self.default_id)
         self._makes_ids = self._id_key == "id" and not self.find("id")
         if self._makes_ids:
-            self.add_column("id", 0)
+            self.add_column("id")
         is_free = not self.find("image") or self._file_key == "image" != self._id_key
-        self._image_key = self.add_column("image" if is_free else "picture", 0)
+        self._image_key = self.add_column("image" if is_free else "picture")
         self.kinds[self._image_key] = FieldKind.IMAGE
         if self._file_key and self._file_key != self._image_key:
-            self.withheld[self._file_key] = "holds file names, which often spell out the class"
-        has_labels = self.find(options.label_column or "label") or (table and table.has_reviews)
-        self._folder_labels = {} if has_labels else self._labels_by_folder(classes)
+            self.hide_reasons[self._file_key] = HOLDS_FILE_NAMES
+        has_labels = self.find(options.label_column or "label") or self.has_reviews
+        self._folder_labels = {} if has_labels else self._labels_by_folder()
         if self._folder_labels:
-            self.add_column("label", 0)
+            self.add_column("label")
             self.declared_classes["label"] = sorted(set(self._folder_labels.values()))
         self.default_label = None if self.has_reviews else self.find("label")
-
-    @property
-    def has_reviews(self) -> bool:
-        return bool(self._table and self._table.has_reviews)
 
     def reviews(self) -> Table:
         return self._table.reviews() if self._table else super().reviews()
@@ -126,7 +127,7 @@ class ImageTable(Table):
                 yield Block(part.rows, part.columns | {self._image_key: [uri for _, uri in some]})
 
     def _listed(self) -> Iterator[tuple[Block, list[str]]]:
-        """The table's rows with their images' paths, and then the images that it leaves out."""
+        """Yield the table's rows with their images' paths, and then the images that it omits."""
         unlisted, last_row, table = dict.fromkeys(self._images.files), 0, self._table
         for block in table.blocks() if table else ():
             # JSON may name a column for the first time in any row.
@@ -136,17 +137,13 @@ class ImageTable(Table):
             for row, text, path in zip(block.rows, texts, paths, strict=True):
                 unlisted.pop(path, None)
                 if not path:
-                    cause = f"{quote(text)} is the name of no image, or of more than one."
-                    self.faults.add(row, cause, self.names[self._file_key or ""])
+                    self.report(row, self._file_key or "", f"{quote(text)} {NAMES_NO_IMAGE}")
             self.faults.check()
             last_row = block.rows[-1]
             yield Block(block.rows, dict(block.columns)), paths
         if self._table and unlisted:
-            self.note_once(
-                "unlisted",
-                f"Images that the table does not name have their paths as ids: {len(unlisted):,}, "
-                f"first {quote(next(iter(unlisted)))}.",
-            )
+            finding = "Images that the table does not name have their paths as ids"
+            self.note_first(quote(next(iter(unlisted))), f"{finding}: {len(unlisted):,}")
         for paths in map(list, batched(unlisted, BLOCK_ROWS)):
             rows = list(range(last_row + 1, (last_row := last_row + len(paths)) + 1))
             yield Block(rows, {self._id_key: paths}), paths
@@ -155,39 +152,33 @@ class ImageTable(Table):
         file = self._images.files[path]
         try:
             if file.size > MAX_IMAGE_BYTES:
-                raise NotAPicture(TOO_LARGE)
+                raise BadImage(TOO_LARGE)
             with file.open() as stream:
-                return as_data_uri(
-                    stream.read(),
-                    lambda said: self.note_once(said, f"{said}, first {quote(path)}."),
-                )
-        except NotAPicture as error:
+                return as_data_uri(stream.read(), partial(self.note_first, quote(path)))
+        except BadImage as error:
             self.faults.add(row, f"{quote(path)}: {error}")
             return ""
 
-    def _labels_by_folder(self, classes: Sequence[str]) -> dict[str, str]:
-        """A folder on the image's path that is named for a class, or else the nearest one."""
+    def _labels_by_folder(self) -> dict[str, str]:
+        """Label each folder by a class that its path names, or else by its own name."""
         if self.options.label_column == "":
             return {}
-        keys = set(map(name_key, classes))
-        labels = {}
+        keys, labels = self.class_keys, {}
         for folder in set(map(posixpath.dirname, self._images.files)) - {""}:
             parts = folder.split("/")[::-1]
-            if not any(
-                name_key(part) in _UNLABELED and name_key(part) not in keys for part in parts
-            ):
-                labels[folder] = next((part for part in parts if name_key(part) in keys), parts[0])
-        for folder, name in list(labels.items()):
-            if name_key(name) in _SPLITS and name_key(name) not in keys:
-                del labels[folder]
+            label = next((part for part in parts if name_key(part) in keys), parts[0])
+            no_classes = set(map(name_key, parts)) - keys
+            is_split = name_key(label) in no_classes.intersection(_SPLITS)
+            if no_classes.isdisjoint(_UNLABELED) and not is_split:
+                labels[folder] = label
         names = set(map(name_key, labels.values()))
         if self.options.label_column or (names & keys if keys else len(names) > 1):
-            if keys and (
-                odd := sorted(path for path in labels if name_key(labels[path]) not in keys)
-            ):
+            odd = sorted(path for path in labels if name_key(labels[path]) not in keys)
+            if keys and odd:
+                classes = listing(self.classes)
                 raise BadFile(
                     f"These folders are named for no class: {listing(odd)}. The classes are "
-                    f"{listing(classes)}. For images with no label, name the folder 'unlabeled'."
+                    f"{classes}. For images with no label, name the folder 'unlabeled'."
                 )
             self.note_once("folders", "The subfolders' names are the labels.")
             return labels

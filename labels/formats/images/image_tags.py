@@ -23,7 +23,7 @@ _GIF_KEPT = (b"NETSCAPE2.0", b"ANIMEXTS1.0", b"ICCRGBG1012")
 
 
 def kind_of(content: bytes) -> str | None:
-    """The media subtype, if browsers show this format."""
+    """Give the media subtype, if browsers show this format."""
     if content.startswith(b"RIFF"):
         return "webp" if content[8:12] == b"WEBP" else None
     starts = {"jpeg": b"\xff\xd8\xff", "png": b"\x89PNG\r\n\x1a\n", "gif": b"GIF8"}
@@ -31,7 +31,7 @@ def kind_of(content: bytes) -> str | None:
 
 
 def without_tags(content: bytes) -> bytes:
-    """The image upright and with no tags. It need not be whole."""
+    """Turn the image upright, and remove its tags. It need not be whole."""
     if not (kind := kind_of(content)):
         return content
     blocks = {"jpeg": _jpeg, "png": _png, "gif": _gif, "webp": _webp}[kind]

@@ -40,16 +40,16 @@ VALUE_STARTS = ("data:image/", STORED)
 _STORED = re.compile(rf'":"{STORED}([0-9a-f]{{32}}\.(png|jpeg|gif|webp))(?=")')
 
 
-class NotAPicture(Exception):
+class BadImage(Exception):
     pass
 
 
-class OtherBytes(NotAPicture):
-    """They do not even start as an image does."""
+class NotAnImage(BadImage):
+    """The bytes do not even start as an image does."""
 
 
-def as_data_uri(content: bytes, tell: Callable[[str], None] = lambda _: None) -> str:
-    """What browsers do not show becomes PNG. `tell` hears of each change that people would see."""
+def as_data_uri(content: bytes, warn: Callable[[str], None] = lambda _: None) -> str:
+    """Check and encode an image, as PNG if browsers lack its format. `warn` gets any changes."""
     kind = image_tags.kind_of(content)
     try:
         with (
@@ -58,34 +58,34 @@ def as_data_uri(content: bytes, tell: Callable[[str], None] = lambda _: None) ->
         ):
             _check_size(*image.size)
             if not kind or (image.mode in _DEEP_MODES and _range_to_stretch(image)):
-                _as_one_page(image, tell).save(copy := io.BytesIO(), "PNG")
+                _as_one_page(image, warn).save(copy := io.BytesIO(), "PNG")
                 kind, content = "png", copy.getvalue()
             else:
                 _check_whole(content)
-    except NotAPicture:
+    except BadImage:
         raise
     except Image.DecompressionBombError:
-        raise NotAPicture(TOO_LARGE) from None
+        raise BadImage(TOO_LARGE) from None
     except Exception:  # Pillow's decoders raise many types on damaged files.
         is_image = kind or _OTHER_IMAGE_START.match(content)
-        raise (NotAPicture if is_image else OtherBytes)(_NOT_WHOLE) from None
+        raise (BadImage if is_image else NotAnImage)(_NOT_WHOLE) from None
     if len(content) > MAX_IMAGE_BYTES:
-        raise NotAPicture(TOO_LARGE)
+        raise BadImage(TOO_LARGE)
     return _uri(kind, content)
 
 
 def fault_in(uri: str) -> str | None:
-    """What is no image at all is let through, as a browser shows nothing for it."""
+    """Say what is wrong with an image. Other bytes pass, as a browser shows nothing for them."""
     try:
-        with suppress(OtherBytes, ValueError):
+        with suppress(NotAnImage, ValueError):
             as_data_uri(_decoded(uri.partition(",")[2]))
-    except NotAPicture as error:
+    except BadImage as error:
         return str(error)
     return None
 
 
 def without_tags(data: str) -> str:
-    """An item's JSON, in which each image is upright and has no tags."""
+    """Turn each image in an item's JSON upright, and remove its tags."""
 
     def cleaned(match: re.Match[str]) -> str:
         with suppress(ValueError):
@@ -98,12 +98,12 @@ def without_tags(data: str) -> str:
 
 
 def has_inline(data: str) -> bool:
-    """Quickly, whether it may have an image inside it."""
+    """Whether an item's JSON may have an image inside it."""
     return ";base64," in data or ";BASE64," in data
 
 
 def set_aside(data: str) -> tuple[str, dict[str, bytes]]:
-    """An item's JSON with names in place of its large images, and those images by name."""
+    """Replace the large images in an item's JSON with names, and give those images by name."""
     images: dict[str, bytes] = {}
 
     def name_of(match: re.Match[str]) -> str:
@@ -130,7 +130,7 @@ def stored_names(data: str) -> set[str]:
 
 def _check_size(width: int, height: int) -> None:
     if width * height > MAX_PIXELS:
-        raise NotAPicture(TOO_LARGE)
+        raise BadImage(TOO_LARGE)
 
 
 def _check_whole(content: bytes) -> None:
@@ -144,16 +144,16 @@ def _check_whole(content: bytes) -> None:
                 frame.load()
 
 
-def _as_one_page(image: Image.Image, tell: Callable[[str], None]) -> Image.Image:
+def _as_one_page(image: Image.Image, warn: Callable[[str], None]) -> Image.Image:
     pages: list[Image.Image] = []
     width = height = 0
     for page in ImageSequence.Iterator(image):
         if not (pages and getattr(page, "tag_v2", {}).get(_SUBFILE_TYPE, 0) & 1):
             _check_size(width := max(width, page.width), height := height + page.height)
-            pages.append(_for_png(page, tell))
+            pages.append(_for_png(page, warn))
     if len(pages) == 1:
         return pages[0]
-    tell("Images with several pages show them one below the other")
+    warn("Images with several pages show them one below the other")
     modes = {page.mode for page in pages}
     mode = modes.pop() if len(modes) == 1 and "P" not in modes else "RGBA"
     sheet, top = Image.new(mode, (width, height), "white"), 0
@@ -163,21 +163,21 @@ def _as_one_page(image: Image.Image, tell: Callable[[str], None]) -> Image.Image
     return sheet
 
 
-def _for_png(page: Image.Image, tell: Callable[[str], None]) -> Image.Image:
+def _for_png(page: Image.Image, warn: Callable[[str], None]) -> Image.Image:
     if page.mode in ("1", "L", "P", "RGB", "RGBA"):
         return page.copy()
     if page.mode not in _DEEP_MODES:
         return page.convert("RGBA" if page.has_transparency_data else "RGB")
-    tell("Images of 16 bits or more were reduced to 8")
+    warn("Images of 16 bits or more were reduced to 8")
     if stretched := _range_to_stretch(page):
-        tell("Images that would look all black or white had their contrast stretched")
+        warn("Images that would look all black or white had their contrast stretched")
     low, high = stretched or (0, _white_of(page))
     scale = 255 / (high - low)
     return page.convert("F").point(lambda level: (level - low) * scale + 0.5).convert("L")
 
 
 def _range_to_stretch(page: Image.Image) -> tuple[float, float] | None:
-    """The darkest and lightest level, unless the format's usual range shows the picture."""
+    """Find the darkest and lightest level, unless the format's usual range shows the picture."""
     # Scientific images have NaN where nothing was measured.
     levels = np.asarray(page)
     levels = levels[np.isfinite(levels)]

@@ -3,18 +3,17 @@
 import posixpath
 from collections.abc import Iterator, Mapping
 
-from labels.formats.faults import listing, naming, quote
-from labels.formats.images.image_folder import Images
+from labels.formats.faults import listing, naming_file, quote
+from labels.formats.images.image_folder import NAMES_NO_IMAGE, ImageIndex
 from labels.formats.tables.table import Block, Table
 
 
 class SplitTables(Table):
-    """The tables end to end. A name that fits images in several folders becomes a path."""
+    """Joins the tables, given by path. A name that fits several folders' images becomes a path."""
 
-    def __init__(self, images: Images, tables: Mapping[str, Table]) -> None:
-        """The tables are by their own paths."""
+    def __init__(self, images: ImageIndex, tables: Mapping[str, Table]) -> None:
         first = next(iter(tables.values()))
-        super().__init__(first.source, first.options)
+        super().__init__(first.source, first.options, first.classes)
         self._images, self._tables = images, tables
         self.typed = all(each.typed for each in tables.values())
         self.decimal_marks = first.decimal_marks
@@ -27,7 +26,7 @@ class SplitTables(Table):
         file_key, rows_before, last_row = None, 0, 0
         for path, table in self._tables.items():
             own = self._images.below(posixpath.dirname(path))
-            with naming(path):
+            with naming_file(path):
                 key = own.column_in(table) or ""
                 file_key = file_key or key
                 for block in table.blocks():
@@ -43,19 +42,18 @@ class SplitTables(Table):
         for name in table.names.values():
             self.add_column(name, 1)
         self.unnamed |= table.unnamed
-        self.withheld |= table.withheld
+        self.hide_reasons |= table.hide_reasons
         self.hidden_columns |= table.hidden_columns
         self.declared_classes |= table.declared_classes
         for note in table.notes:
             self.note_once(note, note)
 
-    def _distinct_names(self, own: Images, table: Table, block: Block, key: str) -> list[str]:
+    def _distinct_names(self, own: ImageIndex, table: Table, block: Block, key: str) -> list[str]:
         names = []
         for row, text in zip(block.rows, block.texts(key), strict=True):
             anywhere = self._images.named(text)
             if not (path := own.named(text) or anywhere):
-                cause = f"{quote(text)} is the name of no image, or of more than one."
-                table.faults.add(row, cause, table.names[key])
+                table.report(row, key, f"{quote(text)} {NAMES_NO_IMAGE}")
             names.append(text if path == anywhere else path or "")
         table.faults.check()
         return names

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import Any
 
 from labels.formats.peers.export import PeerAnswer, PeerExport, PeerTask, Tool
-from labels.formats.tables.record_table import Record
+from labels.formats.tables.record_table import JsonObject
 from labels.formats.tables.table import Table
 from labels.formats.values import display
 
@@ -19,18 +19,13 @@ _OWN_COLUMNS = ("id", "external_id", "status", "inserted_at", "updated_at", "_se
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
-class _Response(NamedTuple):
-    question: str
-    user: object
-    value: object
-    status: object
+# A question, a user, their value and its status.
+type _Response = tuple[str, object, object, object]
+# Finds the fields and the responses in a record of one form.
+type _Form = Callable[[JsonObject], tuple[JsonObject, list[_Response]]]
 
 
-type _Form = Callable[[Record], tuple[Record, list[_Response]]]
-"""Finds a record's fields and responses."""
-
-
-def export_in(table: Table, first: Record, classes: Sequence[str]) -> PeerExport | None:
+def detect(table: Table, first: JsonObject) -> PeerExport | None:
     form: _Form
     if isinstance(first.get("fields"), dict) and _are_responses(first.get("responses", "")):
         form = _nested
@@ -43,18 +38,18 @@ def export_in(table: Table, first: Record, classes: Sequence[str]) -> PeerExport
     else:
         return None
     table.options.refuse(["reviewer_column"], "Argilla's export")
-    return PeerExport(TOOL, table, _tasks(table, form), classes)
+    return PeerExport(TOOL, table, _tasks(table, form))
 
 
 def _are_responses(cell: object) -> bool:
-    """A form or a survey may also have fields and responses."""
+    """Whether these are Argilla's. A form or a survey may also have fields and responses."""
     return cell in (None, {}, []) or bool(_RESPONSE_KEY.search(display(cell)))
 
 
 def _tasks(table: Table, form: _Form) -> Iterator[PeerTask]:
     has_own_ids = None
     for row, cells, size in table.rows():
-        record: Record = dict.fromkeys(table.names.values())
+        record: JsonObject = dict.fromkeys(table.names.values())
         record |= {table.names[key]: cell for key, cell in cells.items()}
         try:
             data, responses = form(record)
@@ -68,7 +63,7 @@ def _tasks(table: Table, form: _Form) -> Iterator[PeerTask]:
         yield PeerTask(row, key, data, _answers(responses), size, _metadata(record.get("metadata")))
 
 
-def _nested(record: Record) -> tuple[Record, list[_Response]]:
+def _nested(record: JsonObject) -> tuple[JsonObject, list[_Response]]:
     given = record["responses"] or {}
     if isinstance(given, dict):
         responses = [_response(name, each) for name, own in given.items() for each in own or ()]
@@ -82,35 +77,36 @@ def _nested(record: Record) -> tuple[Record, list[_Response]]:
     return dict(record["fields"]), responses
 
 
-def _flat(record: Record) -> tuple[Record, list[_Response]]:
-    """Fields and metadata look alike here, so all become fields."""
-    responses = []
+def _flat(record: JsonObject) -> tuple[JsonObject, list[_Response]]:
+    """Read the Hub's form. Fields and metadata look alike there, so all become fields."""
+    responses: list[_Response] = []
     for question in [name.removesuffix(_USERS) for name in record if name.endswith(_USERS)]:
         cells = (record.get(f"{question}.responses{part}") for part in (".users", "", ".status"))
-        responses += [_Response(question, *parts) for parts in zip_longest(*map(_listed, cells))]
+        for user, value, status in zip_longest(*map(_listed, cells)):
+            responses.append((question, user, value, status))
     others = [name for name in record if ".responses" in name or ".suggestion" in name]
     return _without(record, others), responses
 
 
-def _flat_of_version_1(record: Record) -> tuple[Record, list[_Response]]:
+def _flat_of_version_1(record: JsonObject) -> tuple[JsonObject, list[_Response]]:
     questions = [name for name in record if name + _SUGGESTION in record]
     responses = [_response(name, each) for name in questions for each in _listed(record[name])]
     suggestions = [name for name in record if _SUGGESTION in name]
     return _without(record, [*questions, *suggestions, "metadata"]), responses
 
 
-def _with_one_annotation(record: Record) -> tuple[Record, list[_Response]]:
-    """The text classification records that came before questions."""
+def _with_one_annotation(record: JsonObject) -> tuple[JsonObject, list[_Response]]:
+    """Read the text classification records that came before questions."""
     status = "discarded" if record.get("status") == "Discarded" else None
-    response = _Response("annotation", record["annotation_agent"], record["annotation"], status)
-    return dict(record["inputs"]), [] if response.value is None else [response]
+    response = ("annotation", record["annotation_agent"], record["annotation"], status)
+    return dict(record["inputs"]), [] if record["annotation"] is None else [response]
 
 
-def _response(question: str, given: Record) -> _Response:
-    return _Response(question, given.get("user_id"), given["value"], given.get("status"))
+def _response(question: str, given: JsonObject) -> _Response:
+    return question, given.get("user_id"), given["value"], given.get("status")
 
 
-def _without(record: Record, names: Sequence[str]) -> Record:
+def _without(record: JsonObject, names: Sequence[str]) -> JsonObject:
     left_out = {*names, *_OWN_COLUMNS}
     return {name: cell for name, cell in record.items() if not (cell is None or name in left_out)}
 
@@ -121,14 +117,14 @@ def _listed(cell: object) -> list[Any]:
     return cell if isinstance(cell, list) else []
 
 
-def _metadata(cell: object) -> Record:
+def _metadata(cell: object) -> JsonObject:
     if isinstance(cell, dict):
         return {f"metadata.{name}": value for name, value in cell.items()}
     return {} if cell in (None, "{}") else {"metadata": cell}
 
 
 def _answers(responses: list[_Response]) -> list[PeerAnswer]:
-    by_user: dict[str | None, Record] = {}
+    by_user: dict[str | None, JsonObject] = {}
     for question, user, value, status in responses:
         if status in (None, "submitted"):
             by_user.setdefault(display(user) or None, {})[question] = value

@@ -1,7 +1,7 @@
-"""What the exports share: tasks, each with its data and people's answers."""
+"""Turning another tool's tasks, each with its data and answers, into items and reviews."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
@@ -11,10 +11,10 @@ from msgspec import Struct, field
 from labels.formats.blocks import in_blocks
 from labels.formats.faults import BadFile, listing, quote
 from labels.formats.limits import MAX_QUESTIONS
+from labels.formats.schema.duplicates import DuplicateFinder, digest_of
 from labels.formats.schema.leaks import is_named_like_an_id
-from labels.formats.schema.seen import Seen, digest_of
-from labels.formats.tables.record_table import Entry, Record, RecordTable
-from labels.formats.tables.spool import Spool
+from labels.formats.tables.block_cache import BlockCache
+from labels.formats.tables.record_table import JsonObject, RecordRow, RecordTable
 from labels.formats.tables.table import Block, Table
 from labels.formats.values import display, only_value
 from labels.rules.enums import name_key
@@ -38,7 +38,7 @@ class PeerAnswer(Struct):
     reviewer: str | None
     """None where the tool does not record people."""
     at: str
-    values: Record
+    values: JsonObject
     """By the name of the question. A tool can ask several about one task."""
     edited_at: str = ""
     is_rejected: bool = False
@@ -48,58 +48,48 @@ class PeerTask(Struct):
     row: int
     id: str
     """The tool's own, under which a task may come again with other answers. A sheet's content."""
-    data: Record
+    data: JsonObject
     answers: list[PeerAnswer]
     size: int
-    metadata: Record = field(default_factory=dict)
+    metadata: JsonObject = field(default_factory=dict)
     """What the tool keeps with a task, and did not put to its reviewers."""
 
 
-def chosen_in(cell: object, mark: str, class_keys: Collection[str]) -> object:
-    """A CSV joins several choices with a mark, which a class may also have in its name."""
+def split_choices(cell: object, mark: str, table: Table) -> object:
+    """Split the choices that a CSV has joined with a mark, unless the whole is a class."""
     is_joined = isinstance(cell, str) and mark in cell.strip(mark)
     text = display(cell)
-    return text.split(mark) if is_joined and name_key(text) not in class_keys else cell
+    return text.split(mark) if is_joined and name_key(text) not in table.class_keys else cell
 
 
 class PeerExport(RecordTable):
-    """The items. The first pass over them sets their reviews aside."""
+    """The table of items. The first pass over them caches their answers, for `reviews`."""
 
-    def __init__(
-        self, tool: Tool, table: Table, tasks: Iterable[PeerTask], classes: Sequence[str]
-    ) -> None:
-        super().__init__(table.source, table.options)
-        self.borrow_from(table)
+    has_reviews = True
+
+    def __init__(self, tool: Tool, table: Table, tasks: Iterable[PeerTask]) -> None:
+        super().__init__(table.source, table.options, table.classes)
+        self.inherit_from(table)
         self.tool, self._tasks = tool, tasks
-        self._class_keys = set(map(name_key, classes))
         self._with_classes: set[str] = set()
-        self._items, self._answers = Spool(super().blocks()), Spool()
+        self._items, self._answers = BlockCache(super().blocks()), BlockCache()
         if tool.name:
             self.note_once("tool", f"This is {tool.name}'s export, with items and reviews.")
-
-    @property
-    def has_reviews(self) -> bool:
-        return True
 
     def blocks(self) -> Iterator[Block]:
         return iter(self._items)
 
-    def entries(self) -> Iterator[Entry]:
-        seen, count = Seen(), 0
+    def records(self) -> Iterator[RecordRow]:
+        duplicates, count = DuplicateFinder(), 0
         for tasks in in_blocks(self._tasks, size_of=attrgetter("size")):
             if not count:
                 self._find_ids(tasks[0])
             places = range(count, count := count + len(tasks))
-            ids, repeats = self._identify(tasks, places, seen)
-            rows: list[int] = []
-            item_ids: list[str] = []
+            ids, repeats = self._identify(tasks, places, duplicates)
             for place, item_id, task in zip(places, ids, tasks, strict=True):
-                rows += [task.row] * len(task.answers)
-                item_ids += [item_id] * len(task.answers)
                 if place not in repeats:
                     yield task.row, self._record(task, item_id), task.size
-            if rows:
-                self._set_aside(rows, item_ids, [each for task in tasks for each in task.answers])
+            self._cache_answers(tasks, ids)
 
     def reviews(self) -> Table:
         for _ in self.blocks():
@@ -107,8 +97,8 @@ class PeerExport(RecordTable):
         self.faults.check()
         return _Reviews(self, self._answers, self._question())
 
-    def note_stand_in(self, name: str) -> None:
-        """Two people's files would otherwise pass for one person's."""
+    def note_default_reviewer(self, name: str) -> None:
+        """Say what the reviewer is called, or two people's files would pass for one person's."""
         if not self.options.reviewer:
             sentence = f"The reviewer is called {quote(name)}. Name the person with --reviewer."
             self.note_once("reviewer", sentence)
@@ -132,37 +122,39 @@ class PeerExport(RecordTable):
                 self.note_once("ids", f"The ids are {origin}. Name your own with --id-column.")
 
     def _identify(
-        self, tasks: list[PeerTask], places: range, seen: Seen
+        self, tasks: list[PeerTask], places: range, duplicates: DuplicateFinder
     ) -> tuple[list[str], set[int]]:
-        """The items' ids, and the places of the tasks that only bring more answers."""
+        """Give the items' ids, and the places of the tasks that only bring more answers."""
         if self.has_own_ids:
             cells = ((task.data | task.metadata).get(self.default_id) for task in tasks)
             ids = [display(only_value(cell)) for cell in cells]
         elif self.tool.is_sheet:
-            ids = seen.content_ids([task.id for task in tasks], places)
+            ids = duplicates.content_ids([task.id for task in tasks], places)
         else:
             ids = [task.id or self._content_id(task) for task in tasks]
         # An id that comes again with other content is no repeat, and refuses the file.
         keys = [f"{key} {hash(display(task.data))}" for key, task in zip(ids, tasks, strict=True)]
-        return ids, set(seen.repeats(keys, places))
+        return ids, set(duplicates.repeats(keys, places))
 
     def _content_id(self, task: PeerTask) -> str:
         if not any(map(display, task.data.values())):
             self.faults.add(task.row, "the task has neither an id nor any content.")
         return digest_of(display(task.data))
 
-    def _record(self, task: PeerTask, item_id: str) -> Record:
+    def _record(self, task: PeerTask, item_id: str) -> JsonObject:
         for name in task.metadata:
-            self.withheld[name_key(name)] = f"is {self.tool.name}'s metadata"
+            self.hide_reasons[name_key(name)] = f"is {self.tool.name}'s metadata"
         return task.data | task.metadata | ({} if self.has_own_ids else {"id": item_id})
 
-    def _set_aside(self, rows: list[int], item_ids: list[str], answers: list[PeerAnswer]) -> None:
+    def _cache_answers(self, tasks: list[PeerTask], ids: list[str]) -> None:
+        if not (answers := [each for task in tasks for each in task.answers]):
+            return
         people = [each.reviewer for each in answers]
         if None in people:
             people = [self.tool.name if name is None else name for name in people]
-            self.note_stand_in(self.tool.name or "")
+            self.note_default_reviewer(self.tool.name or "")
         columns: dict[str, Sequence[object]] = {
-            "item_id": item_ids,
+            "item_id": [key for key, task in zip(ids, tasks, strict=True) for _ in task.answers],
             "reviewer": people,
             "at": [each.at for each in answers],
             "edited_at": [each.edited_at for each in answers],
@@ -175,11 +167,12 @@ class PeerExport(RecordTable):
                 self.questions.append(question)
             if len(self.questions) > MAX_QUESTIONS:
                 raise BadFile(f"An export may answer {MAX_QUESTIONS} questions, and this has more.")
-            if not self._class_keys.isdisjoint(map(name_key, set(map(display, values)))):
+            if not self.class_keys.isdisjoint(map(name_key, set(map(display, values)))):
                 self._with_classes.add(question)
-        self._answers.add(Block(rows, columns))
+        self._answers.add(Block([task.row for task in tasks for _ in task.answers], columns))
 
     def _question(self) -> str:
+        """Choose the question whose answers are the reviews."""
         names = self.questions
         if self.is_undecided:
             found = names
@@ -193,9 +186,8 @@ class PeerExport(RecordTable):
             found = [name for name in found if name_key(name) in USUAL_QUESTIONS] or found
             found = [name for name in found if not REMARK_NAME.fullmatch(name_key(name))] or found
         if len(found) > 1 or self.is_undecided:
-            raise BadFile(
-                f"The answers could be in {listing(found)}. Name one with --label-column."
-            )
+            advice = "Name one with --label-column."
+            raise BadFile(f"The answers could be in {listing(found)}. {advice}")
         if found and self.tool.name:
             self.note_once("question", f"The answers are those under {quote(found[0])}.")
         if others := [name for name in names if name not in found]:
@@ -207,7 +199,7 @@ class _Reviews(Table):
     typed = True
     has_times = True
 
-    def __init__(self, export: PeerExport, answers: Spool, question: str) -> None:
+    def __init__(self, export: PeerExport, answers: BlockCache, question: str) -> None:
         super().__init__(export.source, export.options)
         self._answers, self._question = answers, question
         self._is_sheet = export.tool.is_sheet
@@ -218,10 +210,8 @@ class _Reviews(Table):
         for block in self._answers:
             answers = block.columns.get(_ANSWERS_TO + self._question, [None] * len(block.rows))
             pairs = list(zip(answers, block.columns["is_rejected"], strict=True))
-            block.columns["label"] = [None if is_rejected else each for each, is_rejected in pairs]
-            block.columns["rejected"] = [
-                each if is_rejected else None for each, is_rejected in pairs
-            ]
+            block.columns["label"] = [None if rejected else each for each, rejected in pairs]
+            block.columns["rejected"] = [each if rejected else None for each, rejected in pairs]
             if not self._is_sheet:
                 yield block
                 continue

@@ -2,17 +2,17 @@
 answer to a row."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
 from labels.formats.faults import BadFile, quote
 from labels.formats.filetypes.json_table import JsonTable
 from labels.formats.peers import judgments
+from labels.formats.peers.column_roles import ColumnRoles
 from labels.formats.peers.export import PeerAnswer, PeerExport, PeerTask, Tool
-from labels.formats.peers.survey import Survey
-from labels.formats.schema.numbers import is_gap_word
-from labels.formats.tables.record_table import Record
+from labels.formats.schema.numbers import is_missing
+from labels.formats.tables.record_table import JsonObject
 from labels.formats.tables.table import Table
 from labels.formats.tables.tool_headers import LABEL_STUDIO_COLUMNS, TASK_NUMBER
 from labels.formats.values import display
@@ -26,17 +26,17 @@ _OTHER_CONTROLS = ("rating", "number", "datetime", "selected", "labels")
 _NO_CHOICES = f"No answer in this export is a class. Only {_NAME}'s Choices and Taxonomy are read."
 
 
-def export_in(table: Table, first: Record, classes: Sequence[str]) -> PeerExport | None:
+def detect(table: Table, first: JsonObject) -> PeerExport | None:
     is_nested = isinstance(first.get("data"), dict) and isinstance(_annotations(first), list)
     if is_nested and isinstance(table, JsonTable):
         table.options.refuse(["reviewer_column"], f"{_NAME}'s JSON")
-        return PeerExport(TOOL, table, _nested_tasks(table, _Choices(classes)), classes)
+        return PeerExport(TOOL, table, _nested_tasks(table))
     if set(map(name_key, first)) >= LABEL_STUDIO_COLUMNS:
-        return judgments.export_of(table, _flat_layout(table, classes), classes)
+        return _flat_export(table)
     return None
 
 
-def _annotations(task: Record) -> Any:
+def _annotations(task: JsonObject) -> Any:
     # Before version 1 they were called completions.
     return task.get("annotations", task.get("completions"))
 
@@ -44,12 +44,12 @@ def _annotations(task: Record) -> Any:
 class _Choices:
     """Reads a control's value. Of a path in a taxonomy, that is its last step."""
 
-    def __init__(self, classes: Sequence[str]) -> None:
-        self._class_keys = set(map(name_key, classes))
+    def __init__(self, table: Table) -> None:
+        self._class_keys = table.class_keys
         self._paths: dict[str, str] = {}
 
-    def in_results(self, results: Iterable[Record]) -> Record:
-        chosen: Record = {}
+    def in_results(self, results: Iterable[JsonObject]) -> JsonObject:
+        chosen: JsonObject = {}
         for each in results:
             if each.get("type") in _CONTROLS:
                 # A control that is asked of each region comes once for each.
@@ -60,10 +60,7 @@ class _Choices:
         return chosen
 
     def in_cell(self, cell: object) -> object:
-        """Several choices come as {"choices": […]}, and a taxonomy as [{"taxonomy": […]}].
-
-        None for the results of other controls.
-        """
+        """Decode {"choices": […]} or [{"taxonomy": […]}]. Other controls' results give None."""
         value = cell
         if isinstance(cell, str) and cell.startswith(('{"choices"', '[{"')):
             with suppress(ValueError, RecursionError):
@@ -76,9 +73,7 @@ class _Choices:
         return cell
 
     def _leaves(self, chosen: object) -> object:
-        if not isinstance(chosen, list) or not all(
-            isinstance(each, list) and each for each in chosen
-        ):
+        if not (isinstance(chosen, list) and all(each and type(each) is list for each in chosen)):
             return chosen
         return [
             self._leaf(path)
@@ -99,7 +94,8 @@ class _Choices:
         return leaf
 
 
-def _nested_tasks(table: JsonTable, choices: _Choices) -> Iterator[PeerTask]:
+def _nested_tasks(table: JsonTable) -> Iterator[PeerTask]:
+    choices = _Choices(table)
     has_results = has_choices = False
     for row, task, size in table.objects():
         answers = []
@@ -119,7 +115,7 @@ def _nested_tasks(table: JsonTable, choices: _Choices) -> Iterator[PeerTask]:
         raise BadFile(_NO_CHOICES)
 
 
-def _answer(annotation: Record, person_key: str, chosen: Record) -> PeerAnswer:
+def _answer(annotation: JsonObject, person_key: str, chosen: JsonObject) -> PeerAnswer:
     # A person is a number, an e-mail address, or an object with both.
     person = annotation.get(person_key)
     if isinstance(person, dict):
@@ -130,23 +126,20 @@ def _answer(annotation: Record, person_key: str, chosen: Record) -> PeerAnswer:
     return PeerAnswer(name, at, chosen, edited_at, annotation.get("last_action") == "rejected")
 
 
-def _flat_layout(table: Table, classes: Sequence[str]) -> judgments.Layout:
-    # JSON names its columns as it is read.
-    next(table.blocks(), None)
-    choices, task_key = _Choices(classes), table.find(TASK_NUMBER) or "id"
+def _flat_export(table: Table) -> PeerExport:
+    table.first_block()
+    choices, task_key = _Choices(table), table.find(TASK_NUMBER) or "id"
     person_key = judgments.reviewer_key(table, "annotator")
     own = _OWN_COLUMNS - {"id"} | {person_key}
-    survey = Survey(table, task_key, "annotation_id", own.__contains__, choices.in_cell)
-
-    if survey.wrapped and not (table.options.label_column or survey.shaped(survey.wrapped)):
+    roles = ColumnRoles(table, task_key, "annotation_id", own.__contains__, choices.in_cell)
+    marked = roles.tool_encoded
+    if marked and not (table.options.label_column or roles.choice_like(marked)):
         raise BadFile(_NO_CHOICES)
 
-    def answer_with(cells: Record, given: Record) -> PeerAnswer | None:
+    def read_answer(cells: JsonObject, given: JsonObject) -> PeerAnswer | None:
         is_cancelled = display(cells.get("was_cancelled")).lower() == "true"
-        if is_cancelled or is_gap_word(display(cells.get("annotation_id"))):
+        if is_cancelled or is_missing(display(cells.get("annotation_id"))):
             return None
         return _answer(cells, person_key, {name: choices.in_cell(given[name]) for name in given})
 
-    return judgments.unmarked_layout(
-        table, TOOL, task_key, survey, classes, survey.wrapped, answer_with
-    )
+    return judgments.read_export_inferring_answers(TOOL, roles, marked, read_answer)

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from labels.formats.faults import BadFile, quote
 from labels.formats.peers.export import PeerAnswer, PeerExport, PeerTask, Tool
-from labels.formats.tables.record_table import Record
+from labels.formats.tables.record_table import JsonObject
 from labels.formats.tables.table import Table
 from labels.formats.values import display
 from labels.rules.enums import name_key
@@ -22,7 +22,7 @@ _VERDICTS = ("accept", "reject", "ignore")
 _UNNAMED_SESSION = re.compile(r"(.*-)?\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d")
 
 
-def export_in(table: Table, first: Record, classes: Sequence[str]) -> PeerExport | None:
+def detect(table: Table, first: JsonObject) -> PeerExport | None:
     has_question = not first.keys().isdisjoint(("label", "options", "accept"))
     if first.keys().isdisjoint(_HASHES):
         # Scripts often drop the hashes. The verdicts may then be meant as plain labels.
@@ -33,15 +33,15 @@ def export_in(table: Table, first: Record, classes: Sequence[str]) -> PeerExport
         return None
     elif not has_question:
         raise BadFile("No task in Prodigy's export has a label or options, so it has no classes.")
-    return PeerExport(TOOL, table, _tasks(table, classes), classes)
+    return PeerExport(TOOL, table, _tasks(table))
 
 
-def _tasks(table: Table, classes: Sequence[str]) -> Iterator[PeerTask]:
-    named = table.options.reviewer_column
+def _tasks(table: Table) -> Iterator[PeerTask]:
+    named, classes = table.options.reviewer_column, table.classes
     person_key = name_key(named or "_annotator_id")
     for row, cells, size in table.rows():
-        data: Record = {}
-        metadata: Record = {}
+        data: JsonObject = {}
+        metadata: JsonObject = {}
         for key, cell in cells.items():
             if key == "meta" and isinstance(cell, dict):
                 metadata |= {f"meta.{name}": value for name, value in cell.items()}
@@ -66,7 +66,7 @@ def _tasks(table: Table, classes: Sequence[str]) -> Iterator[PeerTask]:
 
 
 def _meanings(label: str, classes: Sequence[str]) -> dict[str, str]:
-    """Of two classes, to reject one is to choose the other."""
+    """Map each verdict to a class. Of two classes, to reject one is to choose the other."""
     others = [name for name in classes if name_key(name) != name_key(label)]
     if len(classes) == 2 and len(others) == 1:
         return {"accept": label, "reject": others[0]}
@@ -78,8 +78,8 @@ def _meanings(label: str, classes: Sequence[str]) -> dict[str, str]:
     return {"accept": "accept", "reject": "reject"}
 
 
-def _chosen(cells: Record, classes: Sequence[str]) -> object:
-    """An option's id is often only its number, and then its text is the class."""
+def _chosen(cells: JsonObject, classes: Sequence[str]) -> object:
+    """Give the chosen options. Where an option's id is only a number, its text is the class."""
     chosen, options = cells.get("accept"), cells.get("options")
     if not (isinstance(chosen, list) and isinstance(options, list)):
         return chosen
@@ -93,7 +93,7 @@ def _chosen(cells: Record, classes: Sequence[str]) -> object:
     return [texts.get(each, each) if isinstance(each, int) else each for each in chosen]
 
 
-def _time(cells: Record) -> str:
+def _time(cells: JsonObject) -> str:
     text = display(cells.get("_timestamp"))
     with suppress(ValueError, OverflowError, OSError):
         text = datetime.fromtimestamp(float(text), UTC).isoformat()

@@ -9,16 +9,15 @@ from labels.formats.values import display
 from labels.rules.enums import name_key
 
 
-def export_in(table: Table, classes: Sequence[str]) -> PeerExport | None:
+def detect(table: Table) -> PeerExport | None:
     names = [name for name in (table.options.reviewers or "").split(",") if name.strip()]
     if not names:
         return None
     if table.options.label_column:
-        raise BadFile(
-            "With --reviewers, each person's column has answers. Leave out --label-column."
-        )
+        advice = "Leave out --label-column."
+        raise BadFile(f"With --reviewers, each person's column has answers. {advice}")
     table.options.refuse(["reviewer_column"], "a file whose columns are the reviewers")
-    return PeerExport(Tool(None, is_sheet=True), table, _tasks(table, names), classes)
+    return PeerExport(Tool(None, is_sheet=True), table, _tasks(table, names))
 
 
 def _tasks(table: Table, names: Sequence[str]) -> Iterator[PeerTask]:

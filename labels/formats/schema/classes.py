@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from labels.formats.export_columns import looks_like_reviews
 from labels.formats.faults import listing, quote
 from labels.formats.limits import MAX_NAME_LENGTH
-from labels.formats.schema.numbers import MISSING_VALUES
+from labels.formats.schema.numbers import NA_MARKERS
 from labels.formats.tables.table import Block, Table
 from labels.rules.enums import MAX_CLASSES, name_key
 
 
 class ClassMatcher:
-    """Until the project has two classes to choose from, the labels name them."""
+    """Finds each label's class. Until the project has two classes, the labels name new ones."""
 
     def __init__(self, table: Table, classes: Sequence[str], *, takes_new: bool = False) -> None:
         self._table = table
-        self._is_open = takes_new or len(classes) < 2
+        self._takes_new = takes_new or len(classes) < 2
         self.by_key = {name_key(name): name for name in classes}
         self._known = set(self.by_key)
 
@@ -24,7 +24,7 @@ class ClassMatcher:
         return [self.by_key[key] for key in sorted(self.by_key.keys() - self._known)]
 
     def labels(self, block: Block, key: str) -> list[str]:
-        """The column in the classes' spelling, with "" where there is no label."""
+        """Read a column in the classes' spelling, with "" where there is no label."""
         texts = self._table.single_values(block, key)
         declared = self._declared(key)
         matched = {
@@ -38,7 +38,7 @@ class ClassMatcher:
         return [matched[text] or "" for text in texts]
 
     def _declared(self, key: str) -> dict[str, str | None]:
-        """The class for each name that the file lists, whether or not a row has it."""
+        """Match each name that the file lists as a class, whether or not a row has it."""
         names = self._table.declared_classes.get(key, ())
         classes = {name: self._match(name) for name in names}
         if any(classes.values()):
@@ -48,9 +48,9 @@ class ClassMatcher:
 
     def _is_missing(self, text: str) -> bool:
         table, key = self._table, name_key(text)
-        if key not in MISSING_VALUES or key in self.by_key:
+        if key not in NA_MARKERS or key in self.by_key:
             return False
-        # Our own exports leave a gap empty.
+        # Our own exports leave a missing label empty.
         if table.is_export or looks_like_reviews(table.names):
             return False
         advice = "If it is a class, add it to the project and import the file again."
@@ -61,17 +61,17 @@ class ClassMatcher:
         key, name = name_key(text), text.strip()
         if not key:
             return ""
-        # pandas writes the class 1 as 1.0 in a column that has gaps.
-        twin = key.removesuffix(".0") if key.endswith(".0") else f"{key}.0"
-        if key not in self.by_key and key.removesuffix(".0").isdecimal() and twin in self.by_key:
-            return self.by_key[twin]
-        if self._is_open and len(name) <= MAX_NAME_LENGTH and len(self.by_key) < MAX_CLASSES:
+        # pandas writes the class 1 as 1.0 in a column with missing values.
+        other = key.removesuffix(".0") if key.endswith(".0") else f"{key}.0"
+        if key not in self.by_key and key.removesuffix(".0").isdecimal() and other in self.by_key:
+            return self.by_key[other]
+        if self._takes_new and len(name) <= MAX_NAME_LENGTH and len(self.by_key) < MAX_CLASSES:
             self.by_key.setdefault(key, name)
         return self.by_key.get(key)
 
     def _report(self, row: int, text: str, column: str) -> None:
         faults = self._table.faults
-        if not self._is_open:
+        if not self._takes_new:
             classes = listing(self.by_key.values())
             faults.add(row, f"{quote(text)} is not a class. The classes are {classes}.", column)
         elif len(text.strip()) > MAX_NAME_LENGTH:

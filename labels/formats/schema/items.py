@@ -11,15 +11,14 @@ from labels.formats.faults import BadFile, listing, quote
 from labels.formats.images import pictures
 from labels.formats.options import FileOptions
 from labels.formats.schema.classes import ClassMatcher
-from labels.formats.schema.columns import Column, join_data, plan_column
-from labels.formats.schema.leaks import REPEATS_LABEL, Clues, main_text, why_hide
-from labels.formats.schema.numbers import is_gap_word
-from labels.formats.schema.profile import Profile
-from labels.formats.schema.seen import Seen
+from labels.formats.schema.columns import Column, join_data
+from labels.formats.schema.duplicates import DuplicateFinder
+from labels.formats.schema.leaks import REPEATS_LABEL, LeakProfile, main_text, why_hide
+from labels.formats.schema.numbers import is_missing
 from labels.formats.tables.table import Block, Table
 from labels.rules.enums import NEVER_SHOWN, FieldKind, name_key
 
-# pandas writes whole numbers as "5.0" in a column that has gaps.
+# pandas writes whole numbers as "5.0" in a column with missing values.
 _WHOLE_NUMBER = re.compile(r"([-+]?[0-9]{1,10})(?:[.,]00?)?")
 _PRIORITIES = range(-(2**31), 2**31)
 
@@ -32,7 +31,7 @@ class NewField:
     used: bool
 
 
-class ItemRecord(NamedTuple):
+class ParsedItem(NamedTuple):
     row: int
     id: str
     data: str
@@ -41,7 +40,7 @@ class ItemRecord(NamedTuple):
 
 
 class ItemFile:
-    """Raises BadFile for anything wrong with the file, so that iterating cannot fail on it."""
+    """Checks the whole file at once, and raises BadFile, so that iterating cannot fail on it."""
 
     def __init__(
         self,
@@ -58,7 +57,7 @@ class ItemFile:
         elif options.label_column is None:
             options = replace(options, label_column=table.default_label)
         self._options, self._table, self._progress = options, table, progress
-        self._classes = ClassMatcher(self._table, classes)
+        self._classes = ClassMatcher(table, classes)
         self._fields = {name_key(name): (name, FieldKind(kind)) for name, kind in fields.items()}
         self._id_key: str | None = None
         self._label_key = name_key(options.label_column) if options.label_column else None
@@ -72,7 +71,7 @@ class ItemFile:
         self.new_fields: list[NewField] = []
         self.notes: list[str] = []
 
-        self._plan_fields(self._survey())
+        self._plan_fields(self._check_and_profile())
         self._check_probabilities()
         self.field_names = [each.field for each in self._columns if each.key != self._label_key]
         self.id_column = table.names.get(self._id_key or "")
@@ -83,8 +82,8 @@ class ItemFile:
             )
         self.notes[:0] = self._table.notes
 
-    def __iter__(self) -> Iterator[ItemRecord]:
-        seen = Seen()
+    def __iter__(self) -> Iterator[ParsedItem]:
+        duplicates = DuplicateFinder()
         for block in self._table.blocks():
             data = join_data(block, [each for each in self._columns if each.key != self._label_key])
             if self._id_key:
@@ -92,16 +91,15 @@ class ItemFile:
             else:
                 # With that field in their content, the items keep the ids that they got then.
                 contents = join_data(block, self._columns) if self.label_field else data
-                ids = seen.content_ids(contents, block.rows)
+                ids = duplicates.content_ids(contents, block.rows)
             labels = [label or None for label in self._labels(block) or block.texts(None)]
-            yield from map(
-                ItemRecord, block.rows, ids, data, labels, self._priorities(block), strict=True
-            )
+            priorities = self._priorities(block)
+            yield from map(ParsedItem, block.rows, ids, data, labels, priorities, strict=True)
 
-    def _survey(self) -> list[Clues]:
+    def _check_and_profile(self) -> list[LeakProfile]:
         table = self._table
-        columns: dict[str, Clues] = {}
-        seen = Seen()
+        columns: dict[str, LeakProfile] = {}
+        duplicates = DuplicateFinder()
         first_row = 0
         for block in table.blocks():
             if not self.count:
@@ -112,21 +110,20 @@ class ItemFile:
             self.count += len(block.rows)
             if self._progress:
                 self._progress(f"Checking: {self.count:,} rows.")
-            ids = self._distinct_ids(block, self._id_key, seen) if self._id_key else None
+            ids = self._distinct_ids(block, self._id_key, duplicates) if self._id_key else None
             labels = self._labels(block)
             self._priorities(block)
-            for key in block.columns:
-                if key not in columns and self._is_field(key):
+            self._class_sizes.update(filter(None, labels))
+            for key in filter(self._is_field, block.columns):
+                if key not in columns:
                     known = self._fields.get(name_key(self._field_name(key)))
                     kind = known[1] if known else table.kinds.get(key)
-                    columns[key] = Clues(Profile(key, kind, table.typed))
-            self._class_sizes.update(filter(None, labels))
-            for key in filter(columns.__contains__, block.columns):
+                    columns[key] = LeakProfile(key, kind, table.typed)
                 columns[key].add(block, ids, labels)
-                if columns[key].profile.may_be_images and key not in table.kinds:
+                if columns[key].may_be_images and key not in table.kinds:
                     self._check_images(block, key)
         if not self._id_key and "id" in columns:
-            table.faults.add(first_row, "the id is empty.", table.names["id"])
+            table.report(first_row, "id", "the id is empty.")
         table.faults.check()
         if not self.count:
             raise BadFile("The file has no items.")
@@ -136,7 +133,7 @@ class ItemFile:
     def _check_images(self, block: Block, key: str) -> None:
         for row, text in zip(block.rows, block.texts(key), strict=True):
             if text.startswith("data:") and (fault := pictures.fault_in(text)):
-                self._table.faults.add(row, fault, self._table.names[key])
+                self._table.report(row, key, fault)
 
     def _find_id_column(self) -> None:
         if self._options.id_column:
@@ -167,15 +164,15 @@ class ItemFile:
         name = self._table.names[key]
         return field_for(name) if self._table.is_export else name
 
-    def _distinct_ids(self, block: Block, key: str, seen: Seen) -> Sequence[str]:
+    def _distinct_ids(self, block: Block, key: str, duplicates: DuplicateFinder) -> Sequence[str]:
         ids = self._table.checked_ids(block, key)
-        repeats = seen.repeats(ids, block.rows)
+        repeats = duplicates.repeats(ids, block.rows)
         for row, item_id in zip(block.rows, ids, strict=True) if repeats else ():
             if row in repeats and item_id.strip():
                 # In a file with reviews, an item may come again with the same content.
                 how = ", with other content" if self._table.has_reviews else ""
                 cause = f"the id {quote(item_id)} is already in row {repeats[row][0]}{how}."
-                self._table.faults.add(row, cause, self._table.names[key])
+                self._table.report(row, key, cause)
         return ids
 
     def _labels(self, block: Block) -> list[str]:
@@ -189,25 +186,21 @@ class ItemFile:
             match = _WHOLE_NUMBER.fullmatch(text.strip())
             if match and int(match[1]) in _PRIORITIES:
                 priorities[index] = int(match[1])
-            elif not is_gap_word(text):
+            elif not is_missing(text):
                 cause = f"{quote(text)} is not a whole number within ±{_PRIORITIES[-1]:,}."
-                self._table.faults.add(
-                    block.rows[index], cause, self._table.names[self._priority_key]
-                )
+                self._table.report(block.rows[index], self._priority_key, cause)
         return priorities
 
-    def _plan_fields(self, columns: list[Clues]) -> None:
-        table, profiles = self._table, [each.profile for each in columns]
-        full = [each for each in columns if each.profile.filled > self.count / 2]
-        has_images = any(each.profile.kind == FieldKind.IMAGE for each in full)
+    def _plan_fields(self, profiles: list[LeakProfile]) -> None:
+        table = self._table
+        full = [each for each in profiles if each.filled > self.count / 2]
+        has_images = any(each.kind == FieldKind.IMAGE for each in full)
         main = main_text(full, has_images=has_images)
         probabilities = self._probability_fields()
-        file_marks = {
-            mark for profile in profiles if profile.tally.is_numeric for mark in profile.tally.marks
-        }
+        marks = {mark for each in profiles if each.stats.is_numeric for mark in each.stats.marks}
         empty: list[str] = []
-        withheld: dict[str, list[str]] = {}
-        for clues, profile in zip(columns, profiles, strict=True):
+        hidden: dict[str, list[str]] = {}
+        for profile in profiles:
             name = self._field_name(profile.key)
             if known := self._fields.get(name_key(name)):
                 name, kind = known
@@ -218,33 +211,27 @@ class ItemFile:
             else:
                 empty += [] if profile.key in table.unnamed else [name]
                 continue
-            self._columns.append(plan_column(table, profile, name, kind, file_marks))
+            self._columns.append(Column(table, profile, name, kind, marks))
             if not known:
                 is_output = kind == FieldKind.PROBABILITY
-                reason = None if is_output else self._why_hide(clues, name, clues is main)
+                reason = None if is_output else self._why_hide(profile, name, profile is main)
                 shown = not reason and kind not in NEVER_SHOWN
                 self.new_fields.append(NewField(name, kind, shown, used=not reason))
                 if not shown:
-                    withheld.setdefault(reason or "", []).append(name)
+                    hidden.setdefault(reason or "", []).append(name)
         table.faults.check()
-        self.notes += [_withheld_note(names, reason) for reason, names in withheld.items()]
+        self.notes += [_hidden_note(names, reason) for reason, names in hidden.items()]
         if empty:
             self.notes.append(f"Left out, having no values: {listing(empty)}.")
 
-    def _why_hide(self, clues: Clues, name: str, is_main_text: bool) -> str | None:
-        table, key = self._table, clues.profile.key
+    def _why_hide(self, profile: LeakProfile, name: str, is_main_text: bool) -> str | None:
+        table, key = self._table, profile.key
         reason = "is out of sight in the sheet" if key in table.hidden_columns else None
-        reason = reason or table.withheld.get(key)
+        reason = reason or table.hide_reasons.get(key)
         if not reason and key not in table.kinds:
-            reason = why_hide(
-                clues,
-                name,
-                unnamed=key in table.unnamed,
-                class_keys=self._classes.by_key,
-                column_keys=table.names,
-                has_labels=self.has_labels or table.has_reviews,
-            )
-            if not (reason or is_main_text) and clues.repeats_label(self._class_sizes):
+            has_labels = self.has_labels or table.has_reviews
+            reason = why_hide(table, profile, name, self._classes.by_key, has_labels=has_labels)
+            if not (reason or is_main_text) and profile.repeats_label(self._class_sizes):
                 reason = REPEATS_LABEL
         return reason or ("was not in the earlier imports" if self._fields else None)
 
@@ -259,7 +246,7 @@ class ItemFile:
         return {self._table.require(name, advice): name for name in names}
 
     def _check_probabilities(self) -> None:
-        """A pass of its own, as the labels of the last row may name one more of these columns."""
+        """Check the range in a pass of its own, as the last label may name one more column."""
         columns = [column for column in self._columns if column.kind == FieldKind.PROBABILITY]
         for block in self._table.blocks() if columns else ():
             for column in columns:
@@ -267,12 +254,11 @@ class ItemFile:
                     # The margin is for the rounding in a model's own output.
                     if literal and not (literal[-1].isdigit() and 0 <= float(literal) <= 1.001):
                         cause = f"{quote(block.texts(column.key)[index])} is not from 0 to 1."
-                        name = self._table.names[column.key]
-                        self._table.faults.add(block.rows[index], cause, name)
+                        self._table.report(block.rows[index], column.key, cause)
         self._table.faults.check()
 
 
-def _withheld_note(names: list[str], reason: str) -> str:
+def _hidden_note(names: list[str], reason: str) -> str:
     subject = f"Column {quote(names[0])}" if len(names) == 1 else f"Each of {listing(names)}"
     if not reason:
         return f"{subject} is a model's output, so it is used but never shown to reviewers."

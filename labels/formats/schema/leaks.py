@@ -8,9 +8,9 @@ from itertools import compress
 
 import msgspec
 
-from labels.formats.limits import BLOCK_ROWS
-from labels.formats.schema.profile import Profile
-from labels.formats.tables.table import Block
+from labels.formats.images.image_folder import HOLDS_FILE_NAMES
+from labels.formats.schema.profile import ColumnProfile
+from labels.formats.tables.table import Block, Table
 from labels.formats.values import decode_data
 from labels.rules.enums import FieldKind, name_key
 from labels.rules.numerals import read_number
@@ -32,59 +32,55 @@ _MOST_PARTS = 200
 REPEATS_LABEL = "gives the label away"
 
 
-class Clues:
-    """What one column says about the labels: by its values, its gaps, its words or its parts."""
+class LeakProfile(ColumnProfile):
+    """A column's profile, with what its values, words and nested parts say about the labels."""
 
-    def __init__(self, profile: Profile) -> None:
-        self.profile = profile
-        self.parts: dict[tuple[str, ...], Clues] = {}
+    def __init__(self, key: str, known_kind: FieldKind | None = None, typed: bool = True) -> None:
+        super().__init__(key, known_kind, typed)
+        self.parts: dict[tuple[str, ...], LeakProfile] = {}
         self.characters = 0
         # Of a part: each row lists several different values, as a question's options do.
         self.lists_options = True
-        self._filled: Counter[str] = Counter()
+        self._filled_by_label: Counter[str] = Counter()
         # The labels of the texts that name their own class and no other, and how many do not.
         self._naming: Counter[str] = Counter()
-        self._silent = 0
+        self._not_naming = 0
 
     def add(self, block: Block, ids: Sequence[str] | None, labels: Sequence[str]) -> None:
-        """`labels` is empty if the file has none, and holds "" for a row without one."""
-        profile = self.profile
-        profile.add(block, ids, labels)
-        if profile.known_kind:
+        super().add(block, ids, labels)
+        if self.known_kind:
             return
-        texts = block.texts(profile.key)
+        texts = block.texts(self.key)
         self.characters += sum(map(len, texts))
         if labels:
-            self._filled.update(compress(labels, texts))
+            self._filled_by_label.update(compress(labels, texts))
             if self._may_name_classes:
                 self._count_naming(texts, labels)
-        if profile.tally.strays and any(text.startswith(("{", '["', "[{")) for text in texts):
+        if self.stats.non_numbers and any(text.startswith(("{", '["', "[{")) for text in texts):
             self._add_parts(block.rows, texts, labels)
 
     def repeats_label(self, class_sizes: Counter[str]) -> bool:
-        presence = Counter({("filled", label): count for label, count in self._filled.items()})
-        names_class = len(self._naming) > 1 and self._naming.total() >= 4 * max(self._silent, 1)
-        views = filter(None, (presence, self.profile.by_label))
+        presence = Counter({("filled", label): n for label, n in self._filled_by_label.items()})
         return (
-            names_class
-            or any(_follows_label(each, class_sizes) for each in views)
+            (len(self._naming) > 1 and self._naming.total() >= 4 * max(self._not_naming, 1))
+            or any(_follows_label(each, class_sizes) for each in (presence, self.by_label) if each)
             or any(part.repeats_label(class_sizes) for part in self.parts.values())
         )
 
     @property
     def _may_name_classes(self) -> bool:
-        return self._silent <= self._naming.total() + 50
+        return self._not_naming <= self._naming.total() + 50
 
     def _count_naming(self, texts: Sequence[str], labels: Sequence[str]) -> None:
-        keys = {label: name_key(label) for label in self._filled}
-        names = "|".join(map(re.escape, sorted(filter(_is_telling, keys.values()), reverse=True)))
-        pattern = re.compile(rf"(?<![^\W_])(?:{names})(?![^\W_])")
+        keys = {label: name_key(label) for label in self._filled_by_label}
+        names = sorted(filter(_is_distinctive, keys.values()), reverse=True)
+        pattern = re.compile(rf"(?<![^\W_])(?:{'|'.join(map(re.escape, names))})(?![^\W_])")
         for text, label in zip(texts, labels, strict=True):
             if text and label:
                 if set(pattern.findall(name_key(text[:1000]))) == {keys[label]}:
                     self._naming[label] += 1
                 else:
-                    self._silent += 1
+                    self._not_naming += 1
                     if not self._may_name_classes:
                         return
 
@@ -97,7 +93,7 @@ class Clues:
                     found[path].append(value)
             for path, values in found.items():
                 if path not in self.parts and len(self.parts) < _MOST_PARTS:
-                    self.parts[path] = Clues(Profile("", None, typed=True))
+                    self.parts[path] = LeakProfile("")
                 if path in self.parts:
                     columns[path][at] = values[0]
                     self.parts[path].lists_options &= 1 < len(values) == len(set(values))
@@ -105,44 +101,36 @@ class Clues:
             self.parts[path].add(Block(rows, {"": cells}), None, labels)
 
 
-class LabelEchoes:
+class LeakDetector:
     """Finds the fields that repeat the labels, when those come in a later file than the items."""
 
     def __init__(self, kinds: Mapping[str, FieldKind]) -> None:
         names = [name for name, kind in kinds.items() if kind != FieldKind.IMAGE]
         self._has_images = len(names) < len(kinds)
-        self._clues = [Clues(Profile(name, None, typed=True)) for name in names]
+        self._columns = list(map(LeakProfile, names))
         self._class_sizes: Counter[str] = Counter()
-        self._waiting: list[tuple[dict[str, object], str]] = []
 
-    def add(self, data: str, label: str) -> None:
-        if self._clues:
-            values = decode_data(data)
-            own = {each.profile.key: values.get(each.profile.key) for each in self._clues}
-            self._waiting.append((own, label))
-            self._class_sizes[label] += 1
-        if len(self._waiting) == BLOCK_ROWS:
-            self._take_waiting()
+    def add(self, items: Sequence[tuple[str, str]]) -> None:
+        """Count a block of items, each as its JSON and its label."""
+        if not (items and self._columns):
+            return
+        values, labels = [decode_data(data) for data, _ in items], [label for _, label in items]
+        self._class_sizes.update(labels)
+        for column in self._columns:
+            cells = [each.get(column.key) for each in values]
+            column.add(Block(range(len(items)), {column.key: cells}), None, labels)
 
     def fields(self) -> list[str]:
-        self._take_waiting()
-        filled = [each for each in self._clues if each.profile.filled]
+        filled = [each for each in self._columns if each.filled]
         main = main_text(filled, has_images=self._has_images)
-        telling = (each for each in filled if each.repeats_label(self._class_sizes))
-        return [each.profile.key for each in telling if each is not main]
-
-    def _take_waiting(self) -> None:
-        rows, labels = range(len(self._waiting)), [label for _, label in self._waiting]
-        for each in self._clues if rows else ():
-            cells = [values[each.profile.key] for values, _ in self._waiting]
-            each.add(Block(rows, {each.profile.key: cells}), None, labels)
-        self._waiting = []
+        leaking = (each for each in filled if each.repeats_label(self._class_sizes))
+        return [each.key for each in leaking if each is not main]
 
 
-def main_text(columns: Sequence[Clues], *, has_images: bool) -> Clues | None:
-    """The field that people are asked to label, which may well tell them the label."""
-    texts = [each for each in columns if each.profile.kind == FieldKind.TEXT]
-    named = [each for each in texts if name_key(each.profile.key) in TEXT_NAMES]
+def main_text(columns: Sequence[LeakProfile], *, has_images: bool) -> LeakProfile | None:
+    """Find the text that people are asked to label, which may well tell them the label."""
+    texts = [each for each in columns if each.kind == FieldKind.TEXT]
+    named = [each for each in texts if name_key(each.key) in TEXT_NAMES]
     if named or has_images:
         return next(iter(named), None)
     # Tools add their own columns after it, and a name or a title before it is far shorter.
@@ -156,38 +144,31 @@ def is_named_like_an_id(name: str) -> bool:
 
 
 def why_hide(
-    clues: Clues,
-    name: str,
-    *,
-    unnamed: bool,
-    class_keys: Collection[str],
-    column_keys: Collection[str],
-    has_labels: bool,
+    table: Table, profile: LeakProfile, name: str, class_keys: Collection[str], *, has_labels: bool
 ) -> str | None:
-    """The rest of a sentence that starts with the column's name, or None if it is safe."""
-    profile = clues.profile
+    """Say why a column gives the answer away, as the rest of a sentence, or None if it does not."""
     key, kind = name_key(name), profile.kind
     hint = "" if has_labels else " (to import labels, name it with --label-column)"
     # Appen keeps the known answer beside an answer, and SageMaker its metadata.
-    is_answer = (key.endswith("_gold") and key[:-5] in column_keys) or (
-        f"{key}-metadata" in column_keys and kind in (FieldKind.NUMBER, FieldKind.CATEGORY)
+    is_answer = (key.endswith("_gold") and key[:-5] in table.names) or (
+        f"{key}-metadata" in table.names and kind in (FieldKind.NUMBER, FieldKind.CATEGORY)
     )
     if is_answer or _is_named_like_a_label(key, profile):
         return f"is named like a label{hint}"
     if _holds_class_names(profile, class_keys):
         return f"holds class names{hint}"
-    for path, part in clues.parts.items():
-        is_named = any(_is_named_like_a_label(name_key(step), part.profile) for step in path)
-        if not part.lists_options and (is_named or _holds_class_names(part.profile, class_keys)):
+    for path, part in profile.parts.items():
+        is_named = any(_is_named_like_a_label(name_key(step), part) for step in path)
+        if not part.lists_options and (is_named or _holds_class_names(part, class_keys)):
             return "has a label inside it"
     if is_named_like_an_id(key):
         return "is an id"
     if profile.repeats_id and profile.rows >= 3:
         return "repeats the id"
     if profile.holds_file_names or (_FILE_COLUMN_NAME.fullmatch(key) and kind in _WORD_KINDS):
-        return "holds file names, which often spell out the class"
+        return HOLDS_FILE_NAMES
     # pandas writes its index without a name, and it need not be in order.
-    is_index = (unnamed and key == "column 1") or _INDEX_NAME.fullmatch(key)
+    is_index = (profile.key in table.unnamed and key == "column 1") or _INDEX_NAME.fullmatch(key)
     is_counter = profile.counts_from and (profile.rows >= 10 or key in _COUNTER_NAMES)
     if is_counter or (is_index and kind == FieldKind.NUMBER):
         return "only counts the rows"
@@ -195,7 +176,7 @@ def why_hide(
 
 
 def _leaves(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], object]]:
-    """The plain values in nested JSON, each with the keys that lead to it."""
+    """Yield the plain values in nested JSON, each with the keys that lead to it."""
     if isinstance(value, dict):
         for name, part in value.items():
             yield from _leaves(part, (*path, name))
@@ -206,33 +187,33 @@ def _leaves(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[s
         yield path, value
 
 
-def _is_named_like_a_label(key: str, profile: Profile) -> bool:
+def _is_named_like_a_label(key: str, profile: ColumnProfile) -> bool:
     if key == "label" or _ANSWER_NAME.fullmatch(key):
         return True
     return bool(_LABEL_NAME.fullmatch(key)) and profile.kind != FieldKind.TEXT
 
 
-def _is_telling(class_key: str) -> bool:
+def _is_distinctive(class_key: str) -> bool:
     return bool(class_key) and class_key not in _COMMON_VALUES and not read_number(class_key)
 
 
-def _holds_class_names(profile: Profile, class_keys: Collection[str]) -> bool:
+def _holds_class_names(profile: ColumnProfile, class_keys: Collection[str]) -> bool:
     values = (profile.values or {}).items()
     named = [(name_key(text), count) for text, count in values if name_key(text) in class_keys]
     # People who type answers also type a few such as "ok?".
     is_most = sum(count for _, count in named) >= 0.8 * profile.filled
-    return is_most and any(_is_telling(key) for key, _ in named)
+    return is_most and any(_is_distinctive(key) for key, _ in named)
 
 
 def _follows_label(by_label: Counter[tuple[str, str]], class_sizes: Counter[str]) -> bool:
-    """Over all the rows, or over those that have a value, as a few known answers do."""
+    """Whether the value gives the label, in all the rows or in the few that have a value."""
     filled = Counter({pair: count for pair, count in by_label.items() if all(pair)})
-    gaps = class_sizes.copy()
+    empty = class_sizes.copy()
     for (_, label), count in filled.items():
-        gaps[label] -= count
-    with_gaps = filled + Counter({("", label): count for label, count in gaps.items()})
+        empty[label] -= count
+    with_empty = filled + Counter({("", label): count for label, count in empty.items()})
     return bool(filled) and (
-        _predicts_label(with_gaps) or _predicts_label(filled) or _copies_label(filled, class_sizes)
+        _predicts_label(with_empty) or _predicts_label(filled) or _copies_label(filled, class_sizes)
     )
 
 
@@ -241,7 +222,7 @@ def _copies_label(filled: Counter[tuple[str, str]], class_sizes: Counter[str]) -
     shares = {name_key(name): size / class_sizes.total() for name, size in class_sizes.items()}
     errors = chance_errors = 0.0
     for (value, label), count in filled.items():
-        errors += count * (name_key(value) != name_key(label))
+        errors += 0 if name_key(value) == name_key(label) else count
         chance_errors += count * (1 - shares.get(name_key(value), 0))
     if filled.total() <= class_sizes.total() / 2:
         # Known answers are there to test people, whose labels often differ from them.
@@ -253,8 +234,8 @@ def _copies_label(filled: Counter[tuple[str, str]], class_sizes: Counter[str]) -
 def _predicts_label(by_label: Counter[tuple[str, str]]) -> bool:
     """Whether the value undoes nearly all the errors of always guessing the commonest class.
 
-    Measuring against that guess keeps a rare class from making every column look telling.
-    A gap counts as a value, since "reason for the ban" is filled for one class only.
+    Measuring against that guess keeps a rare class from making every column look like a leak.
+    An empty cell counts as a value, since "reason for the ban" is filled for one class only.
     """
     class_sizes: Counter[str] = Counter()
     best: dict[str, int] = {}

@@ -1,11 +1,11 @@
-"""What one column holds, gathered block by block in bounded memory, and the kind that suggests."""
+"""Inferring a column's kind from statistics that are gathered in bounded memory."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 
-from labels.formats.schema.numbers import NumberTally, list_length
+from labels.formats.schema.numbers import NumberStats, list_length
 from labels.formats.tables.table import Block
 from labels.formats.values import NUMBER_TYPES, display
 from labels.rules.enums import FieldKind
@@ -29,14 +29,14 @@ _FILE_NAME = re.compile(
 _PROSE_NAME = re.compile(r"(.*[ _.-])?(text|message|body|comment|content|description|sentence)")
 
 
-class Profile:
+class ColumnProfile:
     def __init__(self, key: str, known_kind: FieldKind | None, typed: bool) -> None:
         self.key = key
         self.known_kind = known_kind
         self._typed = typed
         self.rows = 0
         self.filled = 0
-        self.tally = NumberTally()
+        self.stats = NumberStats()
         # Each of these is given up, as None or False, at the first block that rules it out.
         self.values: Counter[str] | None = None if known_kind else Counter()
         self.by_label: Counter[tuple[str, str]] | None = Counter()
@@ -49,10 +49,10 @@ class Profile:
         self._word_counts: list[int] = []
 
     def add(self, block: Block, ids: Sequence[str] | None, labels: Sequence[str]) -> None:
-        """`labels` is empty if the file has none, and holds "" for a row without one."""
+        """Count a block. `labels` is empty if the file has none, and "" for a row without one."""
         texts = block.texts(self.key)
         filled = list(filter(str.strip, texts))
-        self._tally_numbers(block, texts)
+        self._count_numbers(block, texts)
         self._check_images_and_embeddings(block, texts)
         if self.known_kind is None:
             self._count_values(texts, filled, labels)
@@ -67,7 +67,7 @@ class Profile:
     def kind(self) -> FieldKind:
         if self.known_kind:
             return self.known_kind
-        if self.tally.is_numeric:
+        if self.stats.is_numeric:
             return FieldKind.NUMBER
         if not self.first_non_image:
             return FieldKind.IMAGE
@@ -91,23 +91,21 @@ class Profile:
         # A tiny file has had no chance to repeat itself, so there single words are enough.
         return repeats >= 2 or (self.filled < 30 and words < 1.5)
 
-    def _tally_numbers(self, block: Block, texts: Sequence[str]) -> None:
-        tally = self.tally
-        if self.known_kind is None:
-            if tally.strays > max(1_000, tally.numbers):
-                return
-        elif self.known_kind not in NUMBER_KINDS:
+    def _count_numbers(self, block: Block, texts: Sequence[str]) -> None:
+        stats = self.stats
+        is_text = stats.non_numbers > max(1_000, stats.numbers)
+        if self.known_kind not in NUMBER_KINDS and (self.known_kind or is_text):
             return
         cells = block.columns[self.key]
         if self._typed:
-            tally.add_typed(block.rows, cells, texts)
+            stats.add_typed(block.rows, cells, texts)
         elif texts is cells:
-            tally.add_texts(block.rows, texts)
+            stats.add_texts(block.rows, texts)
         else:
             # A sheet's numbers say nothing about how its texts spell theirs.
             spelled = ["" if type(cell) in NUMBER_TYPES else display(cell) for cell in cells]
-            tally.numbers += spelled.count("") - texts.count("")
-            tally.add_texts(block.rows, spelled)
+            stats.numbers += spelled.count("") - texts.count("")
+            stats.add_texts(block.rows, spelled)
 
     def _check_images_and_embeddings(self, block: Block, texts: Sequence[str]) -> None:
         for row, cell, text in zip(block.rows, block.columns[self.key], texts, strict=True):
@@ -129,7 +127,7 @@ class Profile:
             return
         self.values.update(filled)
         most = MAX_CATEGORIES
-        if self.tally.is_numeric and len(self.values) > FEW_NUMBERS:
+        if self.stats.is_numeric and len(self.values) > FEW_NUMBERS:
             # Numbers are followed only while they could be codes for the classes.
             most = 2 * len({label for _, label in self.by_label or ()}.union(labels))
         if len(self.values) > most or max(map(len, filled), default=0) > MAX_CATEGORY_LENGTH:

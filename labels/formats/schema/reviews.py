@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import compress
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -26,12 +26,14 @@ _NO_PERSON = re.compile(
     r"(final|gold|true|ground|majority|consensus|agreed|correct|model|predicted)?[ _.-]?"
     r"(labels?|truth|answer|vote|class|pred|predictions?)?"
 )
+_EITHER_FORM = "Give item_id, reviewer and label, or one column for each reviewer."
+_NAME_THE_REVIEWER = " If one person gave them all, name them with --reviewer."
 _KINDS = ("", "review", "import", "expert", "gold", "panel")
 # Label Studio reads the clock twice for a new answer, so its two times are never quite the same.
 _ONE_MOMENT = timedelta(milliseconds=10)
 
 
-class Details(NamedTuple):
+class ReviewDetails(NamedTuple):
     """What an export says about a review, besides who answered what."""
 
     at: datetime | None = None
@@ -53,24 +55,30 @@ class Details(NamedTuple):
         return self.counts and not (self.kind or self.voided_at or self.choice or self.note)
 
 
-decode_details = msgspec.json.Decoder(Details).decode
+decode_details = msgspec.json.Decoder(ReviewDetails).decode
 
 
-class ReviewRecord(NamedTuple):
+class ParsedReview(NamedTuple):
     row: int
     item_id: str
     reviewer: str
     label: str
     """Empty only for a panel's "both" or "neither"."""
-    details: Details | None = None
+    details: ReviewDetails | None = None
 
 
-class _Column(NamedTuple):
-    reviewers: Sequence[str]
-    labels: Sequence[str]
-    details: Sequence[Details | None]
-    given: Sequence[str]
-    """Empty where there is no review."""
+def labels_by_id(table: Table, known: Sequence[str]) -> dict[str, str]:
+    """Read a file with one label for each item id. Rows with no label are left out."""
+    classes = ClassMatcher(table, known, takes_new=True)
+    labels: dict[str, str] = {}
+    for block in table.blocks():
+        ids = table.checked_ids(block, table.require(table.find(*ID_COLUMNS) or "item_id"))
+        names = classes.labels(block, table.require("label"))
+        for row, item_id, name in zip(block.rows, ids, names, strict=True):
+            if name and labels.setdefault(item_id, name) != name:
+                table.faults.add(row, f"the item {quote(item_id)} has another label further up.")
+    table.faults.check()
+    return labels
 
 
 def is_named_like_an_outcome(key: str) -> bool:
@@ -78,7 +86,7 @@ def is_named_like_an_outcome(key: str) -> bool:
 
 
 class ReviewFile:
-    """Raises BadFile for anything wrong with the file, so that iterating cannot fail on it."""
+    """Checks the whole file at once, and raises BadFile, so that iterating cannot fail on it."""
 
     def __init__(
         self, table: Table, options: FileOptions, *, classes: Sequence[str], of_people: bool = True
@@ -91,28 +99,28 @@ class ReviewFile:
         self._reviewer_key: str | None = None
         self._label_key: str | None = None
         self._reviewers: dict[str, str] = {}
+        # Those whom the file names, where --reviewer says that there is only one.
+        self._people: dict[str, None] = {}
         self.count = self.rejected = 0
 
         answers: dict[str, set[str]] = {}
-        people: dict[str, None] = {}
         for block in table.blocks():
             if not self._id_key:
                 self._find_columns(options)
             self.rejected += sum(map(bool, block.texts("rejected"))) if table.has_times else 0
-            for reviewers, labels, _, given in self._columns(block, with_times=False)[1]:
-                self.count += sum(map(bool, given))
-                people |= dict.fromkeys(compress(reviewers, given) if self._only_reviewer else ())
-                if len(classes) < 2 and not self._label_key:
-                    answers.setdefault(reviewers[0], set()).update(filter(None, labels))
+            self.count += len(reviews := self._reviews(block, with_times=False))
+            if len(classes) < 2 and not self._label_key:
+                for _, _, reviewer, label, _ in reviews:
+                    answers.setdefault(reviewer, set()).add(label)
         table.faults.check()
         if not (self._id_key or self._has_details):
             raise BadFile("The file has no reviews.")
-        if len(people) > 1:
+        if len(self._people) > 1:
             raise BadFile(
-                f"--reviewer names a file's one reviewer, and this has {listing(people, 5)}. "
+                f"--reviewer names a file's one reviewer, and this has {listing(self._people, 5)}. "
                 "Leave it out, or import each person's answers from a file of their own."
             )
-        _refuse_other_content({name: own for name, own in answers.items() if own})
+        _refuse_other_content(answers)
         self.id_column = table.names.get(self._id_key)
         self.new_classes = self._classes.new_classes
         self.notes = table.notes
@@ -121,23 +129,22 @@ class ReviewFile:
             self.notes.append(f"Each of these columns is one reviewer: {columns}.")
         used = {self._id_key, self._reviewer_key, *self._label_keys()}
         used.update(_DETAIL_COLUMNS if self._has_details else ())
-        if self.count and (
-            unused := [name for key, name in table.names.items() if key not in used]
-        ):
+        unused = [name for key, name in table.names.items() if key not in used]
+        if self.count and unused:
             self.notes.append(f"Left out, as no part of a review: {listing(unused)}.")
 
-    def __iter__(self) -> Iterator[ReviewRecord]:
+    def __iter__(self) -> Iterator[ParsedReview]:
         for block in self._table.blocks():
-            yield from self._reviews(block)
+            yield from map(ParsedReview._make, self._reviews(block, with_times=True))
 
-    def rejections(self) -> Iterator[ReviewRecord]:
-        """The answers that another tool marks as rejected, if they are classes."""
-        details = Details(counts=False, is_rejected=True)
+    def rejections(self) -> Iterator[ParsedReview]:
+        """Yield the answers that another tool marks as rejected, if they are classes."""
+        details = ReviewDetails(counts=False, is_rejected=True)
         for block in self._table.blocks() if self.rejected else ():
             cells = map(block.texts, ("item_id", "reviewer", "rejected"))
             for row, item_id, name, answer in zip(block.rows, *cells, strict=True):
                 if label := self._classes.by_key.get(name_key(answer)):
-                    yield ReviewRecord(row, item_id, self._only_reviewer or name, label, details)
+                    yield ParsedReview(row, item_id, self._only_reviewer or name, label, details)
 
     @property
     def _has_details(self) -> bool:
@@ -148,19 +155,11 @@ class ReviewFile:
         id_column = options.id_column or table.find(*ID_COLUMNS) or "item_id"
         texts = " If they have none, name their texts." if self._of_people else ""
         self._id_key = table.require(id_column, f" Name the items' ids with --id-column.{texts}")
-        if (
-            options.label_column
-            or options.reviewer_column
-            or table.find("label", *REVIEWER_COLUMNS)
-        ):
-            advice = " Give item_id, reviewer and label, or one column for each reviewer."
-            reviewer = options.reviewer_column or table.find(*REVIEWER_COLUMNS)
+        reviewer = options.reviewer_column or table.find(*REVIEWER_COLUMNS)
+        if reviewer or options.label_column or table.find("label"):
+            advice = f" {_EITHER_FORM}"
             if reviewer or not self._only_reviewer:
-                alone = (
-                    " If one person gave them all, name them with --reviewer."
-                    if self._of_people
-                    else ""
-                )
+                alone = _NAME_THE_REVIEWER if self._of_people else ""
                 self._reviewer_key = table.require(reviewer or "reviewer", advice + alone)
             self._label_key = table.require(options.label_column or "label", advice)
         elif not self._label_keys():
@@ -170,44 +169,39 @@ class ReviewFile:
         if self._label_key:
             return [self._label_key]
         table = self._table
-        others = (self._id_key, *table.unnamed, *table.withheld)
+        others = (self._id_key, *table.unnamed, *table.hide_reasons)
         keys = [key for key in table.names if key not in others]
         return [key for key in keys if not (self._of_people and is_named_like_an_outcome(key))]
 
-    def _reviews(self, block: Block) -> list[ReviewRecord]:
-        ids, columns = self._columns(block, with_times=True)
-        reviews: list[ReviewRecord] = []
-        for reviewers, labels, details, given in columns:
-            names = [self._only_reviewer] * len(ids) if self._only_reviewer else reviewers
-            cells = zip(block.rows, ids, names, labels, details, strict=True)
-            reviews += map(ReviewRecord._make, compress(cells, given))
-        return sorted(reviews, key=itemgetter(0)) if len(columns) > 1 else reviews
-
-    def _columns(self, block: Block, *, with_times: bool) -> tuple[Sequence[str], list[_Column]]:
-        """The ids, and each column of answers."""
-        ids, columns = self._table.checked_ids(block, self._id_key), []
-        details: Sequence[Details | None] = [None] * len(ids)
+    def _reviews(self, block: Block, *, with_times: bool) -> list[tuple[Any, ...]]:
+        """Give the fields of each `ParsedReview`, as plain tuples, which are quicker to make."""
+        ids, keys = self._table.checked_ids(block, self._id_key), self._label_keys()
+        reviews: list[tuple[Any, ...]] = []
+        details: Sequence[ReviewDetails | None] = [None] * len(ids)
         if is_export := looks_like_reviews(self._table.names):
             details = self._details(block)
         elif self._table.has_times and with_times:
             cells = map(block.texts, ("reviewer", "at", "edited_at"))
             details = list(map(self._times, block.rows, *cells, strict=True))
-        for key in self._label_keys():
+        for key in keys:
             given = labels = self._classes.labels(block, key)
             if is_export:
-                given = [
-                    label or (more.choice if more else "")
-                    for label, more in zip(labels, details, strict=True)
-                ]
+                # A panel's "both" or "neither" is a review with no label.
+                pairs = zip(labels, block.texts("choice"), strict=True)
+                given = [label or choice.strip() for label, choice in pairs]
             if self._reviewer_key:
                 reviewers = self._named_reviewers(block, self._reviewer_key, given)
             else:
                 reviewers = [self._table.names[key]] * len(ids)
-            columns.append(_Column(reviewers, labels, details, given))
-        return ids, columns
+            if self._only_reviewer:
+                self._people |= dict.fromkeys(compress(reviewers, given))
+                reviewers = [self._only_reviewer] * len(ids)
+            rows = zip(block.rows, ids, reviewers, labels, details, strict=True)
+            reviews += compress(rows, given)
+        return sorted(reviews, key=itemgetter(0)) if len(keys) > 1 else reviews
 
     def _named_reviewers(self, block: Block, key: str, given: Sequence[object]) -> list[str]:
-        """Each reviewer in the first spelling that the file has for them."""
+        """Read each reviewer in the first spelling that the file has for them."""
         texts = self._table.single_values(block, key)
         names = {
             text: self._reviewers.setdefault(name_key(text), text.strip())
@@ -218,14 +212,12 @@ class ReviewFile:
             cause = f"a review needs its reviewer's name, of 1 to {MAX_NAME_LENGTH} characters."
             for row, text in compress(zip(block.rows, texts, strict=True), given):
                 if text in bad:
-                    self._table.faults.add(row, cause, self._table.names[key])
+                    self._table.report(row, key, cause)
         return [names[text] for text in texts]
 
-    def _details(self, block: Block) -> Sequence[Details | None]:
+    def _details(self, block: Block) -> Sequence[ReviewDetails | None]:
         details, faults = [], self._table.faults
-        columns = zip(
-            block.rows, block.texts("label"), *map(block.texts, _DETAIL_COLUMNS), strict=True
-        )
+        columns = zip(block.rows, *map(block.texts, ("label", *_DETAIL_COLUMNS)), strict=True)
         for row, label, at, kind, counts, voided_at, choice, note in columns:
             kind, choice = kind.strip().lower(), choice.strip().lower()
             if kind not in _KINDS:
@@ -234,21 +226,19 @@ class ReviewFile:
                 faults.add(row, f"{quote(choice)} is no panel's vote with this label.", "choice")
             if len(note) > MAX_NOTE_LENGTH:
                 faults.add(row, f"a note may have {MAX_NOTE_LENGTH:,} characters.", "note")
-            is_counted = (
-                counts.strip().lower() not in ("false", "0", "no") and not voided_at.strip()
-            )
+            is_counted = not (counts.strip().lower() in ("false", "0", "no") or voided_at.strip())
             times = self._time(row, at), self._time(row, voided_at)
-            details.append(Details(times[0], kind, is_counted, times[1], choice, note))
+            details.append(ReviewDetails(times[0], kind, is_counted, times[1], choice, note))
         return details
 
-    def _times(self, row: int, reviewer: str, at: str, edited_at: str) -> Details | None:
+    def _times(self, row: int, reviewer: str, at: str, edited_at: str) -> ReviewDetails | None:
         made, edited = self._time(row, at), self._time(row, edited_at)
         # In another installation, the same number is another person.
         is_known = bool(self._only_reviewer) or not reviewer.isdecimal()
         is_latest = self._table.has_latest_answers and is_known
         if made and edited and edited - made > _ONE_MOMENT:
-            return Details(edited, first_given_at=made, is_latest=is_latest)
-        return Details(made, is_latest=is_latest) if made or is_latest else None
+            return ReviewDetails(edited, first_given_at=made, is_latest=is_latest)
+        return ReviewDetails(made, is_latest=is_latest) if made or is_latest else None
 
     def _time(self, row: int, text: str) -> datetime | None:
         if not text:
@@ -256,8 +246,8 @@ class ReviewFile:
         with suppress(ValueError, OverflowError):
             time = datetime.fromisoformat(text.strip())
             return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-        sentence = f"Times that are not ISO 8601 were left out, first {quote(text)} in row {row}."
-        self._table.note_once("times", sentence)
+        place = f"{quote(text)} in row {row}"
+        self._table.note_first(place, "Times that are not ISO 8601 were left out")
         return None
 
 
@@ -268,11 +258,9 @@ def _checked_name(name: str | None) -> str:
 
 
 def _refuse_other_content(answers: dict[str, set[str]]) -> None:
-    """With no classes to check against, a column of texts would pass for a reviewer."""
+    """Refuse a column of texts, which with no classes to check would pass for a reviewer."""
     for reviewer, labels in answers.items():
         others = [theirs for other, theirs in answers.items() if other != reviewer]
         if others and len(labels) > 2 and all(map(labels.isdisjoint, others)):
-            raise BadFile(
-                f"Column {quote(reviewer)} shares no answer with the others, so it is not a "
-                "reviewer's. Give item_id, reviewer and label, or one column for each reviewer."
-            )
+            cause = "shares no answer with the others, so it is not a reviewer's."
+            raise BadFile(f"Column {quote(reviewer)} {cause} {_EITHER_FORM}")

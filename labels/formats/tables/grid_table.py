@@ -7,9 +7,9 @@ from typing import Any
 
 from labels.formats.blocks import in_blocks
 from labels.formats.export_columns import looks_exported
-from labels.formats.tables.csv_layout import Header
+from labels.formats.tables.sniffing import Header
 from labels.formats.tables.table import Block, Table
-from labels.formats.tables.tool_headers import told_apart
+from labels.formats.tables.tool_headers import disambiguate
 from labels.formats.values import display
 from labels.rules.enums import name_key
 
@@ -35,21 +35,15 @@ class GridTable(Table):
         while not self.header[-1].strip():
             self.header.pop()
         self.is_export = looks_exported(self.header)
-        for place, name in enumerate(told_apart(self.as_typed(self.header)), 1):
-            if self.find(name if name.strip() else f"column {place}"):
-                self.faults.stop(row, "two columns have this name. Rename one.", name)
-            if name.strip():
-                self.add_column(name, row)
-            else:
-                self.add_unnamed_column(place, row)
+        self.add_header(disambiguate(self.as_typed(self.header)), row)
 
     def as_typed(self, cells: Sequence[str]) -> Sequence[str]:
-        """Without any mark that the export added."""
+        """Remove any mark that our export added."""
         return cells
 
     def repeats_header(self, row: int, cells: Sequence[object]) -> bool:
         if is_repeat := cells == self.header and len(cells) > 1:
-            self.note_once("header", f"Repeats of the header were skipped, first row {row}.")
+            self.note_first(f"row {row}", "Repeats of the header were skipped")
         return is_repeat
 
     def blocks_of(self, rows: Iterable[GridRow]) -> Iterator[Block]:

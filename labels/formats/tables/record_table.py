@@ -7,53 +7,45 @@ from operator import itemgetter
 from typing import Any
 
 from labels.formats.blocks import in_blocks
-from labels.formats.options import FileOptions
-from labels.formats.source import FileSource
 from labels.formats.tables.table import Block, Table
-from labels.formats.tables.tool_headers import told_apart
+from labels.formats.tables.tool_headers import disambiguate
 
-Record = dict[str, Any]
+JsonObject = dict[str, Any]
 # A row's number, object and size. A named tuple would take a tenth of the time to read a file.
-Entry = tuple[int, Record, int]
+RecordRow = tuple[int, JsonObject, int]
 
 
 class RecordTable(Table):
     typed = True
 
-    def __init__(self, source: FileSource, options: FileOptions) -> None:
-        super().__init__(source, options)
-        self._keys: dict[str, str] = {}
-
     @abstractmethod
-    def entries(self) -> Iterator[Entry]:
-        """The objects that are not empty, from the start."""
+    def records(self) -> Iterator[RecordRow]:
+        """Read the objects that are not empty, from the start."""
 
     def blocks(self) -> Iterator[Block]:
-        for entries in in_blocks(self.entries(), size_of=itemgetter(2)):
-            for row, record, _ in entries:
-                if not record.keys() <= self._keys.keys():
-                    self._add_columns(row, record)
-            yield self._block([each[0] for each in entries], [each[1] for each in entries])
+        keys: dict[str, str] = {}
+        for block in in_blocks(self.records(), size_of=itemgetter(2)):
+            for row, record, _ in block:
+                if not record.keys() <= keys.keys():
+                    self._add_columns(row, record, keys)
+            rows, records = [each[0] for each in block], [each[1] for each in block]
+            columns: dict[str, Sequence[object]] = {}
+            for name in dict.fromkeys(chain.from_iterable(records)):
+                key, cells = keys[name], [record.get(name) for record in records]
+                if key in columns:
+                    cells = self._merge(rows, name, columns[key], cells)
+                columns[key] = cells
+            yield Block(rows, columns)
 
-    def _add_columns(self, row: int, record: Record) -> None:
-        for place, (name, column) in enumerate(zip(record, told_apart(record), strict=True), 1):
-            if not name.strip() and name not in self._keys:
-                self._keys[name] = self.add_unnamed_column(place, row)
-            elif name not in self._keys:
-                self._keys[name] = self.add_column(column, row)
-
-    def _block(self, rows: list[int], records: list[Record]) -> Block:
-        names = list(dict.fromkeys(chain.from_iterable(records)))
-        columns: dict[str, Sequence[object]] = {}
-        for name in names:
-            key, cells = self._keys[name], [record.get(name) for record in records]
-            columns[key] = self._merge(rows, name, columns[key], cells) if key in columns else cells
-        return Block(rows, columns)
+    def _add_columns(self, row: int, record: JsonObject, keys: dict[str, str]) -> None:
+        for place, (name, column) in enumerate(zip(record, disambiguate(record), strict=True), 1):
+            if name not in keys:
+                keys[name] = self.add_column(column, row, place)
 
     def _merge(
         self, rows: list[int], name: str, cells: Sequence[object], others: Sequence[object]
     ) -> list[object]:
-        """One column from two spellings of its name."""
+        """Merge two columns whose names differ only in case or spaces."""
         merged = []
         for row, cell, other in zip(rows, cells, others, strict=True):
             if cell is not None and other is not None:

@@ -41,7 +41,7 @@ class TextTable(Table):
         return encoding
 
     def _sample(self) -> bytes:
-        """The first line, and then those that are not plain ASCII, however far into the file."""
+        """Collect the first line, and those that are not plain ASCII, however far in they are."""
         with self.source.open() as stream:
             lines = iter(partial(stream.readline, SAMPLE_BYTES // 20), b"")
             sample = bytearray(next(lines, b""))
@@ -51,29 +51,19 @@ class TextTable(Table):
                     break
         return bytes(sample)
 
-    def lines(self) -> Generator[str]:
-        for row, line in enumerate(self._pieces(by_line=True), 1):
-            if len(line) > MAX_ROW_CHARACTERS:
-                self.faults.stop(row, ROW_TOO_LONG)
-            yield line
-
-    def stretches(self) -> Generator[str]:
-        """For a format in which one line may be the whole file."""
-        return self._pieces(by_line=False)
-
-    def _pieces(self, *, by_line: bool) -> Generator[str]:
+    def read_text(self, *, by_line: bool = True) -> Generator[str]:
+        """Decode the file in lines or, where one line may be the whole file, in chunks."""
         row, is_first = 1, True
         try:
             with (
                 self.source.open() as raw,
                 io.TextIOWrapper(raw, self.encoding, newline="") as stream,
             ):
-                read = (
-                    partial(stream.readline, MAX_ROW_CHARACTERS + 1)
-                    if by_line
-                    else partial(stream.read, BLOCK_CHARACTERS)
-                )
-                for piece in iter(read, ""):
+                read = stream.readline if by_line else stream.read
+                most = MAX_ROW_CHARACTERS + 1 if by_line else BLOCK_CHARACTERS
+                while piece := read(most):
+                    if len(piece) > MAX_ROW_CHARACTERS:
+                        self.faults.stop(row, ROW_TOO_LONG)
                     if "\0" in piece:
                         if is_first and "\0" in piece[:2]:
                             raise UnicodeError("UTF-16 without its byte-order mark")
@@ -91,7 +81,7 @@ class TextTable(Table):
 
 
 def _detect(sample: bytes) -> str | None:
-    """chardet's answer, unless it is unsure."""
+    """Ask chardet for the encoding, and give None if it is unsure."""
     ranking = chardet.detect_all(
         sample,
         ignore_threshold=True,

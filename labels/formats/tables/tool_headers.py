@@ -1,4 +1,4 @@
-"""Other tools' headers that a plain table may not have."""
+"""Exceptions to the rules for headers, which other tools' exports need."""
 
 from collections.abc import Collection, Sequence
 
@@ -8,13 +8,13 @@ LABEL_STUDIO_COLUMNS = frozenset({"id", "annotator", "annotation_id", "created_a
 TASK_NUMBER = "id (Label Studio)"
 
 
-def told_apart(names: Collection[str]) -> list[str]:
-    """Label Studio writes its `id` beside the data's `ID`, and our names ignore letter case."""
+def disambiguate(names: Collection[str]) -> list[str]:
+    """Rename Label Studio's `id` where the data has an `ID`, since our names ignore case."""
     has_both = LABEL_STUDIO_COLUMNS.issubset(names) and sum(name_key(n) == "id" for n in names) > 1
     return [TASK_NUMBER if has_both and name == "id" else name for name in names]
 
 
-def optional_at_the_end(names: Sequence[str]) -> int:
-    """MTurk's rows stop short of the two columns that it leaves for the requester to fill in."""
+def optional_last_columns(names: Sequence[str]) -> int:
+    """Count the columns that rows may lack. MTurk leaves two for the requester to fill in."""
     keys = list(map(name_key, names))
     return 2 if "hitid" in keys and keys[-2:] == ["approve", "reject"] else 0

@@ -5,8 +5,9 @@ from typing import Any
 
 from django import forms
 
-from labels.formats import FileOptions, Preview
+from labels.formats import FileOptions
 from labels.formats.limits import MAX_NAME_LENGTH
+from labels.formats.preview import Preview
 from labels.models import Import
 from labels.rules.enums import name_key
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from labels.formats import write_rows
-from labels.formats.values import Numeral
+from labels.formats.values import RawNumber
 from tests.formats.reading import contents
 from tests.samples import picture
 
@@ -86,11 +86,11 @@ def test_faults_name_the_row_and_the_column(refusal):
 def test_a_column_gets_the_plainest_type_that_is_exact():
     columns = {
         "whole": ([2**62, None], pa.int64()),
-        "mixed": ([1, Numeral("2.5")], pa.float64()),
-        "round": ([10**20, Numeral("2.5")], pa.float64()),
-        "vector": ([[10**16, Numeral("0.5")], None], pa.list_(pa.float64())),
+        "mixed": ([1, RawNumber("2.5")], pa.float64()),
+        "round": ([10**20, RawNumber("2.5")], pa.float64()),
+        "vector": ([[10**16, RawNumber("0.5")], None], pa.list_(pa.float64())),
         "huge": ([2**64, 1], pa.json_()),
-        "fine": ([Numeral("0.1234567890123456789"), 1], pa.json_()),
+        "fine": ([RawNumber("0.1234567890123456789"), 1], pa.json_()),
         "stray": ([1, "unknown"], pa.json_()),
         "confidence": ([None, None], pa.float64()),
     }

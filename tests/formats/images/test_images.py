@@ -103,7 +103,7 @@ def test_a_folder_may_name_a_class_that_looks_like_a_gap(tmp_path):
 def test_formats_that_browsers_lack_become_png_and_huge_images_are_refused(monkeypatch):
     assert pictures.as_data_uri(picture(kind="TIFF")) == pictures.as_data_uri(picture())
     monkeypatch.setattr(pictures, "MAX_PIXELS", 15)
-    with pytest.raises(pictures.NotAPicture, match="pixels"):
+    with pytest.raises(pictures.BadImage, match="pixels"):
         pictures.as_data_uri(picture())
 
 

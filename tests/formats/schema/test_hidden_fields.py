@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from labels.formats import LabelEchoes
 from labels.formats.images.pictures import as_data_uri
+from labels.formats.schema.leaks import LeakDetector
 from labels.rules.enums import FieldKind
 from tests.samples import picture
 
@@ -139,10 +139,14 @@ def test_any_part_of_a_field_may_give_the_label_away(items, case):
 
 @pytest.mark.parametrize("case", TELLING | HONEST)
 def test_labels_in_a_later_file_show_the_same_fields_up(case):
-    echoes = LabelEchoes({"post": FieldKind.TEXT, "x": FieldKind.TEXT})
-    for n, (value, label) in enumerate(zip(*(TELLING | HONEST)[case], strict=True)):
-        echoes.add(json.dumps({"post": f"{label} or not, this is post {n}", "x": value}), label)
-    assert echoes.fields() == ["x"] * (case in TELLING)
+    detector = LeakDetector({"post": FieldKind.TEXT, "x": FieldKind.TEXT})
+    detector.add(
+        [
+            (json.dumps({"post": f"{label} or not, this is post {n}", "x": value}), label)
+            for n, (value, label) in enumerate(zip(*(TELLING | HONEST)[case], strict=True))
+        ]
+    )
+    assert detector.fields() == ["x"] * (case in TELLING)
 
 
 def test_json_inside_a_cell_is_looked_into(items):

@@ -1,6 +1,7 @@
 import pytest
 
-from labels.formats import NewField, agrees_with
+from labels.formats.schema.items import NewField
+from labels.formats.values import agrees_with
 from labels.rules.enums import FieldKind
 
 

@@ -1,4 +1,4 @@
-"""Blocks that are costly to make, kept on disk for the passes that follow the first."""
+"""A cache on disk for blocks that are costly to make, and are read more than once."""
 
 import tempfile
 import weakref
@@ -8,25 +8,25 @@ from typing import Any
 import msgspec
 
 from labels.formats.tables.table import Block
-from labels.formats.values import Numeral, encode_json
+from labels.formats.values import RawNumber, encode_json
 
-_decoder = msgspec.json.Decoder(tuple[list[int], dict[str, Any]], float_hook=Numeral)
+_decoder = msgspec.json.Decoder(tuple[list[int], dict[str, Any]], float_hook=RawNumber)
 
 
-class Spool:
+class BlockCache:
     def __init__(self, blocks: Iterable[Block] = ()) -> None:
         self._unread = iter(blocks)
-        self._places: list[tuple[int, int]] = []
+        self._spans: list[tuple[int, int]] = []
         # Nameless, so that a killed import leaves no copy of the items behind.
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, self._file.close)
 
     def add(self, block: Block) -> None:
         start = self._file.seek(0, 2)
-        self._places.append((start, self._file.write(encode_json([block.rows, block.columns]))))
+        self._spans.append((start, self._file.write(encode_json([block.rows, block.columns]))))
 
     def __iter__(self) -> Iterator[Block]:
-        for start, length in self._places:
+        for start, length in self._spans:
             self._file.seek(start)
             yield Block(*_decoder.decode(self._file.read(length)))
         for block in self._unread:

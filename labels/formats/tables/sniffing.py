@@ -23,7 +23,7 @@ class Header(NamedTuple):
     is_known: bool = False
 
 
-class Layout(NamedTuple):
+class Dialect(NamedTuple):
     separator: str
     # Whether the file was typed with a space after each separator.
     spaced: bool
@@ -46,8 +46,8 @@ class TextRow(NamedTuple):
         return any(name_key(cell) in keys for cell in self.cells)
 
 
-def find_layout(lines: Sequence[str], expected: Collection[str], usual: str) -> Layout:
-    """`expected` holds the keys of columns that a header is likely to have."""
+def find_dialect(lines: Sequence[str], expected: Collection[str], usual: str) -> Dialect:
+    """Pick the separator that fits best. `expected` has the keys of the likely columns."""
     separators = usual + SEPARATORS.replace(usual, "")
     if lines and (declared := _DECLARED.fullmatch(lines[0])):
         separators, lines = declared[1], ["\n", *lines[1:]]
@@ -64,23 +64,24 @@ def find_header(rows: list[TextRow], expected: Collection[str]) -> Header:
 
 def _try_separator(
     lines: Sequence[str], separator: str, expected: Collection[str]
-) -> tuple[tuple[float, ...], Layout]:
+) -> tuple[tuple[float, ...], Dialect]:
     rows = _split(lines, separator)
     if not rows:
-        return (), Layout(separator, False, Header(1))
+        return (), Dialect(separator, False, Header(1))
     found = find_header(rows, expected)
     header, *body = (row for row in rows if row.number >= found.row)
     splits = len(header.cells) > 1
     fitting = sum(row.width <= header.width <= len(row.cells) for row in body)
     spaced = splits and all(cell.startswith(" ") for cell in header.cells[1 : header.width])
-    layout = Layout(separator, spaced and header.width > 1, found)
-    return (found.is_known, splits, splits * fitting / max(len(body), 1), header.width), layout
+    dialect = Dialect(separator, spaced and header.width > 1, found)
+    share = fitting / max(len(body), 1) if splits else 0
+    return (found.is_known, splits, share, header.width), dialect
 
 
 def _split(lines: Sequence[str], separator: str) -> list[TextRow]:
     reader = csv.reader(lines, delimiter=separator)
     rows, number = [], 1
-    # What is wrong with a row is reported when the file is read in earnest.
+    # What is wrong with a row is reported when the file is read in full.
     with suppress(csv.Error):
         for cells in islice(reader, SAMPLE_ROWS):
             if any(map(str.strip, cells)):

@@ -1,4 +1,4 @@
-"""Remembering a file's ids on disk, so that a million rows take no more memory than a thousand."""
+"""Finding repeated ids. They are kept on disk, so that a long file takes no more memory."""
 
 import sqlite3
 import weakref
@@ -13,7 +13,7 @@ def digest_of(content: str) -> str:
     return blake2b(content.replace('"', "").encode(), digest_size=10).hexdigest()
 
 
-class Seen:
+class DuplicateFinder:
     def __init__(self) -> None:
         # With no name, it is a temporary file that nothing else can open.
         self._store = sqlite3.connect("", check_same_thread=False)
@@ -23,7 +23,7 @@ class Seen:
         self._store.execute("CREATE TABLE seen (key TEXT PRIMARY KEY, first, count) WITHOUT ROWID")
 
     def repeats(self, keys: Sequence[str], rows: Sequence[int]) -> dict[int, tuple[int, int]]:
-        """For each row whose key came before: the first row with it, and which copy this is."""
+        """Map each row whose key came before to the first row with it, and its copy's number."""
         store = self._store
         # In reverse, so that a key keeps its first row.
         firsts = encode_json(dict(zip(reversed(keys), reversed(rows), strict=True))).decode()
@@ -31,17 +31,16 @@ class Seen:
         if store.execute(insert, [firsts]).rowcount == len(keys):
             return {}
         found = {}
+        select = "SELECT first, count FROM seen WHERE key = ?"
         for key, row in zip(keys, rows, strict=True):
-            first, count = store.execute(
-                "SELECT first, count FROM seen WHERE key = ?", [key]
-            ).fetchone()
+            first, count = store.execute(select, [key]).fetchone()
             if first != row:
                 store.execute("UPDATE seen SET count = count + 1 WHERE key = ?", [key])
                 found[row] = (first, count + 1)
         return found
 
     def content_ids(self, contents: Sequence[str], rows: Sequence[int]) -> list[str]:
-        """For rows that have no id. The second copy of a content ends in -2, and so on."""
+        """Make ids from the rows' content. The second copy of a content ends in -2, and so on."""
         digests = list(map(digest_of, contents))
         repeats = self.repeats(digests, rows)
         pairs = zip(digests, rows, strict=True)

@@ -1,4 +1,4 @@
-"""In a table with one answer to a row, telling the answers' columns from the items' data.
+"""Telling the columns of answers from those of data, in a table with one answer to a row.
 
 Data is the same in all of a task's rows, and is there also where nobody has answered. Where
 people always agree, or each task has one answer, only names and values are left to go by.
@@ -10,15 +10,15 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import compress
 
 from labels.formats.peers.export import REMARK_NAME, USUAL_QUESTIONS
-from labels.formats.schema.numbers import is_gap_word
-from labels.formats.schema.profile import Profile
-from labels.formats.schema.seen import Seen
+from labels.formats.schema.duplicates import DuplicateFinder
+from labels.formats.schema.numbers import is_missing
+from labels.formats.schema.profile import ColumnProfile
 from labels.formats.tables.table import Block, Table
 from labels.formats.values import display, only_value
 from labels.rules.enums import FieldKind, name_key
 
 
-class Survey:
+class ColumnRoles:
     def __init__(
         self,
         table: Table,
@@ -27,21 +27,23 @@ class Survey:
         is_own: Callable[[str], bool],
         read: Callable[[object], object] = lambda cell: cell,
     ) -> None:
-        """`is_own` is true of the tool's own columns, and `read` unwraps the tool's answers."""
+        """Read the table. `is_own` marks the tool's columns, and `read` decodes its answers."""
+        self.table = table
+        self.task_key = task_key
         self._read = read
         self.repeats = 0
         """How many rows are a task's second or later."""
-        self.wrapped: set[str] = set()
-        self._samples: dict[str, Profile] = {}
+        self.tool_encoded: set[str] = set()
+        self._samples: dict[str, ColumnProfile] = {}
         self._in_unanswered_rows: set[str] = set()
         self._differing: Counter[str] = Counter()
         hashes: dict[str, array[int]] = {}
-        seen, count = Seen(), 0
+        duplicates, count = DuplicateFinder(), 0
         for block in table.blocks():
             tasks, people = block.texts(task_key), block.texts(reviewer_key or task_key)
-            idle = [is_gap_word(name) for name in people]
+            unanswered = [is_missing(name) for name in people]
             places = range(count, count := count + len(tasks))
-            firsts = [(at, first) for at, (first, _) in seen.repeats(tasks, places).items()]
+            firsts = [(at, first) for at, (first, _) in duplicates.repeats(tasks, places).items()]
             self.repeats += len(firsts)
             for key in block.columns.keys() - hashes.keys() - {task_key, reviewer_key}:
                 if not is_own(key):
@@ -49,46 +51,39 @@ class Survey:
             for key, own in hashes.items():
                 own.extend(map(hash, texts := block.texts(key)))
                 self._differing[key] += sum(own[at] != own[first] for at, first in firsts)
-                if not all(map(is_gap_word, compress(texts, idle))):
+                if not all(map(is_missing, compress(texts, unanswered))):
                     self._in_unanswered_rows.add(key)
                 if key not in self._samples and any(map(str.strip, texts)):
                     self._take_sample(block, key, tasks)
         table.faults.check()
         self.keys = [key for key in table.names if key in self._samples]
         self.varying = list(filter(self._varies, self.keys))
+        self.constant = [key for key in self.keys if key not in self.varying]
 
     def is_prose(self, key: str) -> bool:
         return key in self._samples and self._samples[key].kind == FieldKind.TEXT
 
     def remarks(self) -> list[str]:
-        """Columns for what people may add to an answer. Unlike a task's text, they have gaps."""
-        return [
-            key
-            for key in self._answerable()
-            if REMARK_NAME.fullmatch(key) and self._samples[key].filled < self._samples[key].rows
-        ]
+        """Find the columns for people's comments. Unlike a task's text, they have empty cells."""
+        named = filter(REMARK_NAME.fullmatch, self._answerable())
+        return [key for key in named if self._samples[key].filled < self._samples[key].rows]
 
-    def shaped(self, marked: Collection[str]) -> list[str]:
-        """The columns whose values may be choices. The tool has `marked` some as its questions."""
+    def choice_like(self, marked: Collection[str]) -> list[str]:
+        """Find the columns that may hold choices. The tool has `marked` some as its questions."""
         remarks = self.remarks()
-        return [
-            key
-            for key in self._answerable()
-            if key not in remarks and (key in marked or self._looks_chosen(key))
-        ]
+        others = [key for key in self._answerable() if key not in remarks]
+        return [key for key in others if key in marked or self._looks_chosen(key)]
 
-    def find_answers(
-        self, classes: Sequence[str], marked: Collection[str]
-    ) -> tuple[list[str], bool]:
-        """The columns that may hold the classes, and whether the first of them surely does."""
-        class_keys, shaped = set(map(name_key, classes)), self.shaped(marked)
+    def find_answers(self, marked: Collection[str]) -> tuple[list[str], bool]:
+        """Find the columns that may hold the classes, and say whether the first surely does."""
+        class_keys, choice_like = self.table.class_keys, self.choice_like(marked)
         fitting = [
             key
             for key in self._answerable()
             if (values := self._values(key)) & class_keys
-            and (key in shaped or values <= class_keys)
+            and (key in choice_like or values <= class_keys)
         ]
-        pool = fitting or shaped
+        pool = fitting or choice_like
         # A number that varies may only say how sure each person was.
         proven = [
             key
@@ -117,19 +112,19 @@ class Survey:
     def _take_sample(self, block: Block, key: str, tasks: Sequence[str]) -> None:
         cells = [self._read(cell) for cell in block.columns[key]]
         if cells != list(block.columns[key]):
-            self.wrapped.add(key)
+            self.tool_encoded.add(key)
         pairs = dict.fromkeys(zip(tasks, map(display, map(only_value, cells)), strict=True))
-        profile = self._samples[key] = Profile(key, None, typed=False)
+        profile = self._samples[key] = ColumnProfile(key, None, typed=False)
         profile.add(Block(range(len(pairs)), {key: [text for _, text in pairs]}), None, ())
 
     def _varies(self, key: str) -> bool:
-        """A text that every task has, and that only a few rows spell otherwise, is still data."""
+        """Whether a task's rows differ here. A text that only a few spell otherwise does not."""
         sample, count = self._samples[key], self._differing[key]
         is_content = self.is_prose(key) and sample.filled == sample.rows
         return count > (self.repeats / 2 if is_content else 0)
 
     def _values(self, key: str) -> set[str]:
-        return {name_key(text) for text in self._samples[key].values or () if not is_gap_word(text)}
+        return {name_key(text) for text in self._samples[key].values or () if not is_missing(text)}
 
     def _looks_chosen(self, key: str) -> bool:
         sample = self._samples[key]
