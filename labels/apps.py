@@ -16,7 +16,7 @@ class LabelsConfig(AppConfig):
 
 
 def _create_search_index(**_: Any) -> None:
-    """Not in a migration, which would never try again where the database refused it."""
+    """Create the index after each migration, so that a refused attempt is made again."""
     # Django looks at every name in this module before the models can load, lazy ones too.
     from labels.actions.importing.indexing import create_index
 
@@ -24,10 +24,8 @@ def _create_search_index(**_: Any) -> None:
 
 
 def _turn_off_jit(connection: Any, **_: Any) -> None:
-    """In a large project PostgreSQL would compile a page's query, for ten times as long as it runs.
-
-    Not as an option of the connection, which a pooler would refuse.
-    """
+    """Stop PostgreSQL compiling queries, which can take ten times as long as running them. A pooler
+    would refuse this as an option of the connection."""
     if connection.vendor == "postgresql":
         with connection.wrap_database_errors:
             connection.connection.execute("SET jit = off")

@@ -54,7 +54,7 @@ class ServerFault(DomainError):
 
 
 class Unavailable(DomainError):
-    """The request may or may not have been carried out, and is safe to send again."""
+    """A passing outage. The request may have been carried out, and is safe to send again."""
 
     code = "unavailable"
     status = 503

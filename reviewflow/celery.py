@@ -17,13 +17,13 @@ app.autodiscover_tasks(["labels"])
 
 @beat_init.connect
 def sweep_at_once(**_: object) -> None:
-    """Or the pages would warn of a missing worker until the first interval is over."""
+    """Sweep as beat starts, or the pages would warn of a missing worker for one interval."""
     app.send_task("labels.sweep", expires=15)
 
 
 @app.task(name="reviewflow.purge_broker")
 def purge_broker() -> None:
-    """The SQL transport marks a message as delivered, and never deletes it."""
+    """Delete delivered messages, which the SQL transport only marks."""
     if settings.REDIS_URL:
         return
     with closing(sqlite3.connect(settings.BROKER_FILE, timeout=30)) as broker, broker:

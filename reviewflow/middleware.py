@@ -39,7 +39,7 @@ def front(get_response: View) -> View:
 
 
 def _why_not_ready() -> str | None:
-    """The broker is not asked, since reviewing goes on without it."""
+    """Why this host cannot serve, if so. Reviewing needs no broker, so that is not asked."""
     try:
         return "The database is not migrated." if is_behind() else None
     except Error:

@@ -39,7 +39,7 @@ def record_guidelines(project: Project, by: Author) -> None:
 
 
 def _signature(project: Project, by: Author) -> dict[str, Author]:
-    """An admin who is a member signs as one, so that making them anonymous covers this too."""
+    """Name the author. An admin who is a member signs as one, so anonymizing covers this too."""
     if isinstance(by, User):
         by = project.members.filter(user=by).first() or by
     return {"admin" if isinstance(by, User) else "by": by}

@@ -15,7 +15,7 @@ from labels.queries.reviewing.cases import ItemContext, load_cases
 
 
 def lock_member(member: Member) -> Member:
-    """The member and their project as they are now. One person's requests run one at a time."""
+    """Lock the member and read their project anew, so their requests run one at a time."""
     (locked,) = _locked_members(member.pk)
     if not locked.is_active:
         raise NotFound("You are no longer a member of this project.")
@@ -32,14 +32,14 @@ def lock_unarchived(project_id: int) -> Project:
 
 
 def lock_admins(user: User) -> list[User]:
-    """The active admins. This also locks the user, and all in one order."""
+    """Lock the user and the active admins in one order, and return the admins."""
     admins = Q(is_active=True, is_superuser=True)
     people = User.objects.select_for_update(no_key=True).filter(admins | Q(pk=user.pk))
     return [each for each in people.order_by("id") if each.is_active and each.is_superuser]
 
 
 def lock_for_edit[M: Model](row: M) -> M:
-    """The row as it stays until the commit. It takes the locks that its actions take first."""
+    """Lock the row until the commit, after the locks that its actions take first."""
     if isinstance(row, Project):
         list(BudgetCredit.objects.select_for_update(no_key=True).filter(project=row))
     elif isinstance(row, LabelClass | Field | Webhook):

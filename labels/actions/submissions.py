@@ -14,7 +14,7 @@ WAIT_SECONDS = 25
 
 
 def begin_submission(page: str, content: str) -> Submission:
-    """It is done already if this is a repeat. A repeat that overtakes the first waits for it."""
+    """Record a form's submission, or give the finished first one if this is a repeat."""
     ends = time.monotonic() + WAIT_SECONDS
     while time.monotonic() < ends:
         with transaction.atomic():
@@ -34,7 +34,7 @@ def finish_submission(submission: Submission, location: str, signed_in: User | N
 
 
 def forget_submission(submission: Submission) -> None:
-    """For one that changed nothing, and so may be tried again."""
+    """Forget a submission that changed nothing, so that it may be tried again."""
     Submission.objects.filter(pk=submission.pk, content=submission.content).delete()
 
 

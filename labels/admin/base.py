@@ -33,7 +33,7 @@ else:
 
 
 class _CappedPaginator(Paginator):
-    """Counting millions of rows would take longer than all the rest of the page."""
+    """Counts only up to a cap, since counting millions of rows would slow the page."""
 
     most = MOST_COUNTED
 
@@ -48,7 +48,7 @@ class _CappedPaginator(Paginator):
 
 
 class _ListOfCounted(ChangeList):
-    """To count a rare value, the database has read every row. Once is enough."""
+    """Lists the rows that were just counted, so that a rare value is searched for once."""
 
     def get_results(self, request: HttpRequest) -> None:
         super().get_results(request)
@@ -62,7 +62,7 @@ class _ListOfCounted(ChangeList):
 
 
 def without_staged(rows: QuerySet[Any], batch: str) -> QuerySet[Any]:
-    """With no join, which would keep the database from reading the newest rows first."""
+    """Leave out unpublished rows. A join would keep the newest from being read first."""
     for project in Project.objects.filter(imports__state=Import.State.STAGING):
         rows = rows.exclude(**{"project": project, f"{batch}__gt": project.published_batch})
     return rows
@@ -108,7 +108,7 @@ class ThroughActions(ModelAdmin):
 
 
 class Editable(ThroughActions):
-    """Rows that other people may change while the form is open."""
+    """An admin for rows that other people may change while the form is open."""
 
     form = EditForm
     # The way from a row to its project, if it has one.
@@ -125,7 +125,7 @@ class Editable(ThroughActions):
 
 
 class Record(ThroughActions):
-    """Rows that only the product itself adds or changes."""
+    """An admin for rows that only the product itself adds or changes."""
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

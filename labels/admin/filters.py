@@ -8,7 +8,7 @@ from labels.models import LabelClass
 
 
 class LabelFilter(admin.SimpleListFilter):
-    """By the class's name, which several projects may share."""
+    """Filters by the class's name, which several projects may share."""
 
     title = "label"
     parameter_name = "class"

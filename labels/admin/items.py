@@ -79,7 +79,7 @@ class ItemAdmin(ThroughActions):
     def history_view(
         self, request: HttpRequest, object_id: str, extra_context: Any = None
     ) -> HttpResponse:
-        """The admin's own log would show only what was done in the admin."""
+        """Go to the item's page, whose history has more than what was done in the admin."""
         return redirect("admin:labels_item_change", object_id)
 
     def save_model(self, request: HttpRequest, obj: Item, form: Any, change: bool) -> None:

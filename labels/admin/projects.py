@@ -123,13 +123,13 @@ class ProjectAdmin(Editable):
                 self.message_user(request, f"The project {project} is unarchived.")
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        """One at a time, each with its confirmation."""
+        """Allow deleting only one project at a time, each with its confirmation."""
         return obj is not None and request.user.has_perm("labels.delete_project")
 
     def delete_view(
         self, request: HttpRequest, object_id: str, extra_context: Any = None
     ) -> HttpResponse:
-        """The admin's own would read every row, and delete them in one transaction."""
+        """Delete by the action. Django's own view would load and delete every row at once."""
         project = self.get_object(request, object_id)
         if project is None:
             raise NotFound("There is no such project. It may have been deleted.")

@@ -43,7 +43,7 @@ class Call:
 
 
 def absolute(request: Request, path: str) -> str:
-    """Behind a TLS proxy the request itself looks plain, and a client would follow that."""
+    """Make a full address. Behind a TLS proxy it must be the public one, not the request's."""
     is_public = request.get_host() == settings.PUBLIC_URL.partition("://")[2]
     return settings.PUBLIC_URL + path if is_public else request.build_absolute_uri(path)
 
@@ -57,10 +57,9 @@ def operation(
     body: type[AnySerializer] | None = None,
     described_body: Any = None,
 ) -> Callable[[Handler], Handler]:
-    """With a role, the address has a project's slug, and the caller needs that role in it.
-
-    The handler returns a response, or else the data of the first of the `replies`.
-    """
+    """Declare an API operation. With a role, the address has a project's slug, and the caller needs
+    that role in it. The handler returns a response, or else the data of the first of the
+    `replies`."""
 
     def decorate(handler: Handler) -> Handler:
         def method(view: APIView, request: Request, **path: Any) -> HttpResponseBase:

@@ -32,7 +32,8 @@ def page_of(shape: type[AnySerializer]) -> type[StrictSerializer]:
 def page(
     call: Call, rows: QuerySet[Any], render: Callable[[QuerySet[Any]], Sequence[Any]]
 ) -> dict[str, object]:
-    """`render` gets a page's rows in id order. It may end early, to keep the reply small."""
+    """One page of rows. `render` gets them in id order, and may end early to keep the reply
+    small."""
     # Given a range of ids, SQLite reads all of it, even where a search has named the few to read.
     if cursor := int(call.query["cursor"]):
         rows = rows.filter(id__gt=cursor)

@@ -70,7 +70,7 @@ class Confirmation(StrictSerializer):
 
 @extend_schema_field(str)
 class _LocalTime(serializers.TimeField):
-    """The schema's own format for a time would promise an offset."""
+    """A time of day with no offset, which the schema's own format for times would promise."""
 
 
 class RetrainingSchedule(ModelShape):

@@ -36,14 +36,14 @@ class ExactJSONRenderer(BaseRenderer):
 
 
 class OneRenderer(DefaultContentNegotiation):
-    """A client that asks for an export's own media type is not turned away."""
+    """Ignores the Accept header, so that asking for an export's own media type works."""
 
     def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> Any:
         return renderers[0], renderers[0].media_type
 
 
 def in_api_words(message: str) -> str:
-    """With the API's keys in place of the command's options."""
+    """Put the API's keys in place of the command's options in a message."""
     storable = message.encode(errors="replace").decode()
     return _OPTION.sub(lambda option: option[1].replace("-", "_"), storable)
 

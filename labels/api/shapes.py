@@ -58,5 +58,5 @@ def parsed(shape: type[AnySerializer], data: Any, *, partial: bool = False) -> d
 
 @cache
 def _built(shape: type[AnySerializer], partial: bool) -> AnySerializer:
-    """A new serializer copies all its fields. `run_validation` keeps nothing, so one serves all."""
+    """Build a serializer once. That copies all its fields, and `run_validation` keeps no state."""
     return shape(partial=partial)

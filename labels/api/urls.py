@@ -18,7 +18,7 @@ from labels.api.operations import resource
 
 
 class AnyText(StringConverter):
-    """An item's id is any text, slashes and line breaks included."""
+    """Matches an item's id, which is any text, slashes and line breaks included."""
 
     regex = r"[\s\S]+"
 

@@ -99,7 +99,7 @@ def delete_rows(model: type[models.Model], name: str, values: Sequence[int]) -> 
 
 
 def refresh_statistics(*changed: type[models.Model]) -> None:
-    """After many rows. A plan that was kept from when a table was small could read all of it."""
+    """Analyze the tables after many new rows, or an old plan could read all of them."""
     if connection.vendor != "postgresql":
         return
     with transaction.atomic(), connection.cursor() as cursor:

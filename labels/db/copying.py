@@ -30,7 +30,7 @@ _APPLIED_MIGRATIONS: type[models.Model] = MigrationRecorder.Migration
 
 
 def copy_out(path: Path) -> None:
-    """As it stands at one moment, while others go on writing."""
+    """Copy the database as it stands at one moment, while others go on writing."""
     if connection.vendor != "sqlite":
         _make_tables(path)
     with closing(sqlite3.connect(path)) as copy:
@@ -46,7 +46,7 @@ def copy_out(path: Path) -> None:
 
 
 def copy_in(path: Path) -> None:
-    """Replace everything, in one transaction."""
+    """Replace everything with the copy, in one transaction."""
     with closing(sqlite3.connect(path)) as copy:
         if connection.vendor == "sqlite":
             connection.ensure_connection()
@@ -76,7 +76,7 @@ def skip_ids(model: type[models.Model], up_to: int) -> None:
 
 
 def migrate_copy(path: Path) -> None:
-    """In a process of its own, where it is the default database that the migrations expect."""
+    """Migrate the copy in a process of its own, where it is the default database."""
     # The files in the real storage belong to the database that is still in use.
     own_storage = {
         "REVIEWFLOW_STORAGE": "django.core.files.storage.InMemoryStorage",
@@ -94,7 +94,7 @@ def migrate_copy(path: Path) -> None:
 
 
 def _make_tables(path: Path) -> None:
-    """Straight from the models, which is far quicker than running the migrations."""
+    """Create the tables from the models, which is far quicker than running the migrations."""
     target = {"ENGINE": "django.db.backends.sqlite3", "NAME": path}
     with (
         closing(ConnectionHandler({"default": target})["default"]) as copy,

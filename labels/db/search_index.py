@@ -30,7 +30,7 @@ _CREATE = {
 
 
 def create() -> bool:
-    """Returns whether it was missing and has been made."""
+    """Create the index if it is missing and the database allows it. Returns whether it did."""
     if is_available():
         return False
     with suppress(DatabaseError), transaction.atomic(), connection.cursor() as cursor:
@@ -40,12 +40,12 @@ def create() -> bool:
 
 
 def is_available() -> bool:
-    """An old SQLite, or a PostgreSQL without pg_trgm, has none, and searches read every item."""
+    """Whether the index exists. An old SQLite, or PostgreSQL without pg_trgm, has none."""
     return TABLE in connection.introspection.table_names()
 
 
 def add(items: Iterable[tuple[int, str, str]]) -> None:
-    """Each item's key, id and fields."""
+    """Index items, each given as its key, id and fields."""
     words = {key: _words_of(external_id, data) for key, external_id, data in items}
     with connection.cursor() as cursor:
         cursor.execute(
@@ -56,7 +56,7 @@ def add(items: Iterable[tuple[int, str, str]]) -> None:
 
 
 def erase(items: Iterable[tuple[int, str]]) -> None:
-    """Each item's key, and its id, which can still be found."""
+    """Remove the fields of items, each given as its key and id. The id can still be found."""
     with connection.cursor() as cursor:
         rows = [(_words_of(external_id, "{}"), key) for key, external_id in items]
         cursor.executemany(f"UPDATE {TABLE} SET words = %s WHERE rowid = %s", rows)
@@ -68,8 +68,7 @@ def remove(keys: Iterable[int]) -> None:
 
 
 def compact(*, is_first_step: bool) -> bool:
-    """Does one short step, and says whether more remain. Until then, SQLite's index still has the
-    trigrams of what was erased."""
+    """Merge SQLite's index by one short step, which drops erased trigrams. Says if more remain."""
     if connection.vendor != "sqlite":
         return False
     with connection.cursor() as cursor:

@@ -38,7 +38,7 @@ GOLD_ITEMS = 20
 
 
 def seed_demo(progress: Progress) -> None:
-    """Each step can be repeated, so a start that was interrupted is finished by the next."""
+    """Create the examples. Each step is safe to repeat, so the next start finishes the job."""
     for example in (scam_accounts(), digits()):
         project = Project.objects.filter(slug=example.slug).first() or create_project(
             example.slug,

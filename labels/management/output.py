@@ -14,7 +14,7 @@ def write_file(path: Path, blocks: Iterable[bytes]) -> None:
 
 @contextmanager
 def whole_file(path: Path, mode: int = 0o666) -> Iterator[IO[bytes]]:
-    """Writing that fails must not replace a good file with half of one."""
+    """Write to a draft and rename it, so that a failure leaves a good file as it was."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
         draft.touch(mode)

@@ -38,7 +38,7 @@ _AS_ROOT = "ignore:You're running the worker with superuser privileges"
 
 
 def listen(bind: str) -> socket.socket:
-    """The supervisor owns the socket, so requests wait, not fail, while the web server restarts."""
+    """Open the socket here, so that requests wait while the web server restarts."""
     try:
         address = urlsplit(f"//{bind}")
         host, port = address.hostname, address.port
@@ -147,7 +147,7 @@ def _announce_address(listener: socket.socket) -> None:
 
 
 def _prepare_embedded_broker() -> None:
-    """The transport creates its tables on first use, which fails if two processes try at once."""
+    """Create the transport's tables, which fails if two processes try at once."""
     with FileLock(settings.HOME / "broker.lock"):
         with closing(sqlite3.connect(settings.BROKER_FILE, timeout=30)) as broker:
             broker.execute("PRAGMA journal_mode=WAL")

@@ -7,7 +7,7 @@ from labels.models.projects import Project
 
 
 class Authored(models.Model):
-    """Both are empty where a command or the app itself made it."""
+    """Names who made an entry. Both fields are empty where a command or the app itself did."""
 
     by = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+", db_index=False)
     # In place of `by`, for an admin who is not a member of the project.
@@ -44,7 +44,7 @@ class AuditLogEntry(Authored):
 
 
 class Guidelines(Authored):
-    """One version. The project holds the text of the last."""
+    """One version of the guidelines. The project holds the text of the last."""
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="versions", db_index=False)
     number = models.PositiveIntegerField()

@@ -18,7 +18,8 @@ class People(_UserManager):
     use_in_migrations = False
 
     def named(self, name: str) -> User | None:
-        """In any letter case. Of two names that differ in nothing else, the exact one."""
+        """The account of this name in any letter case. Of several, the one with this exact
+        spelling."""
         if name.isascii():
             alike = list(self.filter(username__iexact=name))
         else:
@@ -29,7 +30,7 @@ class People(_UserManager):
         return min(alike, key=lambda each: (each.username != name, each.pk), default=None)
 
     def get_by_natural_key(self, username: str | None) -> User:
-        """Signing in calls this."""
+        """Find the account for a sign-in."""
         if user := self.named(username or ""):
             return user
         raise User.DoesNotExist

@@ -144,7 +144,7 @@ class Project(models.Model):
 
     @property
     def key(self) -> str:
-        """Tells it from a project that has the same id or slug in another database."""
+        """A key that tells it from a project with the same id or slug in another database."""
         return f"{self.slug} {self.created_at.timestamp()}"
 
     @cached_property
@@ -153,7 +153,7 @@ class Project(models.Model):
 
     @cached_property
     def all_classes(self) -> list[LabelClass]:
-        """With those that were merged into others, which older rows may still name."""
+        """The classes, with those that were merged into others, which older rows may still name."""
         return _classes_of(self.pk)
 
     @cached_property

@@ -10,7 +10,7 @@ from labels.models.runs import Run
 
 
 class ReviewerStats(models.Model):
-    """One run's view of one reviewer. It is dropped with the run's scores."""
+    """One run's estimates of one reviewer. They are dropped with the run's scores."""
 
     run = models.ForeignKey(Run, models.PROTECT, related_name="+", db_index=False)
     member = models.ForeignKey(Member, models.PROTECT, related_name="+", db_index=False)

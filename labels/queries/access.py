@@ -16,12 +16,12 @@ TO_START_AGAIN = timedelta(days=7)
 
 
 def existing_projects() -> QuerySet[Project]:
-    """Without those whose rows are still being removed."""
+    """All projects but the deleted ones whose rows are still being removed."""
     return Project.objects.filter(deletion=None)
 
 
 def project_named(slug: str) -> Project:
-    """For commands, which run with the operator's rights."""
+    """Look up a project with no check of access, for commands."""
     project = existing_projects().filter(slug__iexact=slug).first()
     if project is None:
         known = ", ".join(existing_projects().order_by("slug").values_list("slug", flat=True)[:20])
@@ -56,7 +56,7 @@ def memberships_of(user: User) -> QuerySet[Member]:
 
 
 def may_create_projects(user: User) -> bool:
-    """A lead who has just deleted their only project may start again."""
+    """Whether the user is an admin or a lead, or has just deleted their only project."""
     led = memberships_of(user).filter(role=Role.LEAD, is_suspended=False)
     deleted = Deletion.objects.filter(by=user, created_at__gt=timezone.now() - TO_START_AGAIN)
     return user.is_staff or led.exists() or deleted.exists()
@@ -68,7 +68,7 @@ def require_project_rights(user: User) -> None:
 
 
 def invitations_by_secret(secret: str) -> QuerySet[Invitation]:
-    """The one that is still good, if any. It lapses when its lead leaves."""
+    """The invitation with this secret, if it is still valid. It lapses when its lead leaves."""
     valid = Invitation.objects.filter(
         expires_at__gt=timezone.now(),
         project__is_archived=False,
@@ -83,7 +83,8 @@ def invitations_by_secret(secret: str) -> QuerySet[Invitation]:
 def member_of(
     user: User, slug: str, at_least: Role = Role.REVIEWER, *, with_project: bool = True
 ) -> Member:
-    """An action that locks the member reads the project anew, so its caller need not."""
+    """The user's membership, if it has this role. Actions read its project anew when they lock
+    it."""
     member = next(iter(_members(user.pk, slug, with_project)), None)
     if member is None:
         raise NotFound(f"You are not a member of a project {slug!r}.")
@@ -110,7 +111,7 @@ def require_unarchived(project: Project) -> None:
 
 
 def require_unsuspended(member: Member) -> None:
-    """Archiving suspends everybody's work."""
+    """Refuse a member who is suspended, or whose project is archived."""
     require_unarchived(member.project)
     if member.is_suspended:
         raise Forbidden("A lead has suspended your work on this project.")

@@ -65,7 +65,7 @@ def _spend(simulation: Simulation, budget: float) -> None:
 
 
 def _allocate(simulation: Simulation, started: list[SimulatedItem], ledger: Ledger) -> bool:
-    """Returns whether any review was asked for."""
+    """Play one allocation round. Returns whether it asked for any review."""
     if ledger.outdates_run(simulation.reviews - simulation.reviews_at_last_run):
         simulation.retrain()
     entries, consider = simulation.entries, simulation.consider
@@ -91,7 +91,7 @@ def _allocate(simulation: Simulation, started: list[SimulatedItem], ledger: Ledg
 
 
 def _keep_best(simulation: Simulation, entry: SimulatedItem) -> None:
-    """The app would send a tie to the experts. Here it keeps the answer that weighs most."""
+    """Keep the answer that weighs most. The app would send a tie to the experts."""
     best = simulation.consider(entry)
     if simulation.settle(entry, Reason.EXHAUSTED).label is None:
         entry.outcome = replace(entry.outcome, label=best.label)

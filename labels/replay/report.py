@@ -45,7 +45,7 @@ def cost_lines(simulation: Simulation) -> list[str]:
 
 
 def error_lines(rows: Sequence[ReplayRow], truth: Mapping[str, str]) -> list[str]:
-    """An item with no label counts as wrong."""
+    """Report the labels' errors. An item with no label counts as wrong."""
     sizes: Counter[str] = Counter()
     errors: Counter[str] = Counter()
     for row in rows:

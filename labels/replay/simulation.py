@@ -32,7 +32,8 @@ class SimulatedItem:
 
     @property
     def label(self) -> int | None:
-        """No expert answers, so an undecided item keeps its commonest answer, or else its first."""
+        """The item's label. With no experts, an undecided item has its commonest or first
+        answer."""
         if self.outcome.label is None and self.votes:
             return weigh(self.answers, None, None).label
         return self.outcome.label

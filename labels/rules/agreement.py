@@ -3,10 +3,8 @@ from collections.abc import Iterable, Sequence
 
 
 def krippendorff_alpha(items: Iterable[Sequence[int]]) -> float | None:
-    """For classes with no order, from each item's answers. 1 is full agreement, and 0 chance.
-
-    None if the items with two answers or more do not use two classes.
-    """
+    """Agreement on unordered classes, from each item's answers: 1 is full, and 0 is chance. None if
+    the items with two answers or more do not use two classes."""
     totals: Counter[int] = Counter()
     disagreement = 0.0
     for answers in items:

@@ -28,24 +28,24 @@ _LONGEST_ASKED_WAIT = timedelta(hours=24)
 
 
 def topic_of(before: int | None, after: int | None) -> Topic | None:
-    """From an item's final labels. One that is provisional counts as none."""
+    """The kind of event for a change of final label. A provisional label counts as none."""
     if before == after:
         return None
     return Topic.FINAL if before is None else Topic.WITHDRAWN if after is None else Topic.CHANGED
 
 
 def retry_delay(attempts: int) -> timedelta | None:
-    """None once it is given up."""
+    """The wait before the next attempt, or None once the event is given up."""
     return RETRY_AFTER[attempts - 1] if attempts <= len(RETRY_AFTER) else None
 
 
 def rest_after(failed_rounds: int) -> timedelta:
-    """A receiver that is down is not sent its whole backlog only to fail on each."""
+    """How long to leave a failing receiver alone, so that its backlog is not sent in vain."""
     return min(timedelta(seconds=2 ** min(failed_rounds, 10)), _LONGEST_REST)
 
 
 def wait_asked_by(retry_after: str, now: datetime) -> timedelta:
-    """A Retry-After header has seconds or a date. Anything else asks for no wait."""
+    """Read a Retry-After header, which has seconds or a date. Anything else means no wait."""
     try:
         if retry_after.strip().isdecimal():
             wait = timedelta(seconds=int(retry_after.strip()[:10]))

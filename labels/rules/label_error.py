@@ -11,7 +11,7 @@ from typing import NamedTuple
 from labels.rules.sampling import Share, share_with_interval
 
 # In the estimate, the run's own rate for a stratum counts as much as this many checks.
-RUN_WORTH = 10
+RUN_PSEUDO_COUNT = 10
 # A run cannot see the mistakes that mislead everybody. So its range gives way to the sample's
 # interval, and from this many checks on it has no part in it.
 ENOUGH_CHECKS = 20
@@ -34,7 +34,7 @@ class Stratum(NamedTuple):
 
 
 def label_error(strata: Sequence[Stratum], labeled: int) -> Share:
-    """Among `labeled` labels. Those outside the strata are settled, and count as right."""
+    """Estimate the error among `labeled` labels. Those outside the strata count as right."""
     checks = [check for stratum in strata for check in stratum.checks or ()]
     trust = min(_effective_size(checks) / ENOUGH_CHECKS, 1)
     unknown = Share(_error_rate(checks), 0, 1)
@@ -56,7 +56,7 @@ def _rate_of(stratum: Stratum, unknown: Share, trust: float) -> Share:
     # With the continuity correction, since a sample's one or two errors may be all that there were.
     least = share_with_interval(max(measured.value - 0.5 / max(cases, 1), 0), cases).low
     return Share(
-        (RUN_WORTH * expected.value + size * measured.value) / (RUN_WORTH + size),
+        (RUN_PSEUDO_COUNT * expected.value + size * measured.value) / (RUN_PSEUDO_COUNT + size),
         (1 - trust) * expected.low + trust * least,
         (1 - trust) * expected.high + trust * measured.high,
     )
@@ -68,6 +68,6 @@ def _error_rate(checks: Sequence[CheckResult]) -> float:
 
 
 def _effective_size(checks: Sequence[CheckResult]) -> float:
-    """Kish's: a sample that favours the rare classes says less than its size suggests."""
+    """Kish's effective size. A sample that favours rare classes says less than its size."""
     squares = sum(each.weight**2 for each in checks)
     return squares and sum(each.weight for each in checks) ** 2 / squares

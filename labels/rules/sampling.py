@@ -28,9 +28,6 @@ def sample_size(labels: int, most: int) -> int:
 
 
 def sample_key(draw: float) -> float:
-    """An item's place in the sample, which holds the lowest keys of each class.
-
-    As labels arrive, that stays a fair sample of all of them, and changes ever more slowly. The
-    key is made of the draw's later digits, because its first ones chose the audit.
-    """
+    """An item's rank in the sample, which holds the lowest keys of each class and so stays fair as
+    labels arrive. It uses the draw's later digits, because the first ones chose the audit."""
     return draw * 2**20 % 1

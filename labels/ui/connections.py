@@ -25,7 +25,7 @@ PER_PAGE = 50
 @for_members(Role.LEAD)
 @require_http_methods(["GET", "POST"])
 def connections(request: HttpRequest, member: Member) -> HttpResponse:
-    """A new token or secret is shown by the reply to its form, and never again."""
+    """The page of tokens and webhooks. It shows a new secret once, in reply to its form."""
     user, posted = signed_in(request), request.POST
     if "revoke" in posted:
         revoke_token(token_of(user, number_in(posted, "revoke")))

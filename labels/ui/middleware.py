@@ -27,7 +27,7 @@ class Guard:
         return response
 
     def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:
-        """Before the CSRF check, which reads the whole body."""
+        """Apply the limits on size and rate, before the CSRF check reads the whole body."""
         is_upload = request.resolver_match and request.resolver_match.url_name in _TAKE_UPLOADS
         most = settings.MAX_UPLOAD_BYTES if is_upload else MAX_BODY_BYTES
         length = request.META.get("CONTENT_LENGTH", "")

@@ -24,12 +24,13 @@ _SUBMISSION, _SHOWS_A_SECRET = "reviewflow.submission", "reviewflow.shows_a_secr
 
 
 def showing_a_secret(request: HttpRequest) -> None:
-    """Call this where a form's reply is the page itself, because no later page may show it."""
+    """Mark a reply as the form's outcome, though it is a page and not a redirect."""
     request.META[_SHOWS_A_SECRET] = True
 
 
 class OnceOnly:
-    """It comes before the CSRF check, which the repeat of a form that signed in would fail."""
+    """Answers a repeated form as before. It precedes the CSRF check, which a sign-in's repeat
+    fails."""
 
     def __init__(self, get_response: View) -> None:
         self._get_response = get_response

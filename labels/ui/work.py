@@ -36,7 +36,7 @@ _NUMBERED = re.compile(r"\D*([0-9])(?:\.0+)?\D*")
 
 
 class PostedAnswer(msgspec.Struct):
-    """With neither a label nor a verdict, it is a skip."""
+    """An answer from the review page. With neither a label nor a verdict, it is a skip."""
 
     assignment: int
     label: str | None = None

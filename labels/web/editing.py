@@ -96,5 +96,5 @@ def conflict_text(theirs: str) -> str:
 
 
 def _text(value: object) -> str:
-    """A browser sends every line break as CR LF."""
+    """The value as text for comparing. A browser sends every line break as CR LF."""
     return "" if value is None else str(value).replace("\r\n", "\n").replace("\r", "\n")

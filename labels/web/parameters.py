@@ -6,7 +6,7 @@ _LAST_PAGE = 10**7
 
 
 def number_in(values: QueryDict, name: str) -> int:
-    """0 for anything that is no row's number."""
+    """Read a row's id from a parameter, or 0 for anything that is none."""
     text = values.get(name, "")
     return int(text) if text.isdecimal() and len(text) < 19 else 0
 

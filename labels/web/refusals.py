@@ -33,7 +33,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    """For a failed CSRF check. Signing in outdates the token on every page that is open."""
+    """Answer a failed CSRF check. Signing in outdates the token on every page that is open."""
     if not (request.resolver_match and request.resolver_match.url_name in ("sign-out", "logout")):
         sentence = (
             "Nothing was changed. The page was opened before you last signed in, or your browser "

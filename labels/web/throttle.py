@@ -41,14 +41,14 @@ def admit_stranger(request: HttpRequest) -> None:
 
 
 def name_tried(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
-    """Wrong passwords count against one name, in whichever letter case it was typed."""
+    """The name that wrong passwords count against, whatever its letter case."""
     name = str((credentials or request.POST).get("username", ""))
     user = User.objects.named(name)
     return user.username if user else name_key(name)
 
 
 def client_address(request: HttpRequest) -> str:
-    """Each proxy appends the address that it saw. What stands before those, the client wrote."""
+    """The client's address, as the trusted proxies appended it. It can forge earlier ones."""
     hops = [
         *request.headers.get("X-Forwarded-For", "").split(","),
         request.META.get("REMOTE_ADDR", ""),

@@ -90,7 +90,7 @@ def _due_events(webhook: Webhook) -> list[Event]:
 
 
 def _send_round(webhook: Webhook, events: list[Event]) -> list[Attempt]:
-    """The first few show whether the receiver takes anything."""
+    """Send a few events, and the rest only if the receiver took any of those."""
     attempts: list[Attempt] = []
     ends = time.monotonic() + ROUND_SECONDS
 

@@ -44,7 +44,7 @@ class Reply(NamedTuple):
 
 
 def post(url: str, body: bytes, headers: Mapping[str, str]) -> Reply:
-    """It follows no redirect, uses no proxy and reads no body."""
+    """Send one request. It follows no redirect, uses no proxy and reads no body."""
     parts = _split(url)
     is_secure = parts.scheme == "https"
     port = parts.port or (443 if is_secure else 80)
@@ -97,7 +97,7 @@ def _connect(addresses: list[str], port: int) -> socket.socket:
 
 @contextmanager
 def _deadline(connection: socket.socket) -> Iterator[None]:
-    """A timeout is for one read, and a receiver could send a byte before each runs out."""
+    """Limit the whole exchange. A socket's timeout limits only each single read."""
     is_over = threading.Event()
 
     def hang_up() -> None:

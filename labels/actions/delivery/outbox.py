@@ -17,7 +17,8 @@ PLACED_AT_ONCE = 2000
 
 
 def add_label_events(items: Sequence[Item], before: Sequence[int | None]) -> None:
-    """`before` has the locked items' final labels as they were. Store the items afterwards."""
+    """Add an event for each locked item whose final label differs from the one in `before`. The
+    caller stores the items afterwards."""
     now, events = timezone.now(), []
     for item, previous in zip(items, before, strict=True):
         if topic := topic_of(previous, item.final_label_id):
@@ -44,10 +45,8 @@ def add_run_event(run: Run) -> None:
 
 
 def place_events(project: Project) -> int:
-    """Append some of those that have committed to the feed. Returns how many there were.
-
-    One that commits late gets a late position, so no reader's cursor can have passed it.
-    """
+    """Append some committed events to the feed, and return how many. An event that commits late
+    gets a late position, so no reader's cursor can have passed it."""
     if not unplaced(project).exists():
         return 0
     with transaction.atomic():
@@ -65,7 +64,7 @@ def place_events(project: Project) -> int:
 
 
 def place_all_events(project: Project) -> None:
-    """Those that had committed by now, however fast new ones come."""
+    """Append to the feed every event that has committed by now."""
     newest = unplaced(project).aggregate(last=Max("id"))["last"] or 0
     while unplaced(project).filter(id__lte=newest).exists():
         place_events(project)

@@ -39,7 +39,7 @@ class Attempt(NamedTuple):
 
 
 def send(webhook: Webhook, delivery: Delivery, payload: dict[str, object]) -> Attempt:
-    """Notes the result on the delivery, which the caller stores."""
+    """Send the event, and note the result on the delivery, which the caller stores."""
     body, now = encode_json(payload), timezone.now()
     # The same for each attempt, and for no other message of any installation.
     own = f"{webhook.salt} {delivery.announcement_id} {payload['timestamp']}".encode()

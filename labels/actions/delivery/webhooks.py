@@ -27,7 +27,7 @@ MOST_FORMER_SECRETS = 5
 
 
 def add_webhook(lead: Member, url: str, topics: Collection[str] = OPTIONAL_TOPICS) -> Webhook:
-    """It is told of what happens from now on."""
+    """Add a webhook, which gets the events that happen from now on."""
     require_role(lead, Role.LEAD)
     checked_addresses(url)
     place_all_events(Project.objects.get(pk=lead.project_id))
@@ -53,7 +53,7 @@ def add_webhook(lead: Member, url: str, topics: Collection[str] = OPTIONAL_TOPIC
 def update_webhook(
     lead: Member, webhook: Webhook, *, url: str | None = None, is_active: bool | None = None
 ) -> None:
-    """What waits is kept, and goes to the new address."""
+    """Pause, resume or move a webhook. Its waiting events go to the new address."""
     require_role(lead, Role.LEAD)
     if url is not None:
         checked_addresses(url)
@@ -73,7 +73,7 @@ def update_webhook(
 
 
 def rotate_secret(lead: Member, webhook: Webhook) -> str:
-    """For a day the old secret signs too, so that the receiver can change over with no loss."""
+    """Replace the secret. The old one also signs for a day, so the receiver can change over."""
     require_role(lead, Role.LEAD)
     with transaction.atomic():
         lock_project(lead.project_id)

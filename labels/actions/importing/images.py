@@ -19,7 +19,7 @@ def delete_images(item_id: int, data: str) -> None:
 
 
 def remove_photo_tags() -> None:
-    """From the photos that the first release stored. If interrupted, repeating it finishes it."""
+    """Strip the tags from photos that the first release stored. It is safe to repeat."""
     for chunk in rows_in_chunks(Item.objects.filter(data__icontains="image"), "data", size=100):
         for item_id, old in chunk:
             whole = whole_data(item_id, old)

@@ -18,7 +18,7 @@ CHARACTERS_PER_STEP = 200_000
 
 
 def create_index() -> None:
-    """If it is missing, and the database allows it now."""
+    """Create the search index if it is missing and the database now allows it."""
     if search_index.create():
         Project.objects.update(indexed_through=0)
         # After a migration part of the way, later columns are missing.

@@ -33,7 +33,7 @@ MOST_ITEMS_AT_ONCE = 2000
 
 
 def silent(message: str) -> None:
-    """The progress of work that nobody watches."""
+    """Discard a progress message."""
 
 
 def request_job(project_id: int, kind: Job.Kind, cause: str = "", *, subject: int = 0) -> None:
@@ -48,7 +48,7 @@ def request_job(project_id: int, kind: Job.Kind, cause: str = "", *, subject: in
 
 
 def request_job_now(project_id: int, kind: Job.Kind, cause: str = "change") -> None:
-    """The work is done here right after the commit, and by a worker if this process dies first."""
+    """Do the job here right after the commit. A worker does it if this process dies first."""
 
     def work_now() -> None:
         with doing_job(project_id, kind, cause, silent) as lease:
@@ -59,7 +59,7 @@ def request_job_now(project_id: int, kind: Job.Kind, cause: str = "change") -> N
 
 
 def request_job_by_size(project_id: int, kind: Job.Kind, items: int) -> None:
-    """Work on many items is left to a worker, so that nobody's request waits for it."""
+    """Do the job at once for a few items, and leave it to a worker for many."""
     if items <= MOST_ITEMS_AT_ONCE:
         request_job_now(project_id, kind)
     else:
@@ -74,7 +74,7 @@ def follow_up_of(project: Project) -> Job.Kind | None:
 
 
 def request_a_newer_run(project_id: int, cause: str) -> None:
-    """After a change that the run in force, or the one that is training, knows nothing of."""
+    """Ask for a run, if one that is done or training has missed a change."""
     if Run.objects.filter(
         project=project_id, state__in=[Run.State.RUNNING, Run.State.DONE]
     ).exists():
@@ -105,7 +105,7 @@ def run_job(project_id: int, kind: Job.Kind, subject: int = 0) -> None:
 
 
 def run_job_on_own_thread(project_id: int, kind: Job.Kind, subject: int) -> None:
-    """For work that waits on another server, and so must not hold one of the worker's threads."""
+    """Run a job that waits on another server, without holding a worker's thread."""
 
     def work() -> None:
         try:

@@ -51,7 +51,7 @@ class Lease:
     def take(
         cls, project_id: int, kind: Job.Kind, subject: int = 0, *, cause: str | None = None
     ) -> Lease | None:
-        """With a cause, the caller wants the work done now, so the job need not be due."""
+        """Take the job's lease if it is free and due. With a cause, it need not be due."""
         now = timezone.now()
         free = waiting_for_a_worker(now)
         if cause:
@@ -102,7 +102,7 @@ class Lease:
         self._next_step = ended + is_wanted * min(ended - started, SQLITE_PAUSE_SECONDS)
 
     def report(self, progress: str) -> None:
-        """For the lead's pages. It is stored with the next step or renewal."""
+        """Note the progress for the lead's pages. The next step or renewal stores it."""
         self._progress = progress[:200]
 
     def _mine(self) -> QuerySet[Job]:

@@ -59,6 +59,6 @@ def score_with_current_model(
 
 @lru_cache(maxsize=2)
 def _loaded(name: str, started_at: object) -> Model:
-    """The time tells apart two files of one name, as after a restore."""
+    """Load a model. The time tells apart two files of one name, as after a restore."""
     with default_storage.open(name) as stored:
         return Model.from_bytes(stored.read())

@@ -91,7 +91,7 @@ def _records(
 
 
 def _score_rows(run: Run, snapshot: ProjectSnapshot, training: TrainingResult) -> Iterator[Row]:
-    """A run with no model stores only its findings."""
+    """The rows to store. A run with no model stores only its findings."""
     scores, class_ids = training.scores, snapshot.class_ids
     for at in training.findings if scores is None else range(len(scores)):
         row = (

@@ -39,7 +39,7 @@ def retrain_now(project: Project, progress: Progress = silent) -> Run:
 
 
 def retrain(lease: Lease, progress: Progress | None = None) -> Run:
-    """However it ends, the last good run stays in force until a new one is published."""
+    """Train and publish a run. Until one is published, the last good run stays in force."""
     progress = progress or lease.report
     project = Project.objects.get(pk=lease.project_id)
     with lease.step():

@@ -15,7 +15,7 @@ PREDICTIONS_PER_STEP = 5000
 
 
 def remove_uploaded_model(lead: Member, model: ComparedModel) -> None:
-    """With its earlier uploads, in short transactions. Asking again finishes an interrupted one."""
+    """Remove a model and its earlier uploads, in short steps. It is safe to repeat."""
     require_role(lead, Role.LEAD)
     uploads = list(
         uploaded_models(lead.project).filter(name=model.name).values_list("id", flat=True)

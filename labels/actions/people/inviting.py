@@ -47,7 +47,7 @@ def start_project(user: User, name: str, slug: str = "", **more: Any) -> Project
 
 
 def enrol(lead: Member, name: str, role: Role, *, with_token: bool) -> tuple[Member, str | None]:
-    """Also gives a new account's link or token. To an existing one, a lead never gets a key."""
+    """Add a member. Only a new account gets a link or token, so a lead can take over no other."""
     require_role(lead, Role.LEAD)
     project = lead.project
     with transaction.atomic():
@@ -68,7 +68,7 @@ def enrol(lead: Member, name: str, role: Role, *, with_token: bool) -> tuple[Mem
 
 
 def invite(lead: Member, role: Role, count: int = 1) -> list[str]:
-    """Links that each let one person join, and cannot be shown again."""
+    """Make links that each let one person join. They cannot be shown again."""
     require_role(lead, Role.LEAD)
     require_unarchived(lead.project)
     if not 1 <= count <= MOST_AT_ONCE:
@@ -95,7 +95,7 @@ def revoke_invitations(lead: Member) -> int:
 
 
 def accept_invitation(secret: str, user: User) -> Member:
-    """`user` may be new and unsaved. A member's role can rise by it, but never falls."""
+    """Make the user, who may be unsaved, a member. A role can rise by it, but never falls."""
     with transaction.atomic():
         invitation = invitations_by_secret(secret).select_for_update(of=["self"]).first()
         if invitation is None:
@@ -111,7 +111,7 @@ def accept_invitation(secret: str, user: User) -> Member:
 
 
 def password_link(lead: Member, member: Member) -> str:
-    """Whoever has the link can be that person, so it must open no door that the lead lacks."""
+    """Make a reset link, unless that person has access that the lead lacks."""
     require_role(lead, Role.LEAD)
     user = member.user
     if user is None or not member.is_active:

@@ -27,7 +27,8 @@ link_tokens = _Tokens()
 
 
 def invitation_link(user: User, project_slug: str = "", by: Member | None = None) -> str:
-    """Using it, or signing in, makes it void. A lead's also voids the earlier ones."""
+    """Make a link that sets a password. Using it or signing in voids it, and a lead's link also
+    voids the earlier ones."""
     require_active(user)
     if by:
         user.link_mark = f"{by.pk} {secrets.token_hex(8)}"
@@ -38,7 +39,7 @@ def invitation_link(user: User, project_slug: str = "", by: Member | None = None
 
 
 def reset_link(user: User, project_slug: str = "", by: Member | None = None) -> str:
-    """It voids the earlier links, and using it revokes the person's API tokens."""
+    """Make a link that voids the earlier ones. Using it revokes the person's API tokens."""
     require_active(user)
     user.link_mark = f"{by.pk if by else ''} {secrets.token_hex(8)}{_RESET}"
     user.save(update_fields=["link_mark"])
@@ -46,16 +47,14 @@ def reset_link(user: User, project_slug: str = "", by: Member | None = None) -> 
 
 
 def lock_out_others(user: User) -> int:
-    """Call this as a link sets the password. Returns how many API tokens it has revoked.
-
-    Whoever knew the old password may have made them. A first password revokes none.
-    """
+    """Revoke the API tokens as a link resets the password, and return how many. Whoever knew the
+    old password may have made them. A first password revokes none."""
     axes.utils.reset(username=user.username)
     is_reset = user.has_usable_password() or user.link_mark.endswith(_RESET)
     return user.tokens.all().delete()[0] if is_reset else 0
 
 
 def void_links_by(member: Member) -> None:
-    """Or a lead who has left could come back as somebody else."""
+    """Void a lead's links, or one who has left could come back as somebody else."""
     theirs = User.objects.filter(link_mark__startswith=f"{member.pk} ")
     theirs.update(link_mark=secrets.token_hex(8))

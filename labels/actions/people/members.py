@@ -66,7 +66,7 @@ def add_member(project: Project, name: str, role: str, by: Author = None) -> Mem
 
 
 def update_member(member: Member, by: Author = None, **changes: object) -> None:
-    """Change `role` or `is_active`. A command may leave a project with no lead, and people not."""
+    """Change `role` or `is_active`. Only a command may leave a project with no lead."""
     with transaction.atomic():
         before = lock_for_edit(member)
         member = change_member(member, changes)
@@ -116,7 +116,7 @@ def _imported_member(project: Project, name: str) -> Member | None:
 
 
 def change_member(member: Member, changes: dict[str, object]) -> Member:
-    """Call this in a transaction, and ask for restaffing."""
+    """Lock and change the member. Call this in a transaction, and ask for restaffing."""
     member = Member.objects.select_for_update(no_key=True).get(pk=member.pk)
     change(member, changes, changes)
     if not (member.is_active and member.is_lead):

@@ -50,7 +50,7 @@ def add_classes(
 
 
 def update_class(label_class: LabelClass, by: Author = None, **changes: object) -> None:
-    """Applies to first answers from now on. A new precision needs a run to set its threshold."""
+    """Change how the gate treats a class. A new precision needs a run to set its threshold."""
     with transaction.atomic():
         project = lock_unarchived(label_class.project_id)
         current = LabelClass.objects.get(pk=label_class.pk)
@@ -63,7 +63,7 @@ def update_class(label_class: LabelClass, by: Author = None, **changes: object) 
 
 
 def rename_class(label_class: LabelClass, name: str, by: Author = None) -> None:
-    """An answer that is on its way under the old name still counts."""
+    """Rename a class. An answer that is on its way under the old name still counts."""
     with transaction.atomic():
         project = lock_without_import(label_class.project_id)
         require_unarchived(project)
@@ -107,7 +107,7 @@ def _signs_of_work(project: Project) -> list[QuerySet[Any]]:
 
 
 def merge_classes(source: LabelClass, target: LabelClass, by: Author = None) -> None:
-    """From the commit on, `source` reads as `target` everywhere. A job then moves its items."""
+    """Make `source` read as `target` everywhere at once. A job then moves its items."""
     with transaction.atomic():
         project = lock_without_import(source.project_id)
         require_unarchived(project)
@@ -139,7 +139,7 @@ def finish_merges(lease: Lease) -> None:
 
 
 def _wait_for_answers_under_way(lease: Lease) -> None:
-    """A request that began before the merge holds its member's lock until it commits."""
+    """Wait for the requests that began before the merge, by taking their members' locks."""
     members = Member.objects.filter(project=lease.project_id).exclude(user=None)
     for chunk in rows_in_chunks(members):
         with lease.step():

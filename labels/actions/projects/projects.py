@@ -40,7 +40,7 @@ SCHEDULE_SETTINGS = ("enabled", "after_changes", "nightly_at", "time_zone")
 def create_project(
     slug: str, classes: Sequence[str] = (), flow: str = Flow.TWO_THEN_TIEBREAK, **settings: object
 ) -> Project:
-    """With no classes, the first labels that are imported name them."""
+    """Create a project. With no classes, the first imported labels name them."""
     if len(classes) == 1:
         raise Invalid("A project needs at least two classes, such as ok,scam.")
     with transaction.atomic():
@@ -88,7 +88,7 @@ def update_project(project: Project, by: Author = None, **changes: object) -> No
 
 
 def set_archived(project: Project, is_archived: bool, by: Author = None) -> None:
-    """An archived project keeps everything, hands out no work and takes no changes."""
+    """Archive or reopen a project. An archived one hands out no work and takes no changes."""
     with transaction.atomic():
         locked = lock_project(project.pk)
         if locked.is_archived == is_archived:
@@ -142,7 +142,7 @@ def plan_nightly_run(schedule: Schedule) -> None:
 
 
 def request_retraining(project: Project) -> Run:
-    """The run that will answer this request. Asking again before it starts gives the same one."""
+    """Ask for a run, and return it. Asking again before it starts gives the same one."""
     with transaction.atomic():
         lock_unarchived(project.pk)
         run, _ = project.runs.get_or_create(

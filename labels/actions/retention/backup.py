@@ -42,7 +42,7 @@ _MANIFEST, _DATABASE, _SECRET, _FILES = "manifest.json", "database.sqlite3", "se
 
 
 def write_backup(stream: IO[bytes], progress: Progress) -> list[str]:
-    """Returns the files that the database names and the storage lacks."""
+    """Write a backup. Returns the files that the database names and the storage lacks."""
     missing = []
     with (
         _scratch_database() as path,
@@ -75,10 +75,8 @@ def write_backup(stream: IO[bytes], progress: Progress) -> list[str]:
 
 
 def restore(file: Path, progress: Progress, *, overwrite: bool) -> list[str]:
-    """Nothing is touched until the whole backup has been checked.
-
-    Returns the projects that it took away together with their webhooks.
-    """
+    """Check the whole backup, and then replace everything with it. Returns the projects that it
+    took away together with their webhooks."""
     if not overwrite and (Project.objects.exists() or User.objects.exists()):
         raise Conflict("There are projects or people here. To replace them all, add --overwrite.")
     if worker_is_running():
@@ -118,7 +116,7 @@ def restore(file: Path, progress: Progress, *, overwrite: bool) -> list[str]:
 
 
 def _index_anew() -> None:
-    """The search index is each database's own, so a backup cannot be relied on to have it."""
+    """Rebuild the search index, which is each database's own and so not in the backup."""
     if search_index.is_available():
         search_index.clear()
     Project.objects.update(indexed_through=0)

@@ -14,7 +14,7 @@ class _Credentials(msgspec.Struct):
 
 
 def note_credentials() -> None:
-    """Call this before the database is replaced. An interrupted restore's note is kept."""
+    """Save the passwords and tokens to the home. An interrupted restore's file is kept."""
     if not _file().exists():
         noted = {
             _key_of(user): _Credentials(user.password, [each.digest for each in user.tokens.all()])
@@ -35,7 +35,7 @@ def revoke_outdated_credentials() -> None:
 
 
 def _key_of(user: User) -> str:
-    """It tells the account from one of the same name in another installation."""
+    """A key that tells the account from one of the same name in another installation."""
     return f"{user.username} {user.date_joined.timestamp()}"
 
 

@@ -43,10 +43,8 @@ _QUOTED = re.compile(
 
 
 def erase_items(project: Project, items: QuerySet[Item], by: Member | None) -> int:
-    """Their fields, images, notes and scores go. Their ids, reviews and final labels stay.
-
-    Returns how many were not erased before. If it is interrupted, repeating it finishes it.
-    """
+    """Remove the items' fields, images, notes and scores. Their ids, reviews and final labels stay.
+    Returns how many were not erased before. It is safe to repeat."""
     count = 0
     for chunk in rows_in_chunks(items.filter(is_erased=False), "data", size=CASES_PER_STEP):
         item_ids = [item_id for item_id, _ in chunk]
@@ -74,7 +72,7 @@ def erase_items(project: Project, items: QuerySet[Item], by: Member | None) -> i
 
 
 def anonymize(member: Member, by: Member | None) -> str:
-    """Their reviews stay, under the name that is returned. An account with no other use goes."""
+    """Give the member a neutral name, which is returned, and delete an unused account."""
     with transaction.atomic():
         member = Member.objects.select_for_update(no_key=True).get(pk=member.pk)
         if member.name_digest:
@@ -121,10 +119,8 @@ def _erase(project: Project, item_ids: list[int], by: Member | None) -> None:
 
 
 def _unquote_reports(project: Project) -> None:
-    """An import's report quotes the odd cell as it was typed, which may not be how it was stored.
-
-    So every quote goes, but for the names of columns and classes, and the ids of items.
-    """
+    """Blank every quote in the imports' reports, but for columns, classes and ids. A cell is quoted
+    as it was typed, which may not be how it was stored, so none can be matched to an item."""
     names = {quote(each.name) for each in project.fields}
     names |= {quote(each.name) for each in project.all_classes}
 
@@ -144,10 +140,8 @@ def _unquote_reports(project: Project) -> None:
 
 
 def flush_old_pages() -> None:
-    """SQLite's log keeps earlier copies of the rows until it is emptied.
-
-    A long reader prevents that, so beat calls this too.
-    """
+    """Empty SQLite's log, which keeps earlier copies of the rows. A long reader prevents that, so
+    beat calls this too."""
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         with connection.cursor() as cursor:
             (usual,) = cursor.execute("PRAGMA busy_timeout").fetchone()

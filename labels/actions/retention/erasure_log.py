@@ -31,7 +31,7 @@ def add(project: Project, *, items: Collection[str] = (), members: Collection[st
 
 
 def add_all_of(project: Project) -> None:
-    """Those that another host or an earlier release erased are only in the database."""
+    """Add the erasures that only the database knows, from another host or an earlier release."""
     items, members = read(project)
     erased = Item.objects.filter(project=project, is_erased=True)
     anonymous = project.members.exclude(name_digest="")

@@ -37,7 +37,7 @@ _LAST_POSITION = """
 
 
 class _Followers(msgspec.Struct):
-    """A project's, as they were before the restore."""
+    """A project's webhooks, and what they had been told, before the restore."""
 
     slug: str
     webhooks: list[dict[str, Any]]
@@ -45,7 +45,7 @@ class _Followers(msgspec.Struct):
 
 
 def note_what_will_be_undone(backup: Path) -> None:
-    """In the home, so that a restore which is interrupted still has it when it is run again."""
+    """Save the followers' state to the home, where an interrupted restore finds it again."""
     noted = _read_note()
     with closing(connect(backup)) as copy:
         for project in Project.objects.all():
@@ -61,7 +61,7 @@ def note_what_will_be_undone(backup: Path) -> None:
 
 
 def carry_on_after_restore() -> list[str]:
-    """Returns the projects that had webhooks and are gone, so that nothing can tell those."""
+    """Correct the followers, and erase again. Returns the projects with webhooks that are gone."""
     noted = _read_note()
     for project in Project.objects.all():
         if followers := noted.pop(project.key, None):
@@ -104,7 +104,7 @@ def _told_since(project: Project, position: int) -> Told:
 
 
 def _keep_webhooks(project: Project, webhooks: list[dict[str, Any]]) -> None:
-    """The receivers are not rewound, so their addresses and secrets must not be."""
+    """Keep the webhooks as they were just before the restore, since their receivers are."""
     gone = project.webhooks.exclude(salt__in=[each["salt"] for each in webhooks])
     project.jobs.filter(kind=Job.Kind.DELIVER, subject__in=gone.values("pk")).delete()
     gone.delete()
@@ -117,7 +117,7 @@ def _keep_webhooks(project: Project, webhooks: list[dict[str, Any]]) -> None:
 
 
 def _leap(project: Project) -> None:
-    """By the clock, which alone knows how far the feed may have got since the backup."""
+    """Move the feed past any position that it may have reached since the backup, by the clock."""
     now, last = timezone.now(), last_position(project)
     with transaction.atomic():
         notice = OutboxEvent.objects.create(project=project, topic=Topic.RESTORED, created_at=now)

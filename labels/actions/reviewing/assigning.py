@@ -45,13 +45,13 @@ def take_next(member: Member, queue: Queue = Queue.REVIEW, ahead: int = 0) -> li
 
 
 def release_expired(project: Project, limit: int) -> None:
-    """Call this inside a transaction."""
+    """Free the slots whose holds have expired. Call this inside a transaction."""
     if item_ids := [key for (key,) in _expired(project.pk, timezone.now(), most=limit)]:
         settle(project, lock_cases(item_ids, skip_locked=True))
 
 
 def release_holds(member: Member, queue: Queue) -> None:
-    """Let others have their items at once. A late answer still counts while its slot is free."""
+    """Free the member's holds. A late answer still counts while its slot is free."""
     with transaction.atomic():
         member = lock_member(member)
         holds = _held_by(member.pk, queue)

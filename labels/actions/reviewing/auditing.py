@@ -16,7 +16,7 @@ from labels.rules.reasons import AUDIT_ROUTES, Reason
 
 
 def completed_audit(case: ItemContext, outcome: Outcome) -> Audit | None:
-    """Call this before the item moves on to the outcome."""
+    """The audit that this outcome completes, if any. Call this before the item moves on."""
     item = case.item
     in_progress = item.state == State.OPEN or item.reason == Reason.NO_REVIEWER
     decided = outcome.reason in (Reason.MAJORITY, Reason.TIE, Reason.EXPERT)

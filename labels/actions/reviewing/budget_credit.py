@@ -16,5 +16,5 @@ def pay_for_gold(project: Project) -> bool:
 
 
 def withdraw_credit(project_id: int) -> None:
-    """Once this has committed, so has every request that took any of the credit."""
+    """Take back the credit. Once this commits, so has every request that spent any of it."""
     BudgetCredit.objects.filter(project=project_id).update(credit=0)

@@ -16,11 +16,9 @@ def refresh_flags(project_id: int) -> None:
 
 
 def close_flag_by_expert(item: Item) -> None:
-    """Call this in the transaction that stored the expert's label.
-
-    It takes the project's lock even if the item has no flag: a run that is being published
-    either comes first and has its new flag closed here, or comes second and sees the label.
-    """
+    """Close the item's flag, in the transaction that stored the expert's label. It takes the
+    project's lock even if the item has no flag: a run that is being published either comes first
+    and has its new flag closed here, or comes second and sees the label."""
     project = lock_project(item.project_id)
     verdict = Case(
         When(label=item.label_id, then=Value(Flag.State.CONFIRMED)),

@@ -43,7 +43,7 @@ def mark_gold(cases: list[ItemContext], is_gold: bool, by: Member | None = None)
 
 
 def draw_gold(member: Member, has_started_work: bool) -> Item | None:
-    """Now and then, a gold item that is new to the member. Call this inside a transaction."""
+    """Now and then, pick a gold item that is new to the member. Call this inside a transaction."""
     project = member.project
     if random.random() >= project.gold_share or not _any_gold(project.pk):
         return None

@@ -39,7 +39,7 @@ class Outcomes:
         return decide(self.policy, self._facts(case))
 
     def with_nobody_left(self, case: ItemContext, outcome: Outcome) -> Outcome | None:
-        """What the item comes to without its open review. None if the flow cannot do without."""
+        """The outcome if nobody gives the open review. None if the flow cannot do without it."""
         if outcome.reason is Reason.FURTHER:
             return decide(self.policy, replace(self._facts(case), closing=Reason.EXHAUSTED))
         if outcome.reason is Reason.WITH_PANEL:
@@ -57,7 +57,7 @@ class Outcomes:
         return Outcome(reason, slots, item.label_id, source, doubt=item.doubt, verdict=verdict)
 
     def _opinions_on(self, cases: Sequence[ItemContext]) -> dict[int, Opinion]:
-        """The stored numbers are read only for the items whose next step depends on them."""
+        """Read the run's numbers, but only for the items whose next step depends on them."""
         rules, is_open = self.policy.rules, self.policy.gate is not None
         weighed = [
             case
@@ -95,7 +95,7 @@ class Outcomes:
 
 
 def _stays(case: ItemContext) -> bool:
-    """Whether the item is beyond the flow, or the flow has had its last word on these reviews."""
+    """Whether the item keeps its outcome, because no flow applies or its reviews are unchanged."""
     item = case.item
     if case.ruling or item.source == Source.EXPERT or item.reason == Reason.REQUESTED:
         return True

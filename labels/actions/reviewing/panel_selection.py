@@ -20,7 +20,7 @@ from labels.rules.sampling import sample_key
 
 
 def select_for_panel(lease: Lease) -> None:
-    """An item that has a vote stays with the panel, and uses up its place under the cap."""
+    """Choose the panel's items. One that has a vote stays, and counts against the cap."""
     project = Project.objects.get(pk=lease.project_id)
     if not project.rules.has_panel:
         return

@@ -23,7 +23,7 @@ MOST_AT_ONCE = 10_000
 
 
 def send_to_experts(lead: Member, items: QuerySet[Item]) -> int:
-    """Returns how many were not with the experts already."""
+    """Send the items to the experts, and return how many were not there already."""
 
     def send(case: ItemContext) -> bool:
         if case.item.escalated_at:
@@ -35,7 +35,7 @@ def send_to_experts(lead: Member, items: QuerySet[Item]) -> int:
 
 
 def ask_for_another_review(lead: Member, items: QuerySet[Item]) -> int:
-    """Returns how many get one: not those that wait for a review, or that none can change."""
+    """Open one more slot on each item where a review can change anything, and return how many."""
 
     def ask(case: ItemContext) -> bool:
         item = case.item
@@ -52,7 +52,7 @@ def ask_for_another_review(lead: Member, items: QuerySet[Item]) -> int:
 def _each(
     lead: Member, items: QuerySet[Item], remark: Remark, act: Callable[[ItemContext], bool]
 ) -> int:
-    """In short transactions. If it is interrupted, sending the same set again finishes it."""
+    """Act on each item, in short transactions. It is safe to repeat."""
     require_role(lead, Role.LEAD)
     require_unarchived(lead.project)
     item_ids = list(items.values_list("id", flat=True)[: MOST_AT_ONCE + 1])

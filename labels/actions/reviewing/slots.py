@@ -7,7 +7,7 @@ from labels.queries.reviewing.cases import ItemContext
 
 
 def fit_slots(case: ItemContext, slots: int, now: datetime) -> list[Assignment]:
-    """Returns the holds that the item can no longer honour."""
+    """Give the item this many slots, and return the holds that it can no longer honour."""
     item, count = case.item, case.count
     kept = case.live_holds(now)[: slots - count]
     lapsed = [
@@ -34,7 +34,7 @@ def fit_slots(case: ItemContext, slots: int, now: datetime) -> list[Assignment]:
 
 
 def _has_reviewed_since(case: ItemContext, hold: Assignment) -> bool:
-    """Such an expert must give way to one who has not seen the item."""
+    """Whether the expert has reviewed the item meanwhile, and so must give way."""
     return any(
         each.member_id == hold.member_id and each.created_at >= hold.handed_at
         for each in case.reviews

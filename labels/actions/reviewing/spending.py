@@ -68,7 +68,7 @@ def spend(lease: Lease) -> None:
 
 
 def _has_a_sound_run_coming(project: Project, is_after_a_run: bool) -> bool:
-    """In place of one that a void or a merge has overtaken."""
+    """Whether a run is due to replace one that a void or a merge has outdated."""
     if project.sound_run or not project.run:
         return False
     coming = Q(due_at__isnull=False) if is_after_a_run else PENDING
@@ -76,7 +76,7 @@ def _has_a_sound_run_coming(project: Project, is_after_a_run: bool) -> bool:
 
 
 def _waits_for_a_run(project: Project, ledger: Ledger) -> bool:
-    """Asks for one if need be. Every run ends by planning a round, however it went."""
+    """Whether the round needs a newer run, which it then asks for. Every run starts a round."""
     if ledger.is_gathering or (project.run and not project.schedule.enabled):
         return False
     if not ledger.outdates_run(reviews_since_last_run(project)):
@@ -88,7 +88,7 @@ def _waits_for_a_run(project: Project, ledger: Ledger) -> bool:
 
 
 def _plan(lease: Lease, project: Project) -> bool:
-    """Returns whether any review was asked for."""
+    """Plan and start one round. Returns whether it asked for any review."""
     if not project.rules.has_budget:
         return False
     with lease.step():
@@ -114,7 +114,7 @@ def _plan(lease: Lease, project: Project) -> bool:
 
 
 def _take_back(lease: Lease, project: Project, count: int) -> None:
-    """After the budget was lowered, the newest of the reviews that nobody has taken yet."""
+    """Cancel the newest reviews that nobody has taken yet, after the budget was lowered."""
     with lease.step():
         withdraw_credit(project.pk)
     newest = budget.granted_items(project).order_by("-queued_at").values_list("id", flat=True)

@@ -82,7 +82,8 @@ def _sample_of(project: Project) -> Iterator[_Label]:
 
 
 def _labels_before_experts(project: Project) -> Iterator[_Label]:
-    """Leaving out the labels that experts corrected would flatter the rest."""
+    """The final labels as they were before any expert's answer. Leaving out the corrected ones
+    would make the rest look better than they are."""
     final = items_of(project).filter(state=State.FINAL, is_erased=False)
     for chunk in rows_in_chunks(final, "label", "source", "draw", "is_gold"):
         earlier = _labels_until_settled([row[0] for row in chunk if row[2] in SETTLED_SOURCES])
@@ -96,7 +97,7 @@ def _labels_before_experts(project: Project) -> Iterator[_Label]:
 
 
 def _labels_until_settled(item_ids: list[int]) -> dict[int, int | None]:
-    """None for a gold or a provisional label, which the sample could not have drawn."""
+    """Each item's label before it was settled. A gold or provisional one counts as none."""
     history = Decision.objects.filter(item__in=item_ids).order_by("item", "id")
     steps = history.values_list("item", "reason", "state", "source", "label")
     labels = {}

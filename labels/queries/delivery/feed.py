@@ -28,7 +28,7 @@ def last_position(project: Project) -> int:
 
 
 def sequence_of(event: OutboxEvent, restores: Iterable[Restore]) -> int:
-    """The number that followers get."""
+    """The event's sequence number as followers get it, raised by any restore before it."""
     earlier = [each for each in restores if each.last_announcement_id < event.pk]
     return event.sequence + max((each.sequence_offset for each in earlier), default=0)
 
@@ -45,7 +45,7 @@ def followers_of(project: Project) -> tuple[list[str], list[Member]]:
 
 
 def payloads_of(project: Project, events: Sequence[OutboxEvent]) -> list[dict[str, object]]:
-    """They hold no field of an item, so a receiver needs no right to its content."""
+    """The events as followers get them. They hold none of an item's content."""
     names = {each.pk: each.name for each in Project.objects.get(pk=project.pk).all_classes}
     items = Item.objects.filter(pk__among=[each.item_id for each in events if each.item_id])
     ids = dict(items.values_list("id", "external_id"))

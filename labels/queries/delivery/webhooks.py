@@ -16,12 +16,12 @@ def webhook_of(project: Project, webhook_id: int) -> Webhook:
 
 
 def with_backlog(webhooks: QuerySet[Webhook]) -> list[tuple[Webhook, dict[str, int]]]:
-    """Each with how many of its events are waiting, and how many have failed."""
+    """Each webhook, with how many of its events are waiting and how many have failed."""
     return [(each, _backlog_of(each)) for each in webhooks.select_related("project")]
 
 
 def _backlog_of(webhook: Webhook) -> dict[str, int]:
-    """While it is paused or behind, events wait that have no delivery yet."""
+    """Count the waiting and failed events, also those that have no delivery row yet."""
     project, topics = webhook.project, topics_of(webhook)
     waiting = webhook.deliveries.filter(state=Delivery.State.WAITING)
     newer = [placed_after(project, webhook.cursor), unplaced(project)]

@@ -63,7 +63,7 @@ def as_review_rows(project: Project, reviews: QuerySet[Review]) -> Iterator[Revi
 def _rows(
     project: Project, reviews: QuerySet[Review], ids: dict[int, str], people: dict[int, str]
 ) -> Iterator[ReviewRow]:
-    """`people` is filled in as they turn up."""
+    """The reviews as rows. It adds each member to `people` when they first turn up."""
     # As text, since parsing a time only to write it again would take most of the export.
     times = [Cast(name, TextField()) for name in ("created_at", "voided_at")]
     rows = list(
@@ -88,5 +88,5 @@ def _rows(
 
 
 def _iso(time: str) -> str:
-    """From either database's spelling of a time in UTC."""
+    """Rewrite either database's spelling of a UTC time in ISO 8601."""
     return time.removesuffix("+00").replace(" ", "T") + "+00:00"

@@ -144,7 +144,7 @@ def _looked_at(look: Assignment) -> datetime:
 
 
 def _is_blind(look: Assignment, looks: list[Assignment], reviews: list[Review]) -> bool:
-    """Not if the expert had had a second look at the item before, or settled it on its page."""
+    """Whether the expert answered with no earlier second look, and not on the item's page."""
     known = [(each.member_id, _looked_at(each)) for each in looks]
     known += [
         (each.member_id, each.created_at)

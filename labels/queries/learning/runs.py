@@ -37,7 +37,7 @@ def run_of(project: Project, run_id: int) -> Run:
 
 
 def noise_matrix_of(project: Project, run: Run) -> NoiseMatrix | None:
-    """Among many classes, those with the most errors."""
+    """The run's noise matrix. Of many classes, it shows those with the most errors."""
     if not run.weights:
         return None
     is_of_reviews = run.figures.get("reviewed", True)
@@ -53,7 +53,7 @@ def noise_matrix_of(project: Project, run: Run) -> NoiseMatrix | None:
 
 
 def overturns_of(project: Project) -> list[tuple[str, Measured]]:
-    """By the flagged class: how often the experts overturned the label, in all runs so far."""
+    """How often the experts overturned a flagged label of each class, in all runs so far."""
     names = class_names(project)
     counts: Counter[tuple[str, str]] = Counter()
     flags = Flag.objects.filter(project=project).values_list("label", "state")

@@ -71,6 +71,6 @@ class Assessor:
 
 
 def class_names(project: Project) -> dict[int | None, str]:
-    """A merged class has the name of the one that it counts as."""
+    """Each class's name by its id. A merged class has the name of the one that it counts as."""
     names = {each.pk: each.name for each in project.classes}
     return {key: names[successor] for key, successor in project.successors.items()}

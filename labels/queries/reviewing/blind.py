@@ -39,7 +39,7 @@ def task_of(project: Project, assignment: Assignment, look: SecondLook | None = 
 
 
 def layout_of(project: Project) -> str:
-    """Changes whenever an item that a page has fetched would now look different."""
+    """A key that changes whenever an item that a page has fetched would now look different."""
     shown = [(each.name, each.kind) for each in project.fields if each.shown]
     parts = (shown, [each.name for each in project.classes], project.show_ids)
     return blake2b(repr(parts).encode(), digest_size=8).hexdigest()

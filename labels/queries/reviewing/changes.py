@@ -47,14 +47,14 @@ def enough_has_changed(schedule: Schedule, now: datetime) -> bool:
 
 
 def _work_has_ended(project: Project, changes: QuerySet[Decision], now: datetime) -> bool:
-    """The last labels, too, deserve their flags and their place in the experts' sample."""
+    """Whether reviewing has stopped, so that the last labels should get their run too."""
     latest = changes.order_by("-id").values_list("created_at", flat=True).first()
     is_quiet = latest is not None and now - latest > QUIET
     return is_quiet and not unstarted_items(project).exists()
 
 
 def reviews_since_last_run(project: Project) -> int:
-    """In the adaptive flow, where each review is a change, and so is the end of the budget."""
+    """Count the adaptive flow's changes since the last run. Each review is one."""
     return changes_since(project, _last_run(project)).exclude(reason=Reason.BUDGET_SPENT).count()
 
 

@@ -52,7 +52,7 @@ def class_of(project: Project, class_id: int) -> LabelClass:
 
 
 def class_named(project: Project, name: str) -> LabelClass:
-    """A former name, or that of a merged class, still stands for its class."""
+    """Look up a class by its name, a former name or the name of a class merged into it."""
     key = name_key(name)
     named = [each for each in project.all_classes if name_key(each.name) == key]
     named += [each for each in project.all_classes if key in map(name_key, each.former_names)]

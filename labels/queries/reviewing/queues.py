@@ -116,7 +116,7 @@ def unchecked_sample(project_id: int) -> QuerySet[Item]:
 
 
 def sampled_items(expert: Member, now: datetime) -> QuerySet[Item]:
-    """In the sample's own random order."""
+    """The items that wait for a spot check, in the sample's own random order."""
     return _open_to(expert, unchecked_sample(expert.project_id), now).order_by("checks__key")
 
 

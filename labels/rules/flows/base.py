@@ -106,7 +106,7 @@ _PROVISIONAL = (Reason.WEIGHED, Reason.FURTHER)
 
 
 def majority_of(answers: Sequence[int]) -> Outcome:
-    """The commonest answer wins. Imports can bring any number of answers, so any can tie."""
+    """Label by the commonest answer. Imports can bring any number of answers, so any can tie."""
     (leader, votes), *others = Counter(answers).most_common(2)
     if others and others[0][1] == votes:
         return Outcome(Reason.TIE, slots=len(answers))

@@ -35,7 +35,7 @@ class Panel:
 
 
 def decide_panel(panel: Panel, *, is_closed: bool) -> Outcome:
-    """A panel that is closed early gives a verdict only if it already has its majority."""
+    """Count the panel's votes. One that is closed early needs a majority of all its seats."""
     count = panel.other_reviews + len(panel.ballots)
     if len(panel.ballots) < panel.size and not is_closed:
         slots = panel.other_reviews + panel.size

@@ -64,7 +64,7 @@ def data(request: HttpRequest, member: Member) -> HttpResponse:
 @for_members(Role.LEAD)
 @require_http_methods(["GET", "POST"])
 def columns(request: HttpRequest, member: Member, import_id: int) -> HttpResponse:
-    """An upload's first rows, for the lead to say which column is which."""
+    """Show an upload's first rows, for the lead to say which column is which."""
     project, is_starting = member.project, "start" in request.GET
     drafts = project.imports.filter(UNDECIDED, pk=import_id)
     if "discard" in request.POST:

@@ -54,7 +54,7 @@ class Welcome(PasswordResetConfirmView):
 @never_cache
 @require_http_methods(["GET", "POST"])
 def join(request: HttpRequest, secret: str) -> HttpResponse:
-    """A lead's link. A new person chooses their name and password, and any other signs in."""
+    """Accept an invitation. A new person chooses a name and a password, and any other signs in."""
     invitation = invitations_by_secret(secret).first()
     form = JoinForm(request.POST or None)
     if invitation and request.method == "POST":

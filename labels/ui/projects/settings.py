@@ -57,7 +57,7 @@ def settings(request: HttpRequest, member: Member, section: str = "") -> HttpRes
 
 
 def save_section(request: HttpRequest, lead: Member, shape: type[EditForm]) -> EditForm | None:
-    """Gives the form back if it was refused."""
+    """Save one form of the settings. Gives the form back if it was refused."""
     row = _row_of(shape, lead.project)
     update = update_schedule if isinstance(row, Schedule) else update_project
     return save_edit(request, shape, row, partial(update, lead.project, lead))

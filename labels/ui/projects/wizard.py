@@ -85,7 +85,7 @@ def start(request: HttpRequest, member: Member, step: str) -> HttpResponse:
 
 
 def _just_begun(user: User, name: str) -> Project | None:
-    """The browser's Back button returns to the first step after it has made the project."""
+    """The lead's empty project of this name, to which the browser's Back button has led."""
     places = memberships_of(user).filter(
         role=Role.LEAD, project__name=name, project__is_archived=False
     )
@@ -96,7 +96,7 @@ def _just_begun(user: User, name: str) -> Project | None:
 
 
 def _typed_classes(posted: QueryDict, project: Project) -> str | None:
-    """None for a list that was not touched. It may be out of date, or a name may hold a comma."""
+    """The classes as they were typed, or None if the list was not touched."""
     names = posted.get("classes")
     return None if names in (posted.get("initial-classes"), _class_list(project)) else names
 

@@ -27,7 +27,7 @@ def line_plot(
     *,
     marker: float | None = None,
 ) -> Plot:
-    """Both axes are shares. `marker` draws an upright line at that x."""
+    """Lay out a plot whose axes are both shares. `marker` draws an upright line at that x."""
     xs, ys = zip(*(point for line in lines.values() for point in line), strict=True)
     widest, low = float(max(*xs, 0.01)), float(min(ys))
     height = max(float(max(ys)) - low, 0.01)
