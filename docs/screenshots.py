@@ -14,9 +14,9 @@ SCAMS = "/p/demo-scam-accounts/"
 PAGES = {
     "review": ("demo-reviewer", f"{SCAMS}review/", "#task .item", 520),
     "expert": ("demo-expert", f"{SCAMS}expert/", "#task .item", 610),
-    "overview": ("demo-lead", SCAMS, ".tiles", 760),
-    "run": ("demo-lead", f"{SCAMS}runs/1/", ".plot", 945),
-    "verify": ("demo-lead", "/p/demo-test-set/verify/", ".plot", 820),
+    "overview": ("demo-lead", SCAMS, ".tiles", 785),
+    "run": ("demo-lead", f"{SCAMS}runs/1/", ".plot", 1095),
+    "verify": ("demo-lead", "/p/demo-test-set/verify/", ".plot", 840),
 }
 
 

@@ -200,7 +200,7 @@ def gate_status(project: Project) -> str | None:
         return None
     if gate := open_gate(project):
         names = class_names(project)
-        kept = ", ".join(
+        kept = " and ".join(
             f"{value:.3f} for “{names[key]}”" for key, value in gate.thresholds.items()
         )
         status = (
