@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import wraps
-from operator import itemgetter
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Expression, IntegerField, Model, Q, QuerySet
-from django.db.models.base import ModelState
 
 
 def prepared[**P, T](build: Callable[P, QuerySet[Any, T]]) -> Callable[P, list[T]]:
@@ -88,9 +88,10 @@ class _Statement[T]:
             self._sql %= tuple(
                 "%s" if isinstance(each, _Slot) else quote(each) for each in parameters
             )
-        self._converters = compiler.get_converters([each[0] for each in compiler.select]).items()
+        columns = [each[0] for each in compiler.select]
+        self._converters = compiler.get_converters(columns).items()
         is_of_values = bool(queryset.query.values_select)
-        self._build: Any = tuple if is_of_values else _builder(compiler.klass_info, compiler.select)
+        self._build: Any = tuple if is_of_values else _ModelBuilder(columns)
 
     def rows(self, arguments: Sequence[Any]) -> list[T]:
         connection = connections[DEFAULT_DB_ALIAS]
@@ -110,25 +111,40 @@ class _Statement[T]:
         return list(map(self._build, rows))
 
 
-def _builder(described: dict[str, Any], columns: Sequence[Any]) -> Callable[[Any], Any]:
-    """Makes a row's model and those selected with it, as unpickling would: with no __init__."""
-    model: type[Model] = described["model"]
-    places = described["select_fields"]
-    names = [columns[at][0].target.attname for at in places]
-    own, key = itemgetter(*places), places[names.index(model._meta.pk.attname)]
-    related = [
-        (each["local_setter"], _builder(each, columns))
-        for each in described.get("related_klass_infos", ())
-    ]
+class _ModelBuilder:
+    """Makes a row's model, and attaches the models that `select_related` selected with it."""
 
-    def build(row: Sequence[Any]) -> Model | None:
-        if row[key] is None:
-            return None
-        instance, state = model.__new__(model), ModelState()
-        state.adding, state.db = False, DEFAULT_DB_ALIAS
-        instance.__dict__.update(zip(names, own(row), strict=True), _state=state)
-        for attach, build_related in related:
-            attach(instance, build_related(row))
-        return instance
+    def __init__(self, columns: Sequence[Any]) -> None:
+        self._tables: list[tuple[type[Model], list[str], slice]] = []
+        self._links: list[tuple[int, str]] = []
+        start = 0
+        for _, of_one_table in groupby(columns, key=attrgetter("alias")):
+            fields = [column.target for column in of_one_table]
+            model, end = fields[0].model, start + len(fields)
+            if self._tables:
+                self._links.append(self._link_to(model))
+            self._tables.append((model, [field.attname for field in fields], slice(start, end)))
+            start = end
 
-    return build
+    def __call__(self, row: Sequence[Any]) -> Model | None:
+        # The id comes first, and is null where an outer join found no row.
+        instances = [
+            None if row[part.start] is None else model.from_db(DEFAULT_DB_ALIAS, names, row[part])
+            for model, names, part in self._tables
+        ]
+        for (owner, name), related in zip(self._links, instances[1:], strict=True):
+            if related is not None:
+                setattr(instances[owner], name, related)
+        return instances[0]
+
+    def _link_to(self, related: type[Model]) -> tuple[int, str]:
+        """Which of the earlier tables refers to this model, and by which field."""
+        links = [
+            (at, field.name)
+            for at, (model, _, _) in enumerate(self._tables)
+            for field in model._meta.fields
+            if field.related_model is related
+        ]
+        if len(links) != 1:
+            raise TypeError(f"A prepared query needs exactly one key to {related.__name__}.")
+        return links[0]
