@@ -43,6 +43,17 @@ def together(*calls):
     return results
 
 
+def is_anybody_waiting_for_a_lock():
+    if connection.vendor == "sqlite":
+        return connection.has_waiting_writer()
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT FROM pg_locks WHERE NOT granted"
+            " AND pg_backend_pid() = ANY(pg_blocking_pids(pid))"
+        )
+        return cursor.rowcount > 0
+
+
 def sync(browser, queue="review", **body):
     """The request that the review page's script makes."""
     return browser.post(f"/p/p/{queue}/", body, "application/json").json()

@@ -11,10 +11,10 @@ from labels.actions.jobs.dispatch import request_job, wake_worker
 from labels.actions.jobs.leases import waiting_for_a_worker
 from labels.actions.projects.projects import plan_nightly_run
 from labels.actions.reviewing.assigning import release_expired, rewind_search
+from labels.actions.reviewing.counting import FEWEST_TO_MERGE, merge_deltas
 from labels.actions.reviewing.resettling import CASES_PER_STEP
-from labels.actions.reviewing.tallying import FEWEST_TO_MERGE, merge_tallies
 from labels.actions.submissions import forget_old_submissions
-from labels.models import Assignment, Heartbeat, Job, Member, Project, Schedule, Tally
+from labels.models import Assignment, CounterDelta, Heartbeat, Job, Member, Project, Schedule
 from labels.models.jobs import PENDING
 from labels.queries.access import existing_projects
 from labels.queries.delivery.webhooks import has_work, ready_webhooks
@@ -33,11 +33,10 @@ def sweep() -> None:
     for job in Job.objects.filter(waiting_for_a_worker(now)):
         wake_worker(job.project_id, job.kind, job.subject)
 
-    crowded = (
-        Tally.objects.values("project").annotate(rows=Count("*")).filter(rows__gt=FEWEST_TO_MERGE)
-    )
+    unmerged = CounterDelta.objects.filter(is_merged=False)
+    crowded = unmerged.values("project").annotate(rows=Count("*")).filter(rows__gt=FEWEST_TO_MERGE)
     for project_id in crowded.values_list("project", flat=True):
-        merge_tallies(project_id)
+        merge_deltas(project_id)
 
     expired = Assignment.objects.filter(state=Assignment.State.HELD, expires_at__lte=now)
     for project in existing_projects().filter(pk__in=expired.values("project")):

@@ -1,5 +1,9 @@
+"""Options for foreign keys from large tables."""
+
 from typing import Any
 
-# For a reference from a large table to a row that is never deleted while anything names it. It has
-# no index and no constraint: PostgreSQL's check of one costs more than the insert does.
-UNCONSTRAINED_KEY: dict[str, Any] = {"related_name": "+", "db_index": False, "db_constraint": False}
+# For a key that no query starts from, or that an index in the model's Meta covers.
+UNINDEXED_KEY: dict[str, Any] = {"related_name": "+", "db_index": False}
+# Only where a constraint would cost much: PostgreSQL checks one for each row of an import, and with
+# no index, deleting the row that it names reads the whole table. docs/results.md has the figures.
+UNCONSTRAINED_KEY: dict[str, Any] = {**UNINDEXED_KEY, "db_constraint": False}

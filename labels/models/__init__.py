@@ -3,6 +3,7 @@
 from labels.db.lookups import Among
 from labels.models.audit_log import AuditLogEntry, Deletion, Guidelines
 from labels.models.budgets import BudgetCredit
+from labels.models.counters import CounterDelta
 from labels.models.events import Delivery, OutboxEvent, Restore, Webhook
 from labels.models.history import Decision
 from labels.models.imports import ComparedModel, Import, Prediction, StagedAnswer
@@ -14,7 +15,6 @@ from labels.models.quality import ReviewerStats, SpotCheck
 from labels.models.reviews import Assignment, Queue, Review
 from labels.models.runs import Flag, Run, Score
 from labels.models.submissions import Submission
-from labels.models.tallies import Tally
 
 __all__ = [
     "Among",
@@ -22,6 +22,7 @@ __all__ = [
     "AuditLogEntry",
     "BudgetCredit",
     "ComparedModel",
+    "CounterDelta",
     "Decision",
     "Deletion",
     "Delivery",
@@ -49,7 +50,6 @@ __all__ = [
     "SpotCheck",
     "StagedAnswer",
     "Submission",
-    "Tally",
     "Token",
     "User",
     "Webhook",

@@ -30,6 +30,7 @@ class OutboxEvent(models.Model):
     lost_item = models.CharField(max_length=255, blank=True, default="", db_default="")
     sequence = models.PositiveIntegerField(default=0)
     label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **UNCONSTRAINED_KEY)
+    # After a restore, this can be a class that the backup did not have.
     previous_label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **UNCONSTRAINED_KEY)
     source = models.CharField(max_length=8, blank=True)
     run = models.ForeignKey(Run, models.PROTECT, null=True, **UNCONSTRAINED_KEY)

@@ -1,7 +1,7 @@
 from django.db import models
 from django.db.models import Q
 
-from labels.db.references import UNCONSTRAINED_KEY
+from labels.db.references import UNCONSTRAINED_KEY, UNINDEXED_KEY
 from labels.models.choices import choices_of
 from labels.models.items import Item
 from labels.models.people import Member
@@ -20,7 +20,7 @@ class Decision(models.Model):
     state = models.CharField(max_length=12, choices=choices_of(State))
     label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **UNCONSTRAINED_KEY)
     source = models.CharField(max_length=8, choices=choices_of(Source), blank=True)
-    previous_label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **UNCONSTRAINED_KEY)
+    previous_label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **UNINDEXED_KEY)
     # The label is new, has another source, was weighed with other reviews or became final. These
     # steps trigger retraining.
     changes_label = models.BooleanField()

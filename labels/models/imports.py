@@ -1,6 +1,6 @@
 from django.db import models
 
-from labels.db.references import UNCONSTRAINED_KEY
+from labels.db.references import UNINDEXED_KEY
 from labels.models.items import Item
 from labels.models.projects import LabelClass, Project
 
@@ -53,9 +53,9 @@ class StagedAnswer(models.Model):
     It counts for nothing until its import is published.
     """
 
-    imported_in = models.ForeignKey(Import, models.PROTECT, **UNCONSTRAINED_KEY)
-    item = models.ForeignKey(Item, models.PROTECT, related_name="+", db_constraint=False)
-    label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **UNCONSTRAINED_KEY)
+    imported_in = models.ForeignKey(Import, models.PROTECT, **UNINDEXED_KEY)
+    item = models.ForeignKey(Item, models.PROTECT, related_name="+")
+    label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **UNINDEXED_KEY)
     # In place of an answer: probabilities or embeddings to put among the item's fields, as JSON.
     outputs = models.TextField(blank=True, default="", db_default="")
     # Empty for the item's own label.

@@ -1,7 +1,7 @@
 from django.db import models
 from django.db.models import F, Q
 
-from labels.db.references import UNCONSTRAINED_KEY
+from labels.db.references import UNCONSTRAINED_KEY, UNINDEXED_KEY
 from labels.models.choices import choices_of
 from labels.models.projects import LabelClass, Project
 from labels.rules.enums import Source, State, Verdict
@@ -50,9 +50,7 @@ class Item(models.Model):
     least_reviews = models.PositiveIntegerField(db_default=0, default=0)
 
     # Set once the verify flow has put the item before the panel.
-    proposed = models.ForeignKey(
-        LabelClass, models.PROTECT, null=True, blank=True, **UNCONSTRAINED_KEY
-    )
+    proposed = models.ForeignKey(LabelClass, models.PROTECT, null=True, blank=True, **UNINDEXED_KEY)
     verdict = models.CharField(
         max_length=13, choices=choices_of(Verdict), blank=True, db_default="", default=""
     )

@@ -1,7 +1,7 @@
 from django.db import models
 from django.db.models import Q
 
-from labels.db.references import UNCONSTRAINED_KEY
+from labels.db.references import UNINDEXED_KEY
 from labels.models.choices import choices_of
 from labels.models.items import Item
 from labels.models.people import Member
@@ -24,9 +24,9 @@ class Assignment(models.Model):
         LAPSED = "lapsed"
         VOIDED = "voided"
 
-    project = models.ForeignKey(Project, models.PROTECT, **UNCONSTRAINED_KEY)
+    project = models.ForeignKey(Project, models.PROTECT, **UNINDEXED_KEY)
     item = models.ForeignKey(Item, models.PROTECT, related_name="assignments")
-    member = models.ForeignKey(Member, models.PROTECT, **UNCONSTRAINED_KEY)
+    member = models.ForeignKey(Member, models.PROTECT, **UNINDEXED_KEY)
     queue = models.CharField(max_length=6, choices=Queue)
     slot = models.PositiveIntegerField(null=True)
     # An answer on a gold item only tests the reviewer, so it takes no slot.
@@ -43,7 +43,7 @@ class Assignment(models.Model):
     asks_expert = models.BooleanField(default=False)
     # What an expert answered before the page gave them the second look, and when. The first
     # release did not keep the time.
-    blind_label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **UNCONSTRAINED_KEY)
+    blind_label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **UNINDEXED_KEY)
     blind_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -100,14 +100,12 @@ class Review(models.Model):
         GOLD = "gold"
         PANEL = "panel"
 
-    item = models.ForeignKey(
-        Item, models.PROTECT, related_name="reviews", db_constraint=False, db_index=False
-    )
-    member = models.ForeignKey(Member, models.PROTECT, verbose_name="by", **UNCONSTRAINED_KEY)
+    item = models.ForeignKey(Item, models.PROTECT, related_name="reviews", db_index=False)
+    member = models.ForeignKey(Member, models.PROTECT, verbose_name="by", **UNINDEXED_KEY)
     # Empty for a panel's "both" or "neither".
-    label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **UNCONSTRAINED_KEY)
+    label = models.ForeignKey(LabelClass, models.PROTECT, null=True, **UNINDEXED_KEY)
     # The class as it was answered, if that has since been merged into `label`.
-    answered = models.ForeignKey(LabelClass, models.PROTECT, null=True, **UNCONSTRAINED_KEY)
+    answered = models.ForeignKey(LabelClass, models.PROTECT, null=True, **UNINDEXED_KEY)
     choice = models.CharField(max_length=8, choices=choices_of(Choice), blank=True)
     note = models.TextField(blank=True)
     kind = models.CharField(max_length=6, choices=Kind)

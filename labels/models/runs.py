@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from django.db import models
 from django.db.models import Q
 
-from labels.db.references import UNCONSTRAINED_KEY
+from labels.db.references import UNINDEXED_KEY
 from labels.models.items import Item
 from labels.models.projects import LabelClass, Project
 
@@ -67,7 +67,7 @@ class Score(models.Model):
     """One run's out-of-sample view of one item. It is dropped once a later run is in force."""
 
     pk = models.CompositePrimaryKey("run", "item")
-    run = models.ForeignKey(Run, models.PROTECT, **UNCONSTRAINED_KEY)
+    run = models.ForeignKey(Run, models.PROTECT, **UNINDEXED_KEY)
     # An item's scores are deleted before it is, and the constraint would need an index of its own.
     item = models.ForeignKey(
         Item, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False
@@ -75,8 +75,8 @@ class Score(models.Model):
     # Empty if the run has no model.
     probabilities = models.BinaryField()
     # These three are set where the run found the label suspicious.
-    doubted = models.ForeignKey(LabelClass, models.PROTECT, null=True, **UNCONSTRAINED_KEY)
-    proposed = models.ForeignKey(LabelClass, models.PROTECT, null=True, **UNCONSTRAINED_KEY)
+    doubted = models.ForeignKey(LabelClass, models.PROTECT, null=True, **UNINDEXED_KEY)
+    proposed = models.ForeignKey(LabelClass, models.PROTECT, null=True, **UNINDEXED_KEY)
     suspicion = models.FloatField(null=True)
 
     class Meta:

@@ -6,7 +6,7 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponseBase
 from django.views.decorators.cache import never_cache
 
-from labels.actions.reviewing.tallying import merge_tallies
+from labels.actions.reviewing.counting import merge_deltas
 from labels.models import Member, Role, User
 from labels.queries.access import member_of
 
@@ -28,7 +28,7 @@ def for_members(at_least: Role) -> Callable[[MemberView], Callable[..., HttpResp
             member = member_of(signed_in(request), slug, at_least)
             if at_least == Role.LEAD:
                 # The sweep does this too, but there may be no worker.
-                merge_tallies(member.project_id)
+                merge_deltas(member.project_id)
             return view(request, member, **arguments)
 
         return guarded

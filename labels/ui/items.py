@@ -20,7 +20,7 @@ from labels.queries.access import item_for, require_role
 from labels.queries.images import whole_data
 from labels.queries.items.export import label_rows
 from labels.queries.items.history import history_of, label_row_of
-from labels.queries.items.search import glimpse_of, matching_ids, tallied_count
+from labels.queries.items.search import count_from_counters, glimpse_of, matching_ids
 from labels.queries.reports.overview import MOST_COUNTED
 from labels.queries.reviewing.blind import ShownField
 from labels.rules.enums import GOLD_SOURCES
@@ -50,7 +50,7 @@ def items(request: HttpRequest, member: Member) -> HttpResponse:
     end = number * PER_PAGE
     # Counting stops early, so that a page costs the same in a project of any size.
     most = MOST_AT_ONCE if "count" in request.GET or request.method == "POST" else MOST_COUNTED
-    count = tallied_count(member.project, search) if search else 0
+    count = count_from_counters(member.project, search) if search else 0
     wanted = max(end, most) + 1 if count is None else min(end + 1, count)
     ids = matching_ids(member, search, wanted) if search and wanted else []
     is_exact = count is not None or len(ids) < wanted

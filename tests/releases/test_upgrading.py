@@ -200,3 +200,13 @@ def test_the_first_releases_model_is_refused_with_its_versions(tmp_path):
     reason = r"no rows to check.*scikit-learn 1\.9\.1, skops 0\.16\.0, xgboost 3\.2\.0"
     with pytest.raises(StaleModel, match=reason):
         Model.from_bytes((tmp_path / "model.skops").read_bytes())
+
+
+def test_an_upgrade_never_gives_out_an_assignments_id_again(release, tmp_path):
+    with Site(tmp_path, {}) as site:
+        shutil.copytree(release / "sqlite/home", site.home)
+        # As a restore leaves it.
+        site.query("UPDATE sqlite_sequence SET seq = 1000000 WHERE name = 'labels_assignment'")
+        site.run("migrate", "--skip-checks")
+        last_ids = site.query("SELECT seq FROM sqlite_sequence WHERE name = 'labels_assignment'")
+    assert last_ids == [(1000000,)]

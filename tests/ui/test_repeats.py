@@ -37,11 +37,11 @@ def a_file():
 
 def everything_stored():
     models = [each for each in apps.get_models() if each not in (Submission, Session)]
-    # A lead's page merges the tallies, and signing in notes the time.
+    # A lead's page merges the counters, and signing in notes the time.
     return {
         each.__name__: [row | {"last_login": None} for row in each.objects.order_by("pk").values()]
         for each in models
-        if each.__name__ != "Tally"
+        if each.__name__ != "CounterDelta"
     }
 
 

@@ -54,16 +54,16 @@ def apply_staged_answers(lease: Lease, entry: Import) -> None:
     staged = StagedAnswer.objects.filter(imported_in=entry)
     member_ids = _members_named(lease, set(staged.values_list("reviewer", flat=True).distinct()))
     has_outputs = staged.exclude(outputs="").exists()
-    tallies: list[Counter[str]] = []
+    by_share: list[Counter[str]] = []
     with WriterPool(2) as writers:
         for share in _shares(staged, CASES_PER_STEP if has_outputs else ANSWERS_PER_STEP):
-            tallies.append(Counter())
-            writers.run(partial(_apply_share, lease, entry, share, member_ids, tallies[-1]))
-    tally = sum(tallies, Counter[str]())
+            by_share.append(Counter())
+            writers.run(partial(_apply_share, lease, entry, share, member_ids, by_share[-1]))
+    noted = sum(by_share, Counter[str]())
     refresh_flags(entry.project_id)
     if has_outputs:
         request_a_newer_run(entry.project_id, "fields changed")
-    entry.notes += [note.format(count=tally[key]) for key, note in _NOTES.items() if tally[key]]
+    entry.notes += [note.format(count=noted[key]) for key, note in _NOTES.items() if noted[key]]
 
 
 def _shares(staged: QuerySet[StagedAnswer], size: int) -> Iterator[QuerySet[StagedAnswer]]:
@@ -79,7 +79,7 @@ def _apply_share(
     entry: Import,
     share: QuerySet[StagedAnswer],
     member_ids: dict[str, int],
-    tally: Counter[str],
+    noted: Counter[str],
 ) -> None:
     answers, outputs = _read(share, member_ids)
     while left := sorted({*answers, *outputs}):
@@ -91,7 +91,7 @@ def _apply_share(
             cases = lock_cases(others[:CASES_PER_STEP])
             _add_outputs({key: each for key, each in outputs.items() if key <= done})
             _settle(
-                project, entry, [case for case in cases if case.item.pk in answers], answers, tally
+                project, entry, [case for case in cases if case.item.pk in answers], answers, noted
             )
             if same_as := {key: each for key, each in same_as.items() if key <= done}:
                 copy_outcomes(project, cases, same_as, answers, now)
@@ -124,14 +124,14 @@ def _settle(
     entry: Import,
     cases: list[ItemContext],
     answers: dict[int, list[ImportedAnswer]],
-    tally: Counter[str],
+    noted: Counter[str],
 ) -> None:
     withdrawn: list[Review] = []
     added: dict[int, list[Review]] = {}
     for case in cases:
-        withdrawn += (own := _withdraw(case, answers[case.item.pk], tally))
+        withdrawn += (own := _withdraw(case, answers[case.item.pk], noted))
         corrected = {each.member_id for each in own if not each.voided_at}
-        added[case.item.pk] = _add(case, answers[case.item.pk], corrected, tally)
+        added[case.item.pk] = _add(case, answers[case.item.pk], corrected, noted)
     update_all(withdrawn, ["counts", "voided_at"])
     insert_all([review for reviews in added.values() for review in reviews])
     changed = [case for case in cases if added[case.item.pk] or case.ruling or case.is_reopened]
@@ -139,11 +139,11 @@ def _settle(
     if entry.options.get("gold"):
         gold = [case for case in cases if _can_be_gold(case, answers[case.item.pk][-1].label_id)]
         mark_gold(gold, True)
-        tally.update(gold=len(gold), not_gold=len(cases) - len(gold))
+        noted.update(gold=len(gold), not_gold=len(cases) - len(gold))
 
 
 def _withdraw(
-    case: ItemContext, answers: list[ImportedAnswer], tally: Counter[str]
+    case: ItemContext, answers: list[ImportedAnswer], noted: Counter[str]
 ) -> list[Review]:
     """Stop counting the imported reviews that have since been corrected or rejected."""
     withdrawn, now = [], timezone.now()
@@ -155,9 +155,9 @@ def _withdraw(
         alike = [each for each in own if each.label_id == review.label_id]
         if alike and all(each.details.is_rejected for each in alike):
             review.voided_at = now
-            tally["rejected"] += 1
+            noted["rejected"] += 1
         elif standing and _corrects(standing[0], review, now):
-            tally["corrected"] += 1
+            noted["corrected"] += 1
         else:
             continue
         review.counts = False
@@ -186,7 +186,7 @@ def _add(
     case: ItemContext,
     answers: list[ImportedAnswer],
     corrected: Collection[int],
-    tally: Counter[str],
+    noted: Counter[str],
 ) -> list[Review]:
     """Add the answers to the case, and return the reviews that are new."""
     item, now = case.item, timezone.now()
@@ -216,19 +216,19 @@ def _add(
             created_at=min(details.at or now, now),
             voided_at=details.voided_at,
         )
-        tally["elsewhen"] += _may_be_anothers(answer, case.reviews, now)
+        noted["elsewhen"] += _may_be_anothers(answer, case.reviews, now)
         # A correction may go back to an answer that the reviewer gave before.
         is_correction = member_id in corrected and member_id not in counted
         if known[_identity(review)] and not is_correction:
             known[_identity(review)] -= 1
-            tally["known"] += 1
+            noted["known"] += 1
             continue
         if review.kind == Review.Kind.EXPERT:
             review.counts &= item.source not in SETTLED_SOURCES
-            tally["settled"] += not review.counts
+            noted["settled"] += not review.counts
         elif review.counts:
             review.counts = member_id not in counted
-            tally["uncounted"] += not review.counts
+            noted["uncounted"] += not review.counts
             counted.add(member_id)
         added.append(review)
     case.reviews += added

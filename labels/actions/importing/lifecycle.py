@@ -17,7 +17,6 @@ from labels.actions.importing.staging_area import DryArea, StagingArea, discard_
 from labels.actions.importing.uploads import keep_upload, queue_upload, source_of, storable
 from labels.actions.jobs.dispatch import Progress, doing_job, request_job, silent
 from labels.actions.jobs.leases import MAX_ATTEMPTS, Lease, LeaseLost, describe
-from labels.actions.jobs.writer_pool import WriterPool
 from labels.actions.locks import lock_project
 from labels.actions.projects.projects import update_fields
 from labels.db.bulk import MANY_ROWS, refresh_statistics
@@ -115,11 +114,8 @@ def _import(lease: Lease, entry: Import, source: FileSource | None, progress: Pr
             entry.state = Import.State.STAGING
             entry.save(update_fields=["state"])
         options = FileOptions(**entry.options)
-        with WriterPool(1) as writer:
-            area = (
-                DryArea(entry.project_id) if entry.is_dry_run else StagingArea(lease, entry, writer)
-            )
-            staged = stage(area, entry.kind, source or source_of(entry), options, progress)
+        area = DryArea(entry.project_id) if entry.is_dry_run else StagingArea(lease, entry)
+        staged = stage(area, entry.kind, source or source_of(entry), options, progress)
     except LeaseLost:
         raise
     except DomainError as refusal:
@@ -148,7 +144,7 @@ def _report(entry: Import, staged: Staged) -> None:
 
 def _publish(lease: Lease, entry: Import, staged: Staged, area: StagingArea) -> None:
     with lease.step():
-        area.tally()
+        area.count_items()
         project = lock_project(entry.project_id)
         project.published_batch += bool(staged.counts["new"])
         project.applying_import = StagedAnswer.objects.filter(imported_in=entry).exists()

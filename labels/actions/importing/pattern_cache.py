@@ -6,15 +6,15 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from labels.actions.reviewing.counting import add_deltas
 from labels.actions.reviewing.settling import settle_alike
-from labels.actions.reviewing.tallying import add_tally
 from labels.db.bulk import insert_copies, insert_rows
 from labels.formats.schema.reviews import ReviewDetails
 from labels.models import Decision, Item, OutboxEvent, Project, Review
 from labels.models.items import UNSTARTED
 from labels.queries.reviewing.cases import ItemContext
+from labels.queries.reviewing.counters import item_key, keys_of
 from labels.queries.reviewing.queues import expected_reviewers
-from labels.queries.reviewing.tallies import item_key, keys_of
 
 NO_DETAILS = ReviewDetails()
 
@@ -69,7 +69,7 @@ def copy_outcomes(
             for member_id, count in people.items():
                 review = Review(member_id=member_id, kind=Review.Kind.IMPORT)
                 counts.update(dict.fromkeys(keys_of(case.item, [review], [])[1:], count))
-    add_tally(project.pk, counts)
+    add_deltas(project.pk, counts)
 
     constant = (Review.Kind.IMPORT.value, True, "", "")
     insert_rows(

@@ -3,16 +3,14 @@
 import random
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import partial
 
 from django.db.models import Max
 from django.utils import timezone
 
 from labels.actions.importing.images import delete_images, store_images
 from labels.actions.jobs.leases import Lease
-from labels.actions.jobs.writer_pool import WriterPool
 from labels.actions.projects.classes import add_classes
-from labels.actions.reviewing.tallying import add_tally
+from labels.actions.reviewing.counting import add_deltas
 from labels.db.bulk import MANY_ROWS, Row, delete_rows, insert_rows, refresh_statistics
 from labels.formats import encode_json
 from labels.formats.images import pictures
@@ -30,7 +28,7 @@ from labels.models import (
     StagedAnswer,
 )
 from labels.queries.chunks import rows_in_chunks
-from labels.queries.reviewing.tallies import item_key
+from labels.queries.reviewing.counters import item_key
 from labels.rules.enums import Source, State
 from labels.rules.events import Topic
 from labels.rules.reasons import Reason
@@ -77,19 +75,15 @@ class DryArea:
 class StagingArea(DryArea):
     doing = "Importing"
 
-    def __init__(self, lease: Lease, entry: Import, writer: WriterPool) -> None:
+    def __init__(self, lease: Lease, entry: Import) -> None:
         super().__init__(entry.project_id)
-        self._lease, self._entry, self._writer = lease, entry, writer
-        self._has_items_on_the_way = False
+        self._lease, self._entry = lease, entry
         self._batch = self.project.published_batch + 1
         self._labels: Counter[int | None] = Counter()
         self._analyzed_at = MANY_ROWS // 4
         self._contenders: dict[str, int] = {}
 
     def item_ids(self, external_ids: Collection[str]) -> dict[str, int]:
-        if self._has_items_on_the_way:
-            self._writer.wait()
-            self._has_items_on_the_way = False
         self._tell_the_planner()
         return super().item_ids(external_ids)
 
@@ -114,9 +108,7 @@ class StagingArea(DryArea):
             rows.append(
                 (*constant, each.id, data, each.priority, *chances, label_id, label_id, *standing)
             )
-        has_labels = any(each.label is not None for each in records)
-        self._writer.run(partial(self._insert_items, rows, has_labels))
-        self._has_items_on_the_way = True
+        self._insert_items(rows, has_labels=any(each.label is not None for each in records))
         if self.project.published_batch:
             self._tell_the_planner()
         # After their rows, by which a killed import's files are found again.
@@ -156,7 +148,7 @@ class StagingArea(DryArea):
             ]
             insert_rows(Prediction, ("contender", "item", "label"), rows)
 
-    def tally(self) -> None:
+    def count_items(self) -> None:
         """Call this in the transaction that publishes the items."""
         counts = {}
         for label_id, count in self._labels.items():
@@ -165,7 +157,7 @@ class StagingArea(DryArea):
                 state=state, reason=reason, source=source, label_id=label_id, given_id=label_id
             )
             counts[item_key(like)] = count
-        add_tally(self.project.pk, counts)
+        add_deltas(self.project.pk, counts)
 
     def _tell_the_planner(self) -> None:
         """Taking the project for a small one, PostgreSQL would read all of it to find an id."""
@@ -176,11 +168,8 @@ class StagingArea(DryArea):
     def _stage(self, columns: Sequence[str], rows: Sequence[Row]) -> None:
         if rows:
             own = [(self._entry.pk, *row) for row in rows]
-            self._writer.run(partial(self._insert_answers, ("imported_in", *columns), own))
-
-    def _insert_answers(self, columns: Sequence[str], rows: Sequence[Row]) -> None:
-        with self._lease.step():
-            insert_rows(StagedAnswer, columns, rows)
+            with self._lease.step():
+                insert_rows(StagedAnswer, ("imported_in", *columns), own)
 
     def _insert_items(self, rows: Sequence[Row], has_labels: bool) -> None:
         items = Item.objects.filter(project=self.project)

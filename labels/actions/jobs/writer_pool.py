@@ -1,6 +1,5 @@
 """A job's steps on connections of their own, so that Python and PostgreSQL work at once."""
 
-import sys
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -8,14 +7,9 @@ from typing import Self
 
 from django.db import connection, connections
 
-# After each reply from the server, a thread waits this long for Python's lock. The default of 5 ms
-# is as long as another thread needs for a whole step, so they would only take turns.
-SWITCH_SECONDS = 0.0002
-_USUAL_SWITCH_SECONDS = sys.getswitchinterval()
-
 
 class WriterPool:
-    """One writer keeps its steps in order. A step's error is raised by a later call, or on leaving.
+    """Runs steps side by side. A step's error is raised by a later call, or on leaving.
 
     SQLite has one writer and works in the caller's process, so there each step runs at once.
     """
@@ -33,7 +27,6 @@ class WriterPool:
         for thread in self._threads:
             thread.submit(connections.close_all)
             thread.shutdown()
-        sys.setswitchinterval(_USUAL_SWITCH_SECONDS)
         if error_kind is None:
             self.wait()
 
@@ -43,7 +36,6 @@ class WriterPool:
             self._is_first = False
             step()
             return
-        sys.setswitchinterval(SWITCH_SECONDS)
         if len(self._running) == len(self._threads):
             self._running.popleft().result()
         self._running.append(self._threads[0].submit(step))

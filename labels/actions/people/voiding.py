@@ -9,16 +9,16 @@ from labels.actions.jobs.leases import Lease
 from labels.actions.locks import lock_cases
 from labels.actions.people.members import change_member
 from labels.actions.reviewing.budget_credit import withdraw_credit
+from labels.actions.reviewing.counting import update_counters
 from labels.actions.reviewing.flagging import refresh_flags
 from labels.actions.reviewing.resettling import CASES_PER_STEP, request_restaffing
 from labels.actions.reviewing.settling import note, settle
-from labels.actions.reviewing.tallying import retally
 from labels.db.bulk import update_all
 from labels.errors import Conflict
 from labels.models import Assignment, Job, Member, Project, Review, Role
 from labels.models.reviews import COUNTED
 from labels.queries.access import require_role, require_unarchived
-from labels.queries.reviewing.tallies import Of, tallies_of
+from labels.queries.reviewing.counters import Kind, counters_of
 from labels.rules.reasons import Remark
 
 
@@ -48,7 +48,7 @@ def void_reviews(lead: Member, member: Member) -> int:
     with transaction.atomic():
         change_member(member, {"is_suspended": True, "voiding_by": lead})
         _close_gate(member.project_id)
-        count = tallies_of(member.project).members[Of.REVIEWS][member.pk]
+        count = counters_of(member.project).members[Kind.REVIEWS][member.pk]
         record_member(member, f"Voided the reviews of {{member}}: {count:,}.", lead)
         request_restaffing(member.project)
         request_job_by_size(member.project_id, Job.Kind.VOID, count)
@@ -96,4 +96,4 @@ def _void(member: Member, item_ids: list[int]) -> None:
     update_all(assignments, ["state"])
     note([case.item for case in affected], Remark.VOIDED, member.voiding_by)
     settle(Project.objects.get(pk=member.project_id), affected)
-    retally(member.project_id, cases)
+    update_counters(member.project_id, cases)

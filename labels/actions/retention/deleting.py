@@ -24,6 +24,7 @@ from labels.errors import Invalid, NotFound
 from labels.models import (
     Assignment,
     ComparedModel,
+    CounterDelta,
     Decision,
     Deletion,
     Delivery,
@@ -43,7 +44,6 @@ from labels.models import (
     Score,
     SpotCheck,
     StagedAnswer,
-    Tally,
     User,
 )
 from labels.queries.chunks import rows_in_chunks
@@ -53,7 +53,7 @@ logger = logging.getLogger(__name__)
 
 ROWS_PER_STEP = 250
 # For each of these rows, the database reads whole tables to see that nothing refers to it.
-REFERRED_ROWS_PER_STEP = 10
+REFERRED_ROWS_PER_STEP = 1
 LOOK_AGAIN_AFTER = timedelta(seconds=5)
 # In each list, a row goes before those that it refers to.
 _OF_AN_ITEM = (Review, Assignment, Decision, OutboxEvent, Flag, SpotCheck, StagedAnswer, Prediction)
@@ -82,11 +82,12 @@ def delete_project(project: Project, by: User, *, confirmation: str) -> None:
         Deletion.objects.create(
             project=project, slug=project.slug, name=project.name, items=items, by=by
         )
+        project.webhooks.update(is_active=False)
+        # First, since a job's commit holds its row, and would wait for the change of the slug.
+        project.jobs.update(due_at=None)
         # No slug that a person can choose has a space.
         gone = {"slug": f"deleted {project.pk}", "is_archived": True}
         Project.objects.filter(pk=project.pk).update(**gone)
-        project.webhooks.update(is_active=False)
-        project.jobs.update(due_at=None)
         if items <= MOST_ITEMS_AT_ONCE:
             transaction.on_commit(partial(run_job, project.pk, Job.Kind.DELETE))
         request_job(project.pk, Job.Kind.DELETE)
@@ -118,6 +119,8 @@ def finish_deletion(lease: Lease) -> None:
         default_storage.delete(name)
     with lease.step():
         Project.objects.filter(pk=project.pk).update(run=None)
+        # A scoring job that a new run overtook can leave scores of a dropped run.
+        Score.objects.filter(run__in=project.runs.all()).delete()
         project.members.update(voiding_by=None)
         LabelClass.objects.filter(project=project).update(merged_into=None)
     for referred in _REFERRED:
@@ -125,7 +128,7 @@ def finish_deletion(lease: Lease) -> None:
         _delete_all(lease, rows, REFERRED_ROWS_PER_STEP)
     # Not as a step, since the lease's own row goes too.
     with transaction.atomic():
-        for late in (Job, Tally):
+        for late in (Job, CounterDelta):
             late._default_manager.filter(project=project).delete()
         Deletion.objects.filter(project=project).update(project=None)
         delete_rows(Project, "id", [project.pk])

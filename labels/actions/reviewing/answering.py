@@ -7,11 +7,11 @@ from django.utils import timezone
 
 from labels.actions.locks import lock_cases, lock_member
 from labels.actions.reviewing.assigning import take_slot
+from labels.actions.reviewing.counting import update_counters
 from labels.actions.reviewing.flagging import close_flag_by_expert
 from labels.actions.reviewing.gold import mark_gold
 from labels.actions.reviewing.settling import settle
 from labels.actions.reviewing.spot_checks import close_check_by_expert
-from labels.actions.reviewing.tallying import retally
 from labels.actions.validation import check_note
 from labels.db.bulk import insert_all, update_all
 from labels.errors import Conflict, Invalid
@@ -80,7 +80,7 @@ def submit_answer(
             if member.pk in case.seen_by:
                 raise Conflict(_GONE)
             _store(case, answer, Review.Kind.GOLD)
-            retally(member.project_id, [case])
+            update_counters(member.project_id, [case])
         else:
             _answer_as_reviewer(case, answer, assignment, verdict)
     return Receipt(name, is_new=True)

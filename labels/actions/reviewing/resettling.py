@@ -11,7 +11,7 @@ from labels.actions.locks import lock_cases
 from labels.actions.reviewing.settling import settle
 from labels.models import Assignment, Item, Job, Project
 from labels.queries.reviewing import queues
-from labels.queries.reviewing.tallies import Of, tallies_of
+from labels.queries.reviewing.counters import Kind, counters_of
 from labels.rules.enums import State
 from labels.rules.reasons import Reason
 
@@ -24,7 +24,7 @@ def request_resettling(project: Project) -> None:
     """Call this in the transaction that changes the flow."""
     in_progress = sum(
         count
-        for group, count in tallies_of(project).groups.items()
+        for group, count in counters_of(project).groups.items()
         if group.is_queued or group.state in (State.EXPERT, State.PROVISIONAL)
     )
     request_job_by_size(project.pk, Job.Kind.RESETTLE, in_progress)
@@ -32,7 +32,7 @@ def request_resettling(project: Project) -> None:
 
 def request_restaffing(project: Project) -> None:
     """Call this in the transaction that changes the team."""
-    groups = tallies_of(project).groups.items()
+    groups = counters_of(project).groups.items()
     stranded = sum(count for group, count in groups if group.reason in _SHORT_OF_PEOPLE)
     request_job_by_size(project.pk, Job.Kind.RESTAFF, stranded + _freshest_reviewer(project)[0])
 
@@ -62,7 +62,7 @@ def restaff(lease: Lease) -> None:
 
 def _freshest_reviewer(project: Project) -> tuple[int, int]:
     """The fewest queued items that any expected reviewer has seen, and who that is."""
-    seen = tallies_of(project).members[Of.SEEN]
+    seen = counters_of(project).members[Kind.SEEN]
     team = queues.expected_reviewers(project, _LARGEST_TEAM)
     return min(((seen[member_id], member_id) for member_id in team), default=(0, 0))
 

@@ -9,9 +9,9 @@ from django.utils import timezone
 from labels.actions.delivery.outbox import add_label_events
 from labels.actions.reviewing.auditing import completed_audit, record_audits
 from labels.actions.reviewing.budget_credit import pay_for_review
+from labels.actions.reviewing.counting import update_counters
 from labels.actions.reviewing.outcomes import Outcomes
 from labels.actions.reviewing.slots import fit_slots
-from labels.actions.reviewing.tallying import retally
 from labels.db.bulk import insert_all, update_all
 from labels.models import Decision, Import, Item, Member, Project
 from labels.queries.reviewing.cases import ItemContext
@@ -83,7 +83,7 @@ def settle(
     add_label_events(items, final_labels)
     update_all(items, _SETTLED_FIELDS)
     insert_all(decisions)
-    retally(project.pk, cases)
+    update_counters(project.pk, cases)
     if audits and rules.policy.gate:
         record_audits(project, audits, now)
 

@@ -9,8 +9,8 @@ from labels.models import Field, Item, Member, Project, Review, Role
 from labels.models.reviews import COUNTED
 from labels.queries.access import items_of, require_role
 from labels.queries.items.text_search import MOST_CANDIDATES, with_words
+from labels.queries.reviewing.counters import counters_of
 from labels.queries.reviewing.flags import standing_findings
-from labels.queries.reviewing.tallies import tallies_of
 from labels.rules.enums import NEVER_SHOWN, FieldKind
 
 EXCERPT_LENGTH = 160
@@ -86,13 +86,13 @@ def reviews_by(members: QuerySet[Member]) -> QuerySet[Review]:
     return by_member.filter(by__among=list(members.values_list("id", flat=True)))
 
 
-def tallied_count(project: Project, search: Search) -> int | None:
-    """How many match, where the tallies can tell."""
+def count_from_counters(project: Project, search: Search) -> int | None:
+    """How many match, where the counters can tell."""
     if replace(search, label=None, state="", source="") != Search():
         return None
     return sum(
         count
-        for group, count in tallies_of(project).groups.items()
+        for group, count in counters_of(project).groups.items()
         if search.label in (None, group.label)
         and search.state in ("", group.state)
         and search.source in ("", group.source)

@@ -9,8 +9,8 @@ from django.db.models import Count, Q, QuerySet
 from labels.models import Decision, Project, Run, SpotCheck
 from labels.queries.access import items_of
 from labels.queries.reviewing.changes import changes_since
+from labels.queries.reviewing.counters import counters_of
 from labels.queries.reviewing.flags import standing_findings
-from labels.queries.reviewing.tallies import tallies_of
 from labels.rules.enums import SETTLED_SOURCES, Source, State
 from labels.rules.label_error import CheckResult, Stratum, label_error
 from labels.rules.sampling import Share
@@ -83,7 +83,7 @@ def answered_checks(project: Project) -> QuerySet[SpotCheck]:
 def _counts_of(project: Project) -> _Counts:
     states: Counter[str] = Counter()
     unsettled: Counter[int] = Counter()
-    for group, count in tallies_of(project).groups.items():
+    for group, count in counters_of(project).groups.items():
         states[group.state] += count
         if group.state == State.FINAL and group.source not in SETTLED_SOURCES:
             unsettled[project.successors[group.label]] += count

@@ -12,10 +12,10 @@ from labels.models.jobs import LONG_WORK, PENDING
 from labels.models.people import EXPERT_ROLES
 from labels.queries.reports.reviewer_stats import Measured, precision_by_class
 from labels.queries.reviewing.assessment import class_names
+from labels.queries.reviewing.counters import Kind, counters_of
 from labels.queries.reviewing.flags import standing_findings
 from labels.queries.reviewing.policy import open_gate
 from labels.queries.reviewing.queues import EXPERT_SKIP, unchecked_sample, with_open_flag
-from labels.queries.reviewing.tallies import Of, tallies_of
 from labels.queries.workers import worker_is_running
 from labels.rules.enums import Source, State
 from labels.rules.flows.two_then_tiebreak import USUAL_COST
@@ -76,7 +76,7 @@ def totals_of(project: Project) -> Totals:
     by_class: Counter[int] = Counter()
     by_source: Counter[str] = Counter()
     sums: Counter[str] = Counter()
-    for group, count in tallies_of(project).groups.items():
+    for group, count in counters_of(project).groups.items():
         reviews, is_unstarted = count * group.reviews, group.state == State.OPEN and not group.slots
         sums.update({group.state: count}, items=count, unstarted=count * is_unstarted)
         if group.state == State.EXPERT:
@@ -85,7 +85,7 @@ def totals_of(project: Project) -> Totals:
             open_slots = group.slots - group.reviews
             sums.update(started=count * (open_slots > 0), open_slots=count * open_slots)
             sums[Reason.WITH_PANEL] += count * (group.reason == Reason.WITH_PANEL)
-            sums[Reason.REQUESTED] += count * group.is_referred
+            sums[Reason.REQUESTED] += count if group.is_referred else 0
         if group.label:
             by_class[project.successors[group.label]] += count
             by_source[group.source] += count
@@ -151,7 +151,7 @@ def _gated_cost(project: Project, full_cost: float) -> float:
 
 def team_of(project: Project) -> list[MemberRow]:
     """The members with an account."""
-    tallies = tallies_of(project)
+    counters = counters_of(project)
     holds = _by_member(Assignment.objects.filter(project=project, state=Assignment.State.HELD))
     recent_skips = Assignment.objects.filter(
         member__in=project.members.filter(role__in=EXPERT_ROLES),
@@ -159,15 +159,15 @@ def team_of(project: Project) -> list[MemberRow]:
         skipped_at__gt=timezone.now() - EXPERT_SKIP,
     )
     put_off = _by_member(recent_skips.exclude(item__source=Source.EXPERT))
-    total = sum(count for group, count in tallies.groups.items() if group.is_queued)
+    total = sum(count for group, count in counters.groups.items() if group.is_queued)
     return [
         MemberRow(
             each,
-            reviews=tallies.members[Of.REVIEWS][each.pk],
-            expert_answers=tallies.members[Of.RULINGS][each.pk],
+            reviews=counters.members[Kind.REVIEWS][each.pk],
+            expert_answers=counters.members[Kind.RULINGS][each.pk],
             holding=holds[each.pk],
             put_off=put_off[each.pk],
-            can_take=0 if each.is_suspended else total - tallies.members[Of.SEEN][each.pk],
+            can_take=0 if each.is_suspended else total - counters.members[Kind.SEEN][each.pk],
         )
         for each in project.members.filter(is_active=True, user__is_active=True).order_by("name")
     ]

@@ -9,7 +9,7 @@ from labels.models import Assignment, Member, Project, Review
 from labels.models.reviews import STANDING
 from labels.queries.access import items_of
 from labels.queries.reports.overview import Totals
-from labels.queries.reviewing.tallies import tallies_of
+from labels.queries.reviewing.counters import counters_of
 from labels.rules.agreement import krippendorff_alpha
 from labels.rules.reasons import UNBIASED_ROUTES
 
@@ -52,7 +52,7 @@ def time_for(project: Project, reviews: int) -> timedelta | None:
 
 def agreement_of(project: Project) -> Agreement | None:
     """On the latest items. A flow's third review follows a disagreement, so it is left out."""
-    routes = {group.route for group in tallies_of(project).groups if group.reviews >= 2}
+    routes = {group.route for group in counters_of(project).groups if group.reviews >= 2}
     fair_routes = routes.intersection(route or "" for route in UNBIASED_ROUTES)
     compared = items_of(project).filter(review_count__gte=2, proposed=None).order_by("-id")
     fair = compared.filter(route__in=fair_routes)

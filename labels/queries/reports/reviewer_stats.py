@@ -11,9 +11,9 @@ from labels.errors import Invalid, NotFound
 from labels.models import Assignment, Decision, Member, Project, Review, ReviewerStats, SpotCheck
 from labels.models.reviews import COUNTED
 from labels.queries.reviewing.assessment import class_names
+from labels.queries.reviewing.counters import Kind, counters_of
 from labels.queries.reviewing.policy import open_gate
 from labels.queries.reviewing.queues import unchecked_sample
-from labels.queries.reviewing.tallies import Of, tallies_of
 from labels.rules.enums import name_key
 from labels.rules.sampling import Share, share_with_interval
 
@@ -76,10 +76,10 @@ def reviewers_of(project: Project, members: list[Member]) -> list[ReviewerRow]:
         "confusion"
     )
     records = {each.member_id: each for each in stored}
-    counts = tallies_of(project).members
+    counts = counters_of(project).members
     rows = []
     for member in members:
-        reviews, voided = counts[Of.REVIEWS][member.pk], counts[Of.VOIDED][member.pk]
+        reviews, voided = counts[Kind.REVIEWS][member.pk], counts[Kind.VOIDED][member.pk]
         record = records.get(member.pk) if reviews else None
         accuracy = share_with_interval(record.accuracy, record.evidence) if record else None
         mistakes = _mistakes_in(record, names) if record else []

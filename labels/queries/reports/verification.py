@@ -10,8 +10,8 @@ from django.db.models import Count, F, Q, QuerySet
 from labels.errors import NotFound
 from labels.models import ComparedModel, Import, Item, Prediction, Project, Review
 from labels.queries.access import items_of
+from labels.queries.reviewing.counters import counters_of
 from labels.queries.reviewing.flags import standing_findings
-from labels.queries.reviewing.tallies import tallies_of
 from labels.rules.enums import Source, State, Verdict
 from labels.rules.reasons import Reason
 from labels.rules.sampling import Share, share_with_interval
@@ -99,7 +99,9 @@ def findings_of(project: Project) -> Findings:
             confirmed += count
         if is_sampled and reason in (Reason.VERDICT, Reason.EXPERT):
             sampled[label_id != given_id] += count
-    labeled = [(group, count) for group, count in tallies_of(project).groups.items() if group.given]
+    labeled = [
+        (group, count) for group, count in counters_of(project).groups.items() if group.given
+    ]
     by_experts = sum(
         count
         for group, count in labeled

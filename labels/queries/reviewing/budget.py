@@ -10,10 +10,10 @@ from labels.formats.limits import BLOCK_ROWS
 from labels.models import Assignment, BudgetCredit, Item, Project, Queue
 from labels.queries.reviewing.cases import load_cases
 from labels.queries.reviewing.changes import last_visible_change
+from labels.queries.reviewing.counters import counters_of
 from labels.queries.reviewing.policy import policy_of
 from labels.queries.reviewing.posteriors import Opinions, votes_of
 from labels.queries.reviewing.queues import active_members, unstarted_items, with_no_reviewer_left
-from labels.queries.reviewing.tallies import tallies_of
 from labels.rules.budget import DoubtedLabel, Ledger
 from labels.rules.enums import Source, State
 from labels.rules.flows import Facts, decide
@@ -28,7 +28,7 @@ LONGEST_REST = timedelta(minutes=2)
 def ledger_of(project: Project) -> Ledger:
     covered = {
         group: count
-        for group, count in tallies_of(project).groups.items()
+        for group, count in counters_of(project).groups.items()
         if group.route == Route.BUDGET and group.source not in (Source.REVIEW, Source.MAJORITY)
     }
     slots = sum(group.slots * count for group, count in covered.items())

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from labels.db.prepared import among, prepared
 from labels.models import Assignment, Item, Queue, Review
-from labels.queries.reviewing.tallies import keys_of
+from labels.queries.reviewing.counters import CounterKey, keys_of
 from labels.rules.confidence import Vote
 from labels.rules.enums import Choice
 from labels.rules.flows import Outcome
@@ -45,12 +45,12 @@ class ItemContext:
     """Somebody has just asked for an expert, and its label stands meanwhile."""
     wants_review: bool = False
     """A lead has just asked for one more review."""
-    tallied: Sequence[str] = ()
-    """The counts that it stands in."""
+    counter_keys: Sequence[CounterKey] = ()
+    """The counters that include it."""
 
-    def note_tallied(self) -> Sequence[str]:
-        self.tallied = keys_of(self.item, self.reviews, self.assignments)
-        return self.tallied
+    def note_counter_keys(self) -> Sequence[CounterKey]:
+        self.counter_keys = keys_of(self.item, self.reviews, self.assignments)
+        return self.counter_keys
 
     @property
     def votes(self) -> list[Vote]:
@@ -117,12 +117,12 @@ def load_cases(items: Sequence[Item]) -> list[ItemContext]:
     for assignment in _assignments(list(cases)):
         cases[assignment.item_id].assignments.append(assignment)
     for case in cases.values():
-        case.note_tallied()
+        case.note_counter_keys()
     return list(cases.values())
 
 
 def unstarted_case(item: Item) -> ItemContext:
-    (case := ItemContext(item)).note_tallied()
+    (case := ItemContext(item)).note_counter_keys()
     return case
 
 

@@ -1,5 +1,6 @@
 """Archiving a project, and deleting it."""
 
+import threading
 from datetime import timedelta
 from ipaddress import ip_network
 
@@ -7,7 +8,7 @@ import pytest
 from django.apps import apps
 from django.conf import settings
 from django.core.files.base import ContentFile
-from django.db import connection
+from django.db import connection, transaction
 from django.test import Client
 from django.utils import timezone
 
@@ -21,6 +22,7 @@ from labels.actions.projects.classes import add_classes, merge_classes
 from labels.actions.projects.projects import set_archived, update_project
 from labels.actions.retention import deleting
 from labels.actions.retention.deleting import delete_project
+from labels.actions.reviewing.counting import add_deltas
 from labels.actions.sweeping import sweep
 from labels.db import search_index
 from labels.errors import Conflict, NotFound
@@ -35,13 +37,17 @@ from labels.models import (
     OutboxEvent,
     Project,
     Restore,
+    Run,
     Schedule,
+    Score,
     StagedAnswer,
     Token,
     User,
 )
+from labels.queries.reviewing.counters import item_key
 from tests.forms import OpenPage
 from tests.samples import picture, separable, write_csv
+from tests.teams import is_anybody_waiting_for_a_lock, together
 
 # A table that is added must join `fill` or this list, so that deleting does not forget it.
 LEFT_EMPTY = {"Heartbeat", "Submission"}
@@ -65,6 +71,8 @@ def fill(team, monkeypatch):
     merge_classes(*add_classes(team.project, ["spam"]), team.project.classes[1])
     team.retrain()
     team.answer("eve", "ok", "expert")
+    dropped = Run.objects.create(project_id=team.pk, started_at=timezone.now(), is_dropped=True)
+    Score.objects.create(run=dropped, item=team.item(), probabilities=b"")
     run_job(team.pk, Job.Kind.INDEX)
     invite(lea, "reviewer")
     keep_upload(team.project, Import.Kind.ITEMS, ContentFile(b"id\n1\n", "a.csv"))
@@ -143,6 +151,26 @@ def test_a_deletion_waits_for_a_running_job_and_frees_the_name_at_once(new_team,
     Job.objects.filter(kind="delete").update(due_at=timezone.now())
     run_job(team.pk, Job.Kind.DELETE)
     assert (Project.objects.get().pk, Item.objects.count()) == (again.pk, 0)
+
+
+def test_a_deletion_and_the_commit_of_a_jobs_step_do_not_deadlock(team):
+    team.add_items()
+    project, lea, is_locked = team.project, team.member("lea").user, threading.Event()
+
+    def step():
+        with transaction.atomic():
+            add_deltas(team.pk, {item_key(Item()): 1})
+            assert project.jobs.update(progress="Nearly done.")
+            is_locked.set()
+            while not is_anybody_waiting_for_a_lock():
+                pass
+
+    def delete():
+        is_locked.wait(5)
+        delete_project(project, lea, confirmation="p")
+
+    assert together(step, delete) == [None, None]
+    assert not Project.objects.exists()
 
 
 def test_a_lead_archives_unarchives_and_deletes_on_the_page(team):

@@ -1,7 +1,7 @@
 import threading
 
 import pytest
-from django.db import connection, transaction
+from django.db import transaction
 
 from labels.actions.locks import lock_cases
 from labels.actions.projects.projects import update_project
@@ -9,7 +9,7 @@ from labels.actions.reviewing.answering import submit_answer
 from labels.actions.reviewing.assigning import take_next
 from labels.errors import Conflict
 from labels.models import Assignment
-from tests.teams import together
+from tests.teams import is_anybody_waiting_for_a_lock, together
 
 
 def test_started_items_come_first_then_priority_then_the_oldest_import(team):
@@ -29,17 +29,6 @@ def test_asking_again_gives_the_same_holds_in_the_same_order(team):
     assert len({task.assignment_id for task in first}) == 3
     assert take_next(team.member("ann"), ahead=2) == first
     assert take_next(team.member("ann")) == first[:1]
-
-
-def is_anybody_waiting_for_a_lock():
-    if connection.vendor == "sqlite":
-        return connection.has_waiting_writer()
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT FROM pg_locks WHERE NOT granted"
-            " AND pg_backend_pid() = ANY(pg_blocking_pids(pid))"
-        )
-        return cursor.rowcount > 0
 
 
 @pytest.mark.parametrize("stage", ["unstarted", "started", "escalated"])
