@@ -20,14 +20,14 @@ def trial(seed: int, name: str) -> dict:
     recording, truth = recorded(name)
     simulation = run_flow(recording, Flow.TWO_THEN_TIEBREAK, seed=seed)
     simulation.retrain()
-    entries, bayes = simulation.entries, simulation.training.posterior_model
-    labels = np.array([each.label for each in entries])
+    items, bayes = simulation.items, simulation.training.posterior_model
+    labels = np.array([each.label for each in items])
     is_right = labels == truth
     confidence = 1 - np.array(
-        [bayes.suspicion(simulation.posterior(each), each.label) for each in entries]
+        [bayes.suspicion(simulation.posterior(each), each.label) for each in items]
     )
-    agreeing = np.array([each.answers.count(each.label) / len(each.votes) for each in entries])
-    table = as_table([each.votes for each in entries])
+    agreeing = np.array([each.answers.count(each.label) / len(each.votes) for each in items])
+    table = as_table([each.votes for each in items])
     quality = crowdlab(table, out_of_sample(recording, labels), "majority_vote")
 
     def wrong_among_worst(trust: np.ndarray) -> float:

@@ -31,7 +31,7 @@ def trial(method: str, name: str, seed: int) -> dict:
         labels, reviews = replay_activelab(recording, float(budget), seed)
     else:
         simulation = run_flow(recording, Flow(kind), budget=float(budget or 1), seed=seed)
-        labels, reviews = [each.label for each in simulation.entries], simulation.reviews
+        labels, reviews = [each.label for each in simulation.items], simulation.reviews
     error = np.mean(np.array(labels) != truth)
     return {"method": method, "set": name, "error": error, "reviews": reviews / len(truth)}
 

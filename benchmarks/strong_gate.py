@@ -37,7 +37,7 @@ def trial(seed: int, name: str) -> dict:
     figures = {}
     for flow in (Flow.TWO_THEN_TIEBREAK, Flow.GATED):
         simulation = run_flow(recording, flow, seed=seed)
-        is_wrong = np.array([each.label for each in simulation.entries]) != truth
+        is_wrong = np.array([each.label for each in simulation.items]) != truth
         figures[f"{flow} reviews"] = simulation.reviews / len(truth)
         for at, label in enumerate(recording.content.classes):
             figures[f"{flow} errors on {label}"] = (is_wrong & (truth == at)).sum()

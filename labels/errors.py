@@ -1,4 +1,4 @@
-"""Refusals. Each message is a sentence that a door can show to the user as it stands."""
+"""Refusals. Each message is a sentence that can be shown to the user as it stands."""
 
 
 class DomainError(Exception):

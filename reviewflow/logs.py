@@ -42,4 +42,4 @@ def _named(error: BaseException) -> str:
     name = type(error).__name__
     if isinstance(error, OSError) and error.strerror:
         return f"{name}: {error.strerror}"
-    return f"{name}: {str(error).partition(chr(10))[0]}" if name in _SAFE_TO_QUOTE else name
+    return f"{name}: {str(error).partition('\n')[0]}" if name in _SAFE_TO_QUOTE else name

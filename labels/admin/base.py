@@ -1,12 +1,11 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from collections.abc import Callable
+from functools import cached_property, wraps
+from typing import Any, cast
 
 from django.contrib import admin, messages
 from django.contrib.admin.views.main import PAGE_VAR, ChangeList
-from django.core import paginator
 from django.core.exceptions import ValidationError
+from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
@@ -21,18 +20,8 @@ from labels.web.parameters import page_in
 
 _REFUSAL = "reviewflow.refusal"
 
-# These are generic only in the type stubs.
-if TYPE_CHECKING:
-    ModelAdmin = admin.ModelAdmin[Any]
-    TabularInline = admin.TabularInline[Any, Any]
-    Paginator = paginator.Paginator[Any]
-else:
-    ModelAdmin = admin.ModelAdmin
-    TabularInline = admin.TabularInline
-    Paginator = paginator.Paginator
 
-
-class _CappedPaginator(Paginator):
+class _CappedPaginator(Paginator):  # type: ignore[type-arg]
     """Counts only up to a cap, since counting millions of rows would slow the page."""
 
     most = MOST_COUNTED
@@ -68,14 +57,14 @@ def without_staged(rows: QuerySet[Any], batch: str) -> QuerySet[Any]:
     return rows
 
 
-class ThroughActions(ModelAdmin):
+class BaseAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     """Deletes nothing by itself, and shows an action's refusal on the form's page."""
 
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
     list_per_page = 50
 
-    def get_paginator(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Paginator:
+    def get_paginator(self, request: HttpRequest, *args: Any, **kwargs: Any) -> _CappedPaginator:
         pages = _CappedPaginator(*args, **kwargs)
         # It counts on from the page that is shown, so every row can be reached.
         pages.most += (page_in(request.GET, PAGE_VAR) - 1) * pages.per_page
@@ -107,7 +96,7 @@ class ThroughActions(ModelAdmin):
         return type(form.__name__, (form,), {"clean": clean})
 
 
-class Editable(ThroughActions):
+class EditableAdmin(BaseAdmin):
     """An admin for rows that other people may change while the form is open."""
 
     form = EditForm
@@ -124,7 +113,7 @@ class Editable(ThroughActions):
         return lock_for_edit(row) if row and is_saving else row
 
 
-class Record(ThroughActions):
+class ReadOnlyAdmin(BaseAdmin):
     """An admin for rows that only the product itself adds or changes."""
 
     def has_add_permission(self, request: HttpRequest) -> bool:
@@ -138,10 +127,22 @@ def admin_of(request: HttpRequest) -> User:
     return cast(User, request.user)
 
 
-@contextmanager
-def reporting(request: HttpRequest) -> Iterator[None]:
-    """Shows the refusal for one selected row, so that the action goes on with the next."""
-    try:
-        yield
-    except DomainError as refusal:
-        messages.error(request, str(refusal))
+def row_action(description: str) -> Callable[[Callable[..., str]], Callable[..., None]]:
+    """Make an admin action of a method that changes one row and returns a message.
+
+    A refusal is shown too, and the action goes on with the next of the selected rows.
+    """
+
+    def decorate(method: Callable[..., str]) -> Callable[..., None]:
+        @admin.action(description=description, permissions=["change"])
+        @wraps(method)
+        def action(self: BaseAdmin, request: HttpRequest, rows: QuerySet[Any]) -> None:
+            for row in rows:
+                try:
+                    messages.info(request, method(self, row, admin_of(request)))
+                except DomainError as refusal:
+                    messages.error(request, str(refusal))
+
+        return action
+
+    return decorate

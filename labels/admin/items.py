@@ -10,7 +10,7 @@ from django.utils.html import format_html_join
 from django.utils.text import Truncator
 
 from labels.actions.reviewing.answering import set_label
-from labels.admin.base import ThroughActions, without_staged
+from labels.admin.base import BaseAdmin, without_staged
 from labels.admin.filters import LabelFilter
 from labels.errors import Forbidden
 from labels.formats import decode_data, display
@@ -37,7 +37,7 @@ class ItemForm(forms.ModelForm):  # type: ignore[type-arg]
 
 
 @admin.register(Item)
-class ItemAdmin(ThroughActions):
+class ItemAdmin(BaseAdmin):
     list_display = ("external_id", "project", "excerpt", "state", "label", "source", "review_count")
     list_filter = ("project", "state", LabelFilter, "source")
     list_select_related = ()
@@ -57,10 +57,9 @@ class ItemAdmin(ThroughActions):
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Item], search_term: str
     ) -> tuple[QuerySet[Item], bool]:
-        words = search_term.strip()
-        return with_words(
-            queryset, words, list(Project.objects.all())
-        ) if words else queryset, False
+        if words := search_term.strip():
+            queryset = with_words(queryset, words, list(Project.objects.all()))
+        return queryset, False
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

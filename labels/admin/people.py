@@ -8,13 +8,13 @@ from django.http import HttpRequest
 from labels.actions.people import members
 from labels.actions.people.inviting import admins_password_link
 from labels.actions.people.links import invitation_link
-from labels.admin.base import Editable, Record, TabularInline, admin_of, reporting
+from labels.admin.base import EditableAdmin, ReadOnlyAdmin, admin_of, row_action
 from labels.errors import Conflict
 from labels.models import Member, Token, User
 from labels.queries.access import existing_projects
 
 
-class Memberships(TabularInline):
+class Memberships(admin.TabularInline):  # type: ignore[type-arg]
     model = Member
     fields = readonly_fields = ("project", "role", "is_active")
     show_change_link = True
@@ -23,7 +23,7 @@ class Memberships(TabularInline):
 
 
 @admin.register(User)
-class UserAdmin(Editable):
+class UserAdmin(EditableAdmin):
     list_display = ("username", "email", "is_active", "is_superuser", "last_login")
     list_filter = ("is_active", "is_superuser", "memberships__project")
     search_fields = ("username", "first_name", "last_name", "email")
@@ -48,26 +48,19 @@ class UserAdmin(Editable):
             link = invitation_link(User.objects.get(pk=obj.pk))
             self.message_user(request, f"One-time link for {obj}: {link}")
 
-    @admin.action(description="Show a one-time link that sets the password", permissions=["change"])
-    def show_links(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
-        for user in queryset:
-            with reporting(request):
-                link = admins_password_link(admin_of(request), user)
-                self.message_user(request, f"One-time link for {user}: {link}")
+    @row_action("Show a one-time link that sets the password")
+    def show_links(self, user: User, by: User) -> str:
+        return f"One-time link for {user}: {admins_password_link(by, user)}"
 
-    @admin.action(description="Issue an API token", permissions=["change"])
-    def show_tokens(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
-        for user in queryset:
-            with reporting(request):
-                token = members.issue_token(user)
-                self.message_user(request, f"Token for {user}, shown once: {token}")
+    @row_action("Issue an API token")
+    def show_tokens(self, user: User, by: User) -> str:
+        return f"Token for {user}, shown once: {members.issue_token(user)}"
 
 
 @admin.register(Member)
-class MemberAdmin(Editable):
+class MemberAdmin(EditableAdmin):
     list_display = ("name", "project", "role", "is_active", "user")
     list_filter = ("project", "role", "is_active")
-    list_select_related = ("project", "user")
     search_fields = ("name",)
     fields = ("project", "user", "role", "is_active")
     autocomplete_fields = ("user",)
@@ -94,9 +87,8 @@ class MemberAdmin(Editable):
 
 
 @admin.register(Token)
-class TokenAdmin(Record):
+class TokenAdmin(ReadOnlyAdmin):
     list_display = ("__str__", "user", "name", "ending", "created_at")
-    list_select_related = ("user",)
     search_fields = ("user__username",)
     actions = ["revoke"]
 

@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -9,14 +9,14 @@ from django.shortcuts import redirect, render
 from labels.actions.people.inviting import start_project
 from labels.actions.projects import classes, projects
 from labels.actions.retention.deleting import delete_project
-from labels.admin.base import Editable, Record, TabularInline, admin_of, reporting
-from labels.errors import Invalid, NotFound
-from labels.models import Deletion, Field, LabelClass, Project, Schedule
+from labels.admin.base import EditableAdmin, ReadOnlyAdmin, admin_of, row_action
+from labels.errors import DomainError, Invalid, NotFound
+from labels.models import Deletion, Field, LabelClass, Project, Schedule, User
 from labels.queries.reports.overview import gate_status, totals_of
 from labels.web.editing import EditForm
 
 
-class ClassForm(EditForm):
+class ClassRowForm(EditForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         # The project's Classes page renames, and keeps the former name.
@@ -24,9 +24,9 @@ class ClassForm(EditForm):
             self.fields["name"].disabled = self.instance.pk is not None
 
 
-class Classes(TabularInline):
+class Classes(admin.TabularInline):  # type: ignore[type-arg]
     model = LabelClass
-    form = ClassForm
+    form = ClassRowForm
     fields = ("name", *classes.CLASS_SETTINGS)
     can_delete = False
 
@@ -39,7 +39,7 @@ class Classes(TabularInline):
         return published if request.method == "POST" else published.filter(merged_into=None)
 
 
-class Fields(TabularInline):
+class Fields(admin.TabularInline):  # type: ignore[type-arg]
     model = Field
     form = EditForm
     fields = ("name", *projects.FIELD_SETTINGS)
@@ -49,10 +49,9 @@ class Fields(TabularInline):
 
 
 @admin.register(Project)
-class ProjectAdmin(Editable):
+class ProjectAdmin(EditableAdmin):
     list_display = ("slug", "name", "flow", "run", "is_archived", "created_at")
     list_filter = ("flow", "is_archived")
-    list_select_related = ("run",)
     search_fields = ("slug", "name")
     fieldsets = [
         (None, {"fields": ["slug", "name", "description", "guidelines", "flow"]}),
@@ -99,28 +98,20 @@ class ProjectAdmin(Editable):
             settings = {name: row.cleaned_data[name] for name in classes.CLASS_SETTINGS}
             classes.update_class(label_class, by, **settings)
 
-    @admin.action(description="Retrain now", permissions=["change"])
-    def retrain(self, request: HttpRequest, queryset: QuerySet[Project]) -> None:
-        for project in queryset:
-            with reporting(request):
-                projects.request_retraining(project)
-                self.message_user(
-                    request, f"A worker will retrain {project}. See Runs for the result."
-                )
+    @row_action("Retrain now")
+    def retrain(self, project: Project, by: User) -> str:
+        projects.request_retraining(project)
+        return f"A worker will retrain {project}. See Runs for the result."
 
-    @admin.action(description="Archive", permissions=["change"])
-    def archive(self, request: HttpRequest, queryset: QuerySet[Project]) -> None:
-        for project in queryset:
-            with reporting(request):
-                projects.set_archived(project, True, admin_of(request))
-                self.message_user(request, f"The project {project} is archived.")
+    @row_action("Archive")
+    def archive(self, project: Project, by: User) -> str:
+        projects.set_archived(project, True, by)
+        return f"The project {project} is archived."
 
-    @admin.action(description="Unarchive", permissions=["change"])
-    def unarchive(self, request: HttpRequest, queryset: QuerySet[Project]) -> None:
-        for project in queryset:
-            with reporting(request):
-                projects.set_archived(project, False, admin_of(request))
-                self.message_user(request, f"The project {project} is unarchived.")
+    @row_action("Unarchive")
+    def unarchive(self, project: Project, by: User) -> str:
+        projects.set_archived(project, False, by)
+        return f"The project {project} is unarchived."
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         """Allow deleting only one project at a time, each with its confirmation."""
@@ -136,11 +127,13 @@ class ProjectAdmin(Editable):
         if not self.has_delete_permission(request, project):
             raise PermissionDenied
         if request.method == "POST":
-            with reporting(request):
+            try:
                 confirmation = request.POST.get("confirmation", "")
                 delete_project(project, admin_of(request), confirmation=confirmation)
                 self.message_user(request, f"The project {project} is deleted.")
                 return redirect("admin:labels_project_changelist")
+            except DomainError as refusal:
+                messages.error(request, str(refusal))
         context = {
             **self.admin_site.each_context(request),
             "title": f"Delete {project.name}",
@@ -151,9 +144,8 @@ class ProjectAdmin(Editable):
 
 
 @admin.register(Deletion)
-class DeletionAdmin(Record):
+class DeletionAdmin(ReadOnlyAdmin):
     list_display = fields = ("slug", "name", "items", "by", "created_at", "is_finished")
-    list_select_related = ("by",)
     search_fields = ("slug", "name")
 
     @admin.display(description="all removed", boolean=True)
@@ -162,10 +154,10 @@ class DeletionAdmin(Record):
 
 
 @admin.register(Schedule)
-class ScheduleAdmin(Editable):
+class ScheduleAdmin(EditableAdmin):
     list_display = fields = ("project", *projects.SCHEDULE_SETTINGS)
     list_filter = ("enabled",)
-    list_select_related = readonly_fields = ("project",)
+    readonly_fields = ("project",)
     search_fields = ("project__slug", "project__name")
     project_path = "project"
 

@@ -1,1 +1,1 @@
-"""The HTTP API: a thin door onto actions and queries."""
+"""The HTTP API: it calls the actions and the queries, and holds no rule of its own."""

@@ -21,10 +21,9 @@ class HashedTokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-unty
     name = "token"
 
     def get_security_definition(self, auto_schema: object) -> dict[str, str]:
-        description = "The word Token, a space and your token."
         return {
             "type": "apiKey",
             "in": "header",
             "name": "Authorization",
-            "description": description,
+            "description": "The word Token, a space and your token.",
         }

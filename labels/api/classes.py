@@ -6,65 +6,64 @@ from rest_framework import serializers
 from labels.actions.projects import classes
 from labels.actions.projects.projects import FIELD_SETTINGS, update_fields
 from labels.api.operations import Call, operation
-from labels.api.paging import PageQuery, page_in, page_of
-from labels.api.shapes import ModelShape, StrictSerializer
+from labels.api.paging import PageQuery, page_of, serialized_page
+from labels.api.serializers import StrictModelSerializer, StrictSerializer
 from labels.errors import NotFound
 from labels.models import Field, LabelClass
 from labels.queries.reviewing.policy import class_named, class_of
 
 
-class Class(ModelShape):
+class ClassSerializer(StrictModelSerializer):
     class Meta:
         model = LabelClass
         fields = ("id", "name", *classes.CLASS_SETTINGS)
 
 
-class Merge(StrictSerializer):
+class MergeSerializer(StrictSerializer):
     into = serializers.CharField(help_text="The name of the class that stays.")
 
 
-class ItemField(ModelShape):
+class ItemField(StrictModelSerializer):
     class Meta:
         model = Field
         fields = ("id", "name", *FIELD_SETTINGS)
         read_only_fields = ("name",)
 
 
-@operation("List the classes", {200: page_of(Class)}, query=PageQuery)
+@operation("List the classes", {200: page_of(ClassSerializer)}, query=PageQuery)
 def list_classes(call: Call) -> object:
     current = LabelClass.objects.filter(project=call.project, published=True, merged_into=None)
-    return page_in(call, current, Class)
+    return serialized_page(call, current, ClassSerializer)
 
 
-@operation("Add a class", {201: Class}, body=Class)
+@operation("Add a class", {201: ClassSerializer}, body=ClassSerializer)
 def add_class(call: Call) -> object:
     with transaction.atomic():
         (added,) = classes.add_classes(call.project, [call.body.pop("name")], by=call.member)
         classes.update_class(added, call.member, **call.body)
-    return Class(LabelClass.objects.get(pk=added.pk)).data
+    return ClassSerializer(LabelClass.objects.get(pk=added.pk)).data
 
 
-@operation("Rename a class, or change how the gate treats it", {200: Class}, body=Class)
+@operation(
+    "Rename a class, or change how the gate treats it", {200: ClassSerializer}, body=ClassSerializer
+)
 def change_class(call: Call, class_id: int) -> object:
     subject = class_of(call.project, class_id)
-    with transaction.atomic():
-        if "name" in call.body:
-            classes.rename_class(subject, call.body.pop("name"), call.member)
-        classes.update_class(subject, call.member, **call.body)
-    return Class(LabelClass.objects.get(pk=subject.pk)).data
+    classes.update_class(subject, call.member, **call.body)
+    return ClassSerializer(LabelClass.objects.get(pk=subject.pk)).data
 
 
-@operation("Merge a class into another", {200: Class}, body=Merge)
+@operation("Merge a class into another", {200: ClassSerializer}, body=MergeSerializer)
 def merge_class(call: Call, class_id: int) -> object:
     """It reads as the other at once, and this cannot be undone. The reply is the other."""
     subject, target = class_of(call.project, class_id), class_named(call.project, call.body["into"])
     classes.merge_classes(subject, target, call.member)
-    return Class(target).data
+    return ClassSerializer(target).data
 
 
 @operation("List the fields", {200: page_of(ItemField)}, query=PageQuery)
 def list_fields(call: Call) -> object:
-    return page_in(call, Field.objects.filter(project=call.project), ItemField)
+    return serialized_page(call, Field.objects.filter(project=call.project), ItemField)
 
 
 @operation("Change a field's kind or use", {200: ItemField}, body=ItemField)

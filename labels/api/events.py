@@ -9,7 +9,7 @@ from labels.actions.delivery import webhooks
 from labels.actions.delivery.outbox import note_follower, read_feed
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, next_address, page, page_of
-from labels.api.shapes import Count, StrictSerializer
+from labels.api.serializers import Count, StrictSerializer
 from labels.errors import NotFound
 from labels.models import Delivery, Webhook
 from labels.queries.delivery.feed import payloads_of
@@ -30,14 +30,14 @@ class LabelChange(StrictSerializer):
     source: Any = serializers.CharField(allow_null=True)
 
 
-class Event(StrictSerializer):
+class EventSerializer(StrictSerializer):
     type = serializers.ChoiceField(_TOPICS)
     timestamp = serializers.DateTimeField()
     data: Any = LabelChange()
 
 
 class Feed(StrictSerializer):
-    results = Event(many=True)
+    results = EventSerializer(many=True)
     cursor = serializers.CharField(help_text="Keep this, and go on from it next time.")
     next = serializers.CharField(allow_null=True, help_text="Null once you have caught up.")
 
@@ -128,9 +128,7 @@ def remove_webhook(call: Call, webhook_id: int) -> None:
 
 @operation("List a webhook's deliveries", {200: page_of(SentEvent)}, query=DeliveryQuery)
 def list_deliveries(call: Call, webhook_id: int) -> object:
-    deliveries = webhook_of(call.project, webhook_id).deliveries.all()
-    if "state" in call.query:
-        deliveries = deliveries.filter(state=call.query["state"])
+    deliveries = webhook_of(call.project, webhook_id).deliveries.filter(**call.filters)
 
     def render(rows: QuerySet[Delivery]) -> list[dict[str, object]]:
         shown = list(rows.select_related("announcement"))
@@ -152,9 +150,8 @@ def retry_deliveries(call: Call, webhook_id: int) -> object:
 @operation("Send one delivery again", {200: Count})
 def retry_delivery(call: Call, webhook_id: int, delivery_id: int) -> object:
     webhook = webhook_of(call.project, webhook_id)
-    if not (
-        count := webhooks.retry(call.member, webhook, webhook.deliveries.filter(pk=delivery_id))
-    ):
+    count = webhooks.retry(call.member, webhook, webhook.deliveries.filter(pk=delivery_id))
+    if not count:
         raise NotFound(f"The webhook has no delivery {delivery_id}.")
     return {"count": count}
 

@@ -11,9 +11,9 @@ from rest_framework.response import Response
 from labels.actions import exporting
 from labels.actions.importing import lifecycle, uploads
 from labels.api.operations import Call, operation
-from labels.api.paging import PageQuery, page_in, page_of
+from labels.api.paging import PageQuery, page_of, serialized_page
 from labels.api.replies import in_api_words
-from labels.api.shapes import ModelShape, StrictSerializer
+from labels.api.serializers import StrictModelSerializer, StrictSerializer
 from labels.errors import Invalid, NotFound
 from labels.formats import WRITERS, FileOptions, FileSource
 from labels.models import Import, Job
@@ -69,7 +69,7 @@ class Upload(ItemOptions, ReviewOptions):
     encoding = _option("Such as cp1250, if the text does not make it clear.")
 
 
-class ImportStatus(ModelShape):
+class ImportStatus(StrictModelSerializer):
     id = serializers.IntegerField(
         allow_null=True, help_text="Null for a dry run of rows, or for no rows."
     )
@@ -95,25 +95,25 @@ class ImportStatus(ModelShape):
             "counts",
         )
 
-    def get_url(self, entry: Import) -> str | None:
-        return self.context["call"].address_of("import", entry.pk) if entry.pk else None
+    def get_url(self, import_: Import) -> str | None:
+        return self.context["call"].address_of("import", import_.pk) if import_.pk else None
 
-    def get_finished(self, entry: Import) -> bool:
-        return entry.state in _ENDS
+    def get_finished(self, import_: Import) -> bool:
+        return import_.state in _ENDS
 
-    def get_progress(self, entry: Import) -> str:
-        jobs = Job.objects.filter(project=entry.project_id, kind=Job.Kind.IMPORT)
-        is_running = entry.state in (Import.State.STAGING, Import.State.APPLYING)
+    def get_progress(self, import_: Import) -> str:
+        jobs = Job.objects.filter(project=import_.project_id, kind=Job.Kind.IMPORT)
+        is_running = import_.state in (Import.State.STAGING, Import.State.APPLYING)
         return (is_running and jobs.values_list("progress", flat=True).first()) or ""
 
-    def get_message(self, entry: Import) -> str:
-        return in_api_words(entry.message)
+    def get_message(self, import_: Import) -> str:
+        return in_api_words(import_.message)
 
-    def get_notes(self, entry: Import) -> list[str]:
-        return list(map(in_api_words, entry.notes))
+    def get_notes(self, import_: Import) -> list[str]:
+        return list(map(in_api_words, import_.notes))
 
-    def get_counts(self, entry: Import) -> dict[str, int]:
-        return dict.fromkeys(_COUNTS, 0) | dict(entry.counts)
+    def get_counts(self, import_: Import) -> dict[str, int]:
+        return dict.fromkeys(_COUNTS, 0) | dict(import_.counts)
 
 
 class ExportQuery(StrictSerializer):
@@ -153,23 +153,23 @@ def add_reviews(call: Call) -> Response:
 def import_file(call: Call) -> Response:
     """Ask at `url` until it is `finished`. A file with faults ends as `failed`, and names them."""
     body = call.body
-    entry = uploads.keep_upload(call.project, Import.Kind(body.pop("kind")), body.pop("file"))
+    import_ = uploads.keep_upload(call.project, Import.Kind(body.pop("kind")), body.pop("file"))
     is_dry_run = body.pop("dry_run")
-    uploads.queue_upload(entry, FileOptions(**body), is_dry_run=is_dry_run)
-    return _status(call, entry, 202)
+    uploads.queue_upload(import_, FileOptions(**body), is_dry_run=is_dry_run)
+    return _status(call, import_, 202)
 
 
 @operation("List the imports", {200: page_of(ImportStatus)}, query=PageQuery)
 def list_imports(call: Call) -> object:
-    return page_in(call, call.project.imports.all(), ImportStatus)
+    return serialized_page(call, call.project.imports.all(), ImportStatus)
 
 
 @operation("See how an import is getting on", {200: ImportStatus})
 def get_import(call: Call, import_id: int) -> Response:
-    entry = call.project.imports.filter(pk=import_id).first()
-    if entry is None:
+    import_ = call.project.imports.filter(pk=import_id).first()
+    if import_ is None:
         raise NotFound(f"The project has no import {import_id}.")
-    return _status(call, entry, 200)
+    return _status(call, import_, 200)
 
 
 @operation("Export the labels", _FILES, query=LabelExportQuery)
@@ -184,13 +184,8 @@ def export_labels(call: Call) -> StreamingHttpResponse:
 
 @operation("Export the reviews", _FILES, query=ExportQuery)
 def export_reviews(call: Call) -> StreamingHttpResponse:
-    format = call.query["format"]
-    return download(
-        call.project,
-        "reviews",
-        format,
-        exporting.export_reviews(call.project, format, by=call.member),
-    )
+    blocks = exporting.export_reviews(call.project, call.query["format"], by=call.member)
+    return download(call.project, "reviews", call.query["format"], blocks)
 
 
 def rows_in(call: Call) -> FileSource | None:
@@ -199,11 +194,8 @@ def rows_in(call: Call) -> FileSource | None:
     if stream is None or "json" not in call.request.content_type:
         raise Invalid("Send a list of objects, as application/json with a Content-Length.")
     content = stream.read()
-    return (
-        None
-        if re.fullmatch(rb"\s*\[\s*\]\s*", content)
-        else FileSource.holding("rows.json", content)
-    )
+    is_empty = re.fullmatch(rb"\s*\[\s*\]\s*", content)
+    return None if is_empty else FileSource.holding("rows.json", content)
 
 
 def _import_rows(call: Call, kind: Import.Kind) -> Response:
@@ -215,10 +207,10 @@ def _import_rows(call: Call, kind: Import.Kind) -> Response:
             kind=kind, file_name="rows.json", state=Import.State.DONE, message="No rows."
         )
         return _status(call, nothing, 200)
-    entry = read(call.project, kind, rows, options)
-    return _status(call, entry, 200 if is_dry_run else 201 if entry.state in _ENDS else 202)
+    import_ = read(call.project, kind, rows, options)
+    return _status(call, import_, 200 if is_dry_run else 201 if import_.state in _ENDS else 202)
 
 
-def _status(call: Call, entry: Import, status: int) -> Response:
-    data = ImportStatus(entry, context={"call": call}).data
+def _status(call: Call, import_: Import, status: int) -> Response:
+    data = ImportStatus(import_, context={"call": call}).data
     return Response(data, status, headers={"Location": data["url"]} if status > 200 else None)

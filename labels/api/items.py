@@ -13,7 +13,7 @@ from labels.actions.reviewing.gold import set_gold
 from labels.actions.reviewing.referring import MOST_AT_ONCE, ask_for_another_review, send_to_experts
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, page, page_of
-from labels.api.shapes import Count, StrictSerializer, text
+from labels.api.serializers import Count, StrictSerializer, text
 from labels.errors import Invalid
 from labels.formats import LabelRow, decode_data, in_blocks
 from labels.models import Item, Review, Role
@@ -27,10 +27,6 @@ from labels.queries.reviewing.policy import class_named
 from labels.rules.enums import MAX_NOTE_LENGTH, Source, State, Verdict
 
 _SENDERS = {"experts": send_to_experts, "review": ask_for_another_review}
-
-
-def _optional(field: Any = serializers.CharField, *arguments: Any, **options: Any) -> Any:
-    return field(*arguments, allow_null=True, **options)
 
 
 class ItemQuery(PageQuery):
@@ -50,16 +46,20 @@ class ItemQuery(PageQuery):
 
 class Label(StrictSerializer):
     id = serializers.CharField()
-    label: Any = _optional()
+    label: Any = serializers.CharField(allow_null=True)
     state = serializers.ChoiceField([each.value for each in State])
-    source: Any = _optional(serializers.ChoiceField, [each.value for each in Source])
+    source: Any = serializers.ChoiceField([each.value for each in Source], allow_null=True)
     reviews = serializers.IntegerField()
-    confidence = _optional(serializers.FloatField)
+    confidence = serializers.FloatField(allow_null=True)
     flagged = serializers.BooleanField()
-    suspicion = _optional(serializers.FloatField)
-    given = _optional(help_text="The imported label.")
-    proposed = _optional(help_text="The model's, where the label is flagged.")
-    verdict = _optional(help_text=f"The panel's: {', '.join(Verdict)}.")
+    suspicion = serializers.FloatField(allow_null=True)
+    given = serializers.CharField(allow_null=True, help_text="The imported label.")
+    proposed = serializers.CharField(
+        allow_null=True, help_text="The model's, where the label is flagged."
+    )
+    verdict = serializers.CharField(
+        allow_null=True, help_text=f"The panel's: {', '.join(Verdict)}."
+    )
 
 
 class LabeledItem(Label):
@@ -70,15 +70,15 @@ class Step(StrictSerializer):
     at = serializers.DateTimeField()
     event = serializers.CharField()
     text = serializers.CharField()
-    by = _optional()
-    label: Any = _optional()
-    previous_label = _optional()
-    state = _optional()
-    source: Any = _optional()
-    rule = _optional()
-    run = _optional(serializers.IntegerField)
-    score = _optional(serializers.FloatField)
-    threshold = _optional(serializers.FloatField)
+    by = serializers.CharField(allow_null=True)
+    label: Any = serializers.CharField(allow_null=True)
+    previous_label = serializers.CharField(allow_null=True)
+    state = serializers.CharField(allow_null=True)
+    source: Any = serializers.CharField(allow_null=True)
+    rule = serializers.CharField(allow_null=True)
+    run = serializers.IntegerField(allow_null=True)
+    score = serializers.FloatField(allow_null=True)
+    threshold = serializers.FloatField(allow_null=True)
 
 
 class ItemDetail(LabeledItem):
@@ -112,13 +112,13 @@ class ReviewQuery(PageQuery):
 class GivenReview(StrictSerializer):
     item_id = serializers.CharField()
     reviewer = serializers.CharField()
-    label: Any = _optional()
+    label: Any = serializers.CharField(allow_null=True)
     kind = serializers.ChoiceField(Review.Kind.values)
     counts = serializers.BooleanField()
     at = serializers.DateTimeField()
-    voided_at = _optional(serializers.DateTimeField)
-    choice = _optional(help_text="A panel member's vote.")
-    note = _optional()
+    voided_at = serializers.DateTimeField(allow_null=True)
+    choice = serializers.CharField(allow_null=True, help_text="A panel member's vote.")
+    note = serializers.CharField(allow_null=True)
 
 
 @operation("List items", {200: page_of(LabeledItem)}, role=Role.EXPERT, query=ItemQuery)
@@ -167,9 +167,8 @@ def rule_on_item(call: Call, item_id: str) -> object:
 @operation("Send items to the experts, or for another review", {200: Count}, body=Referral)
 def refer_items(call: Call) -> object:
     """The count leaves out those that are there already, or that no review can change."""
-    return {
-        "count": _SENDERS[call.body["to"]](call.member, items_named(call.project, call.body["ids"]))
-    }
+    items = items_named(call.project, call.body["ids"])
+    return {"count": _SENDERS[call.body["to"]](call.member, items)}
 
 
 @operation("Erase an item", {204: None})
@@ -204,29 +203,23 @@ def list_reviews(call: Call) -> object:
 
 
 def _matching(call: Call) -> QuerySet[Item]:
-    project, query = call.project, call.query
-    search = Search(
-        words=query.get("q", ""),
-        label=class_named(project, query["label"]).pk if "label" in query else None,
-        state=query.get("state", ""),
-        source=query.get("source", ""),
-        reviewer=reviewer_named(project, query["reviewer"]).pk if "reviewer" in query else None,
-        agreement=query.get("agreement", ""),
-        gold=query.get("gold"),
-        flagged=query.get("flagged"),
-        with_experts=query.get("with_experts"),
-    )
-    items = matching_items(call.member, search)
-    return items.filter(external_id=query["id"]) if "id" in query else items
+    filters = call.filters
+    item_id, words = filters.pop("id", None), filters.pop("q", "")
+    if "label" in filters:
+        filters["label"] = class_named(call.project, filters["label"]).pk
+    if "reviewer" in filters:
+        filters["reviewer"] = reviewer_named(call.project, filters["reviewer"]).pk
+    items = matching_items(call.member, Search(words, **filters))
+    return items.filter(external_id=item_id) if item_id else items
 
 
 def _detail(call: Call, item_id: str) -> dict[str, object]:
     item = item_for(call.member, item_id)
     row = label_row_of(call.project, item)
-    more = {
+    return row._asdict() | {
+        "data": decode_data(row.data),
         "gold": item.is_gold,
         "erased": item.is_erased,
         "sequence": last_sequence_of(item),
         "history": history_of(item),
     }
-    return {**row._asdict(), "data": decode_data(row.data), **more}

@@ -1,4 +1,4 @@
-"""The team, and the reviewers' records."""
+"""The team, and the reviewer stats."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from labels.actions.people import inviting, members, voiding
 from labels.actions.retention import erasing
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, page, page_of
-from labels.api.shapes import Count, StrictSerializer
+from labels.api.serializers import Count, StrictSerializer
 from labels.models import Member, Role
 from labels.queries.reports.reviewer_stats import members_named, reviewer_of, reviewers_of
 
@@ -21,13 +21,13 @@ class MemberQuery(PageQuery):
     name = serializers.CharField(required=False)
 
 
-class Place(StrictSerializer):
+class PlaceSerializer(StrictSerializer):
     role = serializers.ChoiceField(Role.values)
     active = serializers.BooleanField(help_text="False for a member who was removed.")
     suspended = serializers.BooleanField()
 
 
-class TeamMember(Place):
+class TeamMember(PlaceSerializer):
     id = serializers.IntegerField()
     name = serializers.CharField()
     has_account = serializers.BooleanField(help_text="False for a name known only from an import.")
@@ -77,16 +77,10 @@ def list_members(call: Call) -> object:
 @operation("Add a member", {201: AddedMember}, body=Newcomer)
 def add_member(call: Call) -> object:
     """A new account gets a link or a token. One that exists must be from a project of yours."""
-    body = call.body
-    member, key = inviting.enrol(
-        call.member, body["name"], Role(body["role"]), with_token=body["token"]
-    )
-    return {
-        **_one(call, member.pk),
-        "link": None,
-        "token": None,
-        "token" if body["token"] else "link": key,
-    }
+    name, role, with_token = call.body["name"], Role(call.body["role"]), call.body["token"]
+    member, key = inviting.enrol(call.member, name, role, with_token=with_token)
+    link, token = (None, key) if with_token else (key, None)
+    return {**_one(call, member.pk), "link": link, "token": token}
 
 
 @operation("Read a member", {200: TeamMember})
@@ -94,7 +88,7 @@ def get_member(call: Call, member_id: int) -> object:
     return _one(call, reviewer_of(call.project, member_id).pk)
 
 
-@operation("Change, suspend or restore a member", {200: TeamMember}, body=Place)
+@operation("Change, suspend or restore a member", {200: TeamMember}, body=PlaceSerializer)
 def change_member(call: Call, member_id: int) -> object:
     member, body = reviewer_of(call.project, member_id), call.body
     with transaction.atomic():

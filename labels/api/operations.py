@@ -14,7 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from labels.api.shapes import AnySerializer, Error, StrictSerializer, parsed
+from labels.api.serializers import Error, StrictSerializer, parsed
 from labels.errors import Invalid
 from labels.formats import quote
 from labels.models import Member, Project, Role, User
@@ -38,6 +38,11 @@ class Call:
     def project(self) -> Project:
         return self.member.project
 
+    @property
+    def filters(self) -> dict[str, Any]:
+        """The query, without the keys that choose a page."""
+        return {key: value for key, value in self.query.items() if key not in ("cursor", "limit")}
+
     def address_of(self, name: str, key: int) -> str:
         return absolute(self.request, reverse(f"api:{name}", args=[self.project.slug, key]))
 
@@ -53,8 +58,8 @@ def operation(
     replies: Mapping[Any, Any],
     *,
     role: Role | None = Role.LEAD,
-    query: type[AnySerializer] | None = None,
-    body: type[AnySerializer] | None = None,
+    query: type[StrictSerializer] | None = None,
+    body: type[StrictSerializer] | None = None,
     described_body: Any = None,
 ) -> Callable[[Handler], Handler]:
     """Declare an API operation. With a role, the address has a project's slug, and the caller needs
@@ -77,12 +82,9 @@ def operation(
                     body or StrictSerializer, request.data, partial=request.method == "PATCH"
                 )
             result = handler(call, **path)
-            is_response = isinstance(result, HttpResponseBase)
-            return (
-                cast(HttpResponseBase, result)
-                if is_response
-                else Response(result, next(iter(replies)))
-            )
+            if isinstance(result, HttpResponseBase):
+                return result
+            return Response(result, next(iter(replies)))
 
         method.__name__ = handler.__name__
         return extend_schema(

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from rest_framework import serializers
 
 from labels.api.operations import Call, absolute
-from labels.api.shapes import AnySerializer, StrictSerializer
+from labels.api.serializers import StrictSerializer
 
 MOST_PER_PAGE = 1000
 
@@ -19,14 +19,15 @@ class PageQuery(StrictSerializer):
 
 
 @cache
-def page_of(shape: type[AnySerializer]) -> type[StrictSerializer]:
+def page_of(serializer: type[StrictSerializer]) -> type[StrictSerializer]:
     fields = {
-        "results": shape(many=True),
+        "results": serializer(many=True),
         "next": serializers.CharField(
             allow_null=True, help_text="The next page's address, if any."
         ),
     }
-    return type(f"{shape.__name__}Page", (StrictSerializer,), fields)
+    name = serializer.__name__.removesuffix("Serializer")
+    return type(f"{name}Page", (StrictSerializer,), fields)
 
 
 def page(
@@ -46,12 +47,12 @@ def page(
     }
 
 
-def page_in(
-    call: Call, rows: QuerySet[Any], shape: type[AnySerializer], *related: str
+def serialized_page(
+    call: Call, rows: QuerySet[Any], serializer: type[StrictSerializer], *related: str
 ) -> dict[str, object]:
     def render(shown: QuerySet[Any]) -> Sequence[Any]:
         joined = shown.select_related(*related) if related else shown
-        return list(shape(joined, many=True, context={"call": call}).data)
+        return list(serializer(joined, many=True, context={"call": call}).data)
 
     return page(call, rows, render)
 

@@ -16,8 +16,8 @@ from labels.actions.projects.projects import (
 )
 from labels.actions.retention import deleting
 from labels.api.operations import Call, operation
-from labels.api.paging import PageQuery, page_in, page_of
-from labels.api.shapes import ModelShape, StrictSerializer
+from labels.api.paging import PageQuery, page_of, serialized_page
+from labels.api.serializers import StrictModelSerializer, StrictSerializer
 from labels.models import AuditLogEntry, Member, Project, Schedule
 from labels.queries.access import memberships_of
 from labels.queries.reports.overview import gate_status, pending_jobs, totals_of
@@ -25,7 +25,7 @@ from labels.queries.workers import worker_is_running
 from labels.rules.enums import MAX_CLASSES, MAX_GUIDELINES
 
 
-class Membership(ModelShape):
+class Membership(StrictModelSerializer):
     slug = serializers.CharField(source="project.slug")
     name = serializers.CharField(source="project.name")
     description = serializers.CharField(source="project.description", allow_blank=True)
@@ -37,7 +37,7 @@ class Membership(ModelShape):
         fields = ("slug", "name", "description", "guidelines", "role", "archived")
 
 
-class Settings(ModelShape):
+class Settings(StrictModelSerializer):
     class Meta:
         model = Project
         fields: tuple[str, ...] = SETTINGS
@@ -73,7 +73,7 @@ class _LocalTime(serializers.TimeField):
     """A time of day with no offset, which the schema's own format for times would promise."""
 
 
-class RetrainingSchedule(ModelShape):
+class RetrainingSchedule(StrictModelSerializer):
     nightly_at = _LocalTime(required=False, help_text="Such as 03:00.")
     time_zone = serializers.CharField(required=False, help_text="Such as Europe/Berlin.")
 
@@ -106,7 +106,7 @@ class Summary(StrictSerializer):
     worker_is_running = serializers.BooleanField()
 
 
-class LoggedChange(ModelShape):
+class LoggedChange(StrictModelSerializer):
     text = serializers.CharField(source="__str__")
     by = serializers.CharField(source="author", allow_null=True)
 
@@ -117,7 +117,7 @@ class LoggedChange(ModelShape):
 
 @operation("List your projects", {200: page_of(Membership)}, role=None, query=PageQuery)
 def list_projects(call: Call) -> object:
-    return page_in(call, memberships_of(call.user), Membership, "project")
+    return serialized_page(call, memberships_of(call.user), Membership, "project")
 
 
 @operation("Start a project", {201: ProjectDetail}, role=None, body=NewProject)
@@ -184,7 +184,7 @@ def get_summary(call: Call) -> object:
 
 @operation("List what was changed", {200: page_of(LoggedChange)}, query=PageQuery)
 def list_log(call: Call) -> object:
-    return page_in(call, call.project.changes.all(), LoggedChange, "by", "admin", "about")
+    return serialized_page(call, call.project.changes.all(), LoggedChange, "by", "admin", "about")
 
 
 def _detail(project: Project) -> object:

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from labels.actions.reviewing import answering
 from labels.actions.reviewing.assigning import MAX_AHEAD, take_next
 from labels.api.operations import Call, operation
-from labels.api.shapes import StrictSerializer
+from labels.api.serializers import StrictSerializer
 from labels.models import Assignment, Queue
 from labels.queries.access import assignment_of, member_of
 from labels.queries.reviewing.blind import Task
@@ -29,7 +29,7 @@ class Skip(_Reply):
     ask_expert = serializers.BooleanField(default=False)
 
 
-class Answer(_Reply):
+class AnswerSerializer(_Reply):
     label: Any = serializers.CharField(required=False, allow_null=True)
     verdict = serializers.ChoiceField(
         [each.value for each in OPEN_VERDICTS], required=False, allow_null=True
@@ -48,7 +48,7 @@ class HeldAndAhead(Held):
     ahead = Held(many=True, required=False)
 
 
-class Receipt(StrictSerializer):
+class ReceiptSerializer(StrictSerializer):
     assignment = serializers.IntegerField()
     label: Any = serializers.CharField(allow_null=True, required=False)
     next = Held(allow_null=True, required=False)
@@ -67,7 +67,12 @@ def next_assignment(call: Call, slug: str) -> object:
     return reply
 
 
-@operation("Answer an item", {201: Receipt, 200: Receipt}, role=None, body=Answer)
+@operation(
+    "Answer an item",
+    {201: ReceiptSerializer, 200: ReceiptSerializer},
+    role=None,
+    body=AnswerSerializer,
+)
 def review(call: Call, assignment_id: int) -> Response:
     """Safe to send again: the same answer gives 200. Another, or a slot that is gone, gives 409."""
     assignment, body = assignment_of(call.user, assignment_id), call.body
@@ -82,7 +87,7 @@ def review(call: Call, assignment_id: int) -> Response:
     return Response(reply, 201 if receipt.is_new else 200)
 
 
-@operation("Give an item back", {200: Receipt}, role=None, body=Skip)
+@operation("Give an item back", {200: ReceiptSerializer}, role=None, body=Skip)
 def skip(call: Call, assignment_id: int) -> object:
     assignment = assignment_of(call.user, assignment_id)
     answering.skip(assignment, call.body["note"], asks_expert=call.body["ask_expert"])

@@ -11,8 +11,8 @@ from labels.actions.learning.uploaded_models import remove_uploaded_model
 from labels.actions.projects.projects import request_retraining
 from labels.api.files import ROWS, rows_in
 from labels.api.operations import Call, operation
-from labels.api.paging import PageQuery, page_in, page_of
-from labels.api.shapes import ModelShape, StrictSerializer
+from labels.api.paging import PageQuery, page_of, serialized_page
+from labels.api.serializers import StrictModelSerializer, StrictSerializer
 from labels.models import Flag, Run
 from labels.queries.learning.runs import run_of
 from labels.queries.reports.verification import findings_of, rankings_of, uploaded_model_of
@@ -26,7 +26,7 @@ class RunQuery(PageQuery):
     state = serializers.ChoiceField(Run.State.values, required=False)
 
 
-class RunStatus(ModelShape):
+class RunStatus(StrictModelSerializer):
     url = serializers.SerializerMethodField()
     finished = serializers.SerializerMethodField()
     in_force = serializers.SerializerMethodField()
@@ -58,7 +58,7 @@ class FlagQuery(PageQuery):
     run = serializers.IntegerField(required=False, min_value=1, max_value=2**62)
 
 
-class RaisedFlag(ModelShape):
+class RaisedFlag(StrictModelSerializer):
     item_id = serializers.CharField(source="item.external_id")
     label: Any = serializers.CharField()
     proposed = serializers.CharField(source="proposed.successor")
@@ -115,7 +115,7 @@ class Verification(StrictSerializer):
 
 @operation("List the runs", {200: page_of(RunStatus)}, query=RunQuery)
 def list_runs(call: Call) -> object:
-    return page_in(call, call.project.runs.filter(**_given(call, "state")), RunStatus, "project")
+    return serialized_page(call, call.project.runs.filter(**call.filters), RunStatus, "project")
 
 
 @operation("Retrain", {202: RunStatus})
@@ -140,8 +140,8 @@ def get_model(call: Call, run_id: int) -> FileResponse:
 @operation("List the flags", {200: page_of(RaisedFlag)}, query=FlagQuery)
 def list_flags(call: Call) -> object:
     """Those that were put before the experts. Setting an item's label closes its flag."""
-    flags = Flag.objects.filter(project=call.project, **_given(call, "state", "run"))
-    return page_in(call, flags, RaisedFlag, "item", "label", "proposed__merged_into")
+    flags = Flag.objects.filter(project=call.project, **call.filters)
+    return serialized_page(call, flags, RaisedFlag, "item", "label", "proposed__merged_into")
 
 
 @operation("Score rows with the current model", {200: Scores}, described_body=ROWS)
@@ -175,7 +175,3 @@ def get_verification(call: Call) -> object:
 @operation("Remove an uploaded model's predictions", {204: None})
 def remove_model(call: Call, model_id: int) -> None:
     remove_uploaded_model(call.member, uploaded_model_of(call.project, model_id))
-
-
-def _given(call: Call, *names: str) -> dict[str, Any]:
-    return {name: call.query[name] for name in names if name in call.query}

@@ -4,13 +4,13 @@ from rest_framework import serializers
 
 from labels.actions.people import members
 from labels.api.operations import Call, operation
-from labels.api.paging import PageQuery, page_in, page_of
-from labels.api.shapes import ModelShape
+from labels.api.paging import PageQuery, page_of, serialized_page
+from labels.api.serializers import StrictModelSerializer
 from labels.models import Token
 from labels.queries.access import token_of
 
 
-class OwnToken(ModelShape):
+class OwnToken(StrictModelSerializer):
     class Meta:
         model = Token
         fields: tuple[str, ...] = ("id", "name", "ending", "created_at")
@@ -25,7 +25,7 @@ class IssuedToken(OwnToken):
 
 @operation("List your tokens", {200: page_of(OwnToken)}, role=None, query=PageQuery)
 def list_tokens(call: Call) -> object:
-    return page_in(call, call.user.tokens.all(), OwnToken)
+    return serialized_page(call, call.user.tokens.all(), OwnToken)
 
 
 @operation("Make a token", {201: IssuedToken}, role=None, body=OwnToken)

@@ -1,1 +1,1 @@
-"""Two example projects, with simulated reviewers."""
+"""Three example projects, with simulated reviewers."""

@@ -2,10 +2,8 @@
 
 import json
 import random
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import cycle, islice
-from pathlib import Path
 from typing import Any
 
 from labels.actions.importing.lifecycle import import_file
@@ -137,7 +135,6 @@ def _simulated_answer(example: Example, item_id: str, reviewer: str, rng: random
 def _import(
     project: Project, kind: Import.Kind, rows: Iterable[Mapping[str, object]], **options: Any
 ) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / f"demo-{kind}.jsonl"
-        path.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
-        import_file(project, kind, FileSource.at(path), FileOptions(**options))
+    content = "".join(f"{json.dumps(row)}\n" for row in rows).encode()
+    source = FileSource.holding(f"demo-{kind}.jsonl", content)
+    import_file(project, kind, source, FileOptions(**options))

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from argparse import SUPPRESS, ArgumentParser
+from argparse import ArgumentParser
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -64,8 +64,8 @@ class ImportCommand(Command):
             type=Path,
             help="CSV, TSV, JSON, JSONL, Parquet, XLSX or NumPy, or a folder or zip",
         )
-        self.add_file_option(parser, "--id-column", "COLUMN", "the column of the items' ids")
-        self.add_file_option(parser, "--sheet", "NAME", "the sheet to read from a workbook")
+        parser.add_argument("--id-column", metavar="COLUMN", help="the column of the items' ids")
+        parser.add_argument("--sheet", metavar="NAME", help="the sheet to read from a workbook")
         parser.add_argument(
             "--table",
             type=Path,
@@ -77,16 +77,12 @@ class ImportCommand(Command):
             "--dry-run", action="store_true", help="say what would be imported, and store nothing"
         )
 
-    @staticmethod
-    def add_file_option(parser: ArgumentParser, flag: str, metavar: str, help: str) -> None:
-        parser.add_argument(flag, metavar=metavar, help=help, default=SUPPRESS)
-
     def handle(self, *, slug: str, file: Path, **options: Any) -> None:
         given = {name: options[name] for name in FileOptions.__annotations__ if name in options}
         read = check_file if options["dry_run"] else import_file
         project, source = project_named(slug), FileSource.at(file, options["table"])
-        entry = read(project, self.kind, source, FileOptions(**given), self.progress)
-        self.stdout.write("\n".join([entry.message, *entry.notes]))
+        result = read(project, self.kind, source, FileOptions(**given), self.progress)
+        self.stdout.write("\n".join([result.message, *result.notes]))
 
 
 class ExportCommand(Command):

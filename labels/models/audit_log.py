@@ -54,9 +54,6 @@ class Guidelines(Authored):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "number"], name="version_unique")]
 
-    def __str__(self) -> str:
-        return f"version {self.number}"
-
 
 class Deletion(models.Model):
     """All that stays of a deleted project. Its own Log goes with it."""

@@ -18,6 +18,3 @@ class BudgetCredit(models.Model):
 
     class Meta:
         db_table = "labels_purse"
-
-    def __str__(self) -> str:
-        return f"budget credit of project {self.pk}"

@@ -53,9 +53,6 @@ class OutboxEvent(models.Model):
             )
         ]
 
-    def __str__(self) -> str:
-        return f"event {self.pk}"
-
 
 class Restore(models.Model):
     """Where a restore cut a project's feed. Followers may have seen numbers past that cut, so
@@ -69,9 +66,6 @@ class Restore(models.Model):
     # Later positions come after this one, and later sequence numbers have the offset added.
     new_position = models.BigIntegerField()
     sequence_offset = models.BigIntegerField()
-
-    def __str__(self) -> str:
-        return f"restore {self.pk}"
 
 
 class Webhook(models.Model):
@@ -94,9 +88,6 @@ class Webhook(models.Model):
     # How many rounds in a row the receiver has taken nothing, and when the next may start.
     failed_rounds = models.PositiveIntegerField(default=0, editable=False)
     rests_until = models.DateTimeField(null=True, editable=False)
-
-    def __str__(self) -> str:
-        return f"webhook {self.pk}"
 
     @property
     def host(self) -> str:
@@ -135,6 +126,3 @@ class Delivery(models.Model):
                 name="delivery_due",
             ),
         ]
-
-    def __str__(self) -> str:
-        return f"delivery {self.pk}"

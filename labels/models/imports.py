@@ -63,9 +63,6 @@ class StagedAnswer(models.Model):
     # A review's time, kind and note as JSON, where the file has them.
     details = models.TextField(blank=True, default="", db_default="")
 
-    def __str__(self) -> str:
-        return f"staged answer {self.pk}"
-
 
 class ComparedModel(models.Model):
     """A model whose predictions a lead has uploaded. It counts once its import is published."""
@@ -89,6 +86,3 @@ class Prediction(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["contender", "item"], name="prediction_once")
         ]
-
-    def __str__(self) -> str:
-        return f"prediction {self.pk}"

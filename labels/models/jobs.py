@@ -46,9 +46,6 @@ class Job(models.Model):
             models.UniqueConstraint(fields=["project", "kind", "subject"], name="job_unique")
         ]
 
-    def __str__(self) -> str:
-        return f"{self.kind} job"
-
 
 class Schedule(models.Model):
     """When a project retrains by itself."""
@@ -80,9 +77,6 @@ class Heartbeat(models.Model):
 
     name = models.CharField(max_length=40, primary_key=True)
     seen_at = models.DateTimeField()
-
-    def __str__(self) -> str:
-        return self.name
 
 
 # The jobs that are asked for, or that a process has taken.

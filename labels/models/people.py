@@ -1,5 +1,5 @@
 import hashlib
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from django.contrib.auth.models import AbstractUser, UserManager
 from django.db import models
@@ -7,14 +7,8 @@ from django.utils.crypto import salted_hmac
 
 from labels.rules.enums import name_key
 
-# It is generic only in the type stubs.
-if TYPE_CHECKING:
-    _UserManager = UserManager["User"]
-else:
-    _UserManager = UserManager
 
-
-class People(_UserManager):
+class People(UserManager["User"]):
     use_in_migrations = False
 
     def named(self, name: str) -> User | None:
@@ -136,6 +130,3 @@ class Invitation(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     by = models.ForeignKey(Member, models.PROTECT, related_name="+", db_index=False)
     expires_at = models.DateTimeField()
-
-    def __str__(self) -> str:
-        return f"invitation {self.pk}"

@@ -30,9 +30,6 @@ class ReviewerStats(models.Model):
         db_table = "labels_record"
         constraints = [models.UniqueConstraint(fields=["run", "member"], name="record_unique")]
 
-    def __str__(self) -> str:
-        return f"record of member {self.member_id}"
-
 
 class SpotCheck(models.Model):
     """A label in the experts' random sample, as it stood before any expert saw it."""
@@ -64,6 +61,3 @@ class SpotCheck(models.Model):
                 name="check_in_sample",
             )
         ]
-
-    def __str__(self) -> str:
-        return f"check {self.pk}"

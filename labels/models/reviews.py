@@ -82,9 +82,6 @@ class Assignment(models.Model):
             ),
         ]
 
-    def __str__(self) -> str:
-        return f"assignment {self.pk}"
-
     @property
     def is_answered(self) -> bool:
         return self.state in (self.State.ANSWERED, self.State.VOIDED)
@@ -166,7 +163,7 @@ class Review(models.Model):
         return self.fills_slot and self.kind != Review.Kind.PANEL
 
 
-# The answers that a reviewer's record counts. Experts settle an item instead of voting on it.
+# The answers that the reviewer stats count. Experts settle an item instead of voting on it.
 COUNTED = Q(counts=True) & ~Q(kind=Review.Kind.EXPERT)
 # The reviews that an item's count and slots cover.
 IN_SLOTS = COUNTED & ~Q(kind=Review.Kind.GOLD)

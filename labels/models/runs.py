@@ -52,7 +52,7 @@ class Run(models.Model):
     overturn_rate = models.FloatField(default=0.0)
     surprise_rate = models.FloatField(default=0.0)
     model = models.FileField(upload_to="models", blank=True, max_length=255)
-    # Its scores, records and model are gone, as later runs have taken over.
+    # Its scores, reviewer stats and model are gone, as later runs have taken over.
     is_dropped = models.BooleanField(default=False)
 
     def __str__(self) -> str:
@@ -87,9 +87,6 @@ class Score(models.Model):
                 name="score_worst_first",
             )
         ]
-
-    def __str__(self) -> str:
-        return f"score of item {self.item_id}"
 
     @staticmethod
     def pack(probabilities: Sequence[float]) -> bytes:

@@ -14,6 +14,3 @@ class Submission(models.Model):
     # Where it led. Empty if its reply showed a secret instead.
     location = models.TextField(blank=True)
     signed_in = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
-
-    def __str__(self) -> str:
-        return f"submission {self.page}"

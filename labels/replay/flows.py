@@ -36,14 +36,14 @@ def run_flow(
 
 def _stream(simulation: Simulation, *, retrains: bool) -> None:
     next_run = WARM_UP_ITEMS
-    for done, entry in enumerate(simulation.arrivals):
+    for done, item in enumerate(simulation.arrivals):
         if retrains and done >= next_run:
             simulation.retrain()
             next_run = done + max(WARM_UP_ITEMS, int(GROWTH_BETWEEN_RUNS * done))
-        while simulation.settle(entry).slots > len(entry.votes) and simulation.ask(entry):
+        while simulation.settle(item).slots > len(item.votes) and simulation.ask(item):
             pass
-        if entry.route in AUDIT_ROUTES and entry.outcome.state is not State.OPEN:
-            simulation.record_audit(entry)
+        if item.route in AUDIT_ROUTES and item.outcome.state is not State.OPEN:
+            simulation.record_audit(item)
 
 
 def _spend(simulation: Simulation, budget: float) -> None:
@@ -54,10 +54,10 @@ def _spend(simulation: Simulation, budget: float) -> None:
         return not ledger.is_gathering and _allocate(simulation, started, ledger)
 
     step = len(simulation.arrivals) // MOST_ROUNDS_DURING_BACKLOG + 1
-    for done, entry in enumerate(simulation.arrivals, 1):
-        if simulation.ask(entry):
-            simulation.settle(entry)
-            started.append(entry)
+    for done, item in enumerate(simulation.arrivals, 1):
+        if simulation.ask(item):
+            simulation.settle(item)
+            started.append(item)
         if done % step == 0 and done < len(simulation.arrivals):
             allocate(has_backlog=True)
     while allocate(has_backlog=False):
@@ -68,30 +68,30 @@ def _allocate(simulation: Simulation, started: list[SimulatedItem], ledger: Ledg
     """Play one allocation round. Returns whether it asked for any review."""
     if ledger.outdates_run(simulation.reviews - simulation.reviews_at_last_run):
         simulation.retrain()
-    entries, consider = simulation.entries, simulation.consider
+    items, consider = simulation.items, simulation.consider
     candidates = [
-        DoubtedLabel.of(entry.position, last.state, last.reason, last.label, consider(entry))
-        for entry in started
-        if (last := entry.outcome).reason not in (Reason.EXHAUSTED, Reason.TIE)
+        DoubtedLabel.of(item.position, last.state, last.reason, last.label, consider(item))
+        for item in started
+        if (last := item.outcome).reason not in (Reason.EXHAUSTED, Reason.TIE)
     ]
     allocation = plan_round(ledger, candidates)
     for position in allocation.outdated:
-        simulation.settle(entries[position])
+        simulation.settle(items[position])
     for position in allocation.closing:
-        simulation.settle(entries[position], Reason.BUDGET_SPENT)
-    queue, credit = deque(entries[position] for position in allocation.further), allocation.credit
+        simulation.settle(items[position], Reason.BUDGET_SPENT)
+    queue, credit = deque(items[position] for position in allocation.further), allocation.credit
     while queue:
-        entry = queue.popleft()
-        if not simulation.ask(entry):
-            _keep_best(simulation, entry)
-        elif (simulation.settle(entry).doubt or 0.0) >= allocation.level and credit:
-            queue.append(entry)
+        item = queue.popleft()
+        if not simulation.ask(item):
+            _keep_best(simulation, item)
+        elif (simulation.settle(item).doubt or 0.0) >= allocation.level and credit:
+            queue.append(item)
             credit -= 1
     return bool(allocation.further)
 
 
-def _keep_best(simulation: Simulation, entry: SimulatedItem) -> None:
+def _keep_best(simulation: Simulation, item: SimulatedItem) -> None:
     """Keep the answer that weighs most. The app would send a tie to the experts."""
-    best = simulation.consider(entry)
-    if simulation.settle(entry, Reason.EXHAUSTED).label is None:
-        entry.outcome = replace(entry.outcome, label=best.label)
+    best = simulation.consider(item)
+    if simulation.settle(item, Reason.EXHAUSTED).label is None:
+        item.outcome = replace(item.outcome, label=best.label)

@@ -22,22 +22,22 @@ def rows_of(recording: Recording, simulation: Simulation) -> list[ReplayRow]:
     classes = recording.content.classes
     return [
         ReplayRow(item_id, None if each.label is None else classes[each.label], len(each.votes))
-        for item_id, each in zip(recording.ids, simulation.entries, strict=True)
+        for item_id, each in zip(recording.ids, simulation.items, strict=True)
     ]
 
 
 def cost_lines(simulation: Simulation) -> list[str]:
-    entries = simulation.entries
-    reasons = Counter(each.outcome.reason for each in entries)
-    ran_out = sum(bool(each.votes) and each.outcome.state is State.OPEN for each in entries)
+    items = simulation.items
+    reasons = Counter(each.outcome.reason for each in items)
+    ran_out = sum(bool(each.votes) and each.outcome.state is State.OPEN for each in items)
     counts = {
-        "Items with no vote at all": sum(not each.votes for each in entries),
+        "Items with no vote at all": sum(not each.votes for each in items),
         "Items whose votes ran out": ran_out + reasons[Reason.EXHAUSTED],
         "Ties that an expert would settle": reasons[Reason.TIE],
         "First answers that the gate kept": reasons[Route.KEPT],
         "Times that the audit closed the gate": simulation.failed_audits,
     }
-    cost = simulation.reviews / len(entries)
+    cost = simulation.reviews / len(items)
     return [
         f"Reviews per item: {cost:.3f} ({simulation.reviews:,} in all)",
         *(f"{what}: {count:,}" for what, count in counts.items() if count),

@@ -46,48 +46,48 @@ class Simulation:
         chance = random.Random(seed)
         self._recording, self._flow, self._progress = recording, flow, progress
         self._hidden = [chance.sample(each, len(each)) for each in recording.votes]
-        self.entries = [SimulatedItem(at, chance.random()) for at in range(len(recording.ids))]
-        self.arrivals = chance.sample(self.entries, len(self.entries))
+        self.items = [SimulatedItem(at, chance.random()) for at in range(len(recording.ids))]
+        self.arrivals = chance.sample(self.items, len(self.items))
         self.training: TrainingResult | None = None
         self.policy = Policy(flow.rules)
         self.reviews = self.reviews_at_last_run = self.runs = self.failed_audits = 0
         self._alarms: Alarms = {}
 
-    def ask(self, entry: SimulatedItem) -> bool:
+    def ask(self, item: SimulatedItem) -> bool:
         """Pay for one more review. False if the item's votes have run out."""
-        hidden = self._hidden[entry.position]
+        hidden = self._hidden[item.position]
         if not hidden:
             return False
-        entry.votes.append(hidden.pop())
+        item.votes.append(hidden.pop())
         self.reviews += 1
         return True
 
-    def posterior(self, entry: SimulatedItem) -> Probabilities | None:
+    def posterior(self, item: SimulatedItem) -> Probabilities | None:
         if self.training is None:
             return None
         scores = self.training.scores
-        own = None if scores is None else scores[entry.position].tolist()
-        return self.training.posterior_model.posterior(own, entry.votes)
+        own = None if scores is None else scores[item.position].tolist()
+        return self.training.posterior_model.posterior(own, item.votes)
 
-    def consider(self, entry: SimulatedItem, closing: Reason | None = None) -> Outcome:
+    def consider(self, item: SimulatedItem, closing: Reason | None = None) -> Outcome:
         is_scored = self.training is not None and self.training.scores is not None
         facts = Facts(
-            entry.answers, entry.draw, self.posterior(entry), is_scored, entry.route, 0, closing
+            item.answers, item.draw, self.posterior(item), is_scored, item.route, 0, closing
         )
         return decide(self.policy, facts)
 
-    def settle(self, entry: SimulatedItem, closing: Reason | None = None) -> Outcome:
-        entry.outcome = self.consider(entry, closing)
-        entry.route = entry.outcome.route or entry.route
-        return entry.outcome
+    def settle(self, item: SimulatedItem, closing: Reason | None = None) -> Outcome:
+        item.outcome = self.consider(item, closing)
+        item.route = item.outcome.route or item.route
+        return item.outcome
 
-    def record_audit(self, entry: SimulatedItem) -> None:
-        audit, gate = audit_of(entry.route or "", entry.votes, entry.outcome), self.policy.gate
+    def record_audit(self, item: SimulatedItem) -> None:
+        audit, gate = audit_of(item.route or "", item.votes, item.outcome), self.policy.gate
         run = self.training
         if gate and run and gate.fails(audit, run.posterior_model, self._alarms):
             self.failed_audits += 1
             self._set_gate(None)
-            for each in self.entries:
+            for each in self.items:
                 each.is_outdated = bool(each.votes)
 
     def retrain(self) -> None:
@@ -105,20 +105,20 @@ class Simulation:
         self.policy = Policy(self._flow.rules, gate=gate, shares=shares)
 
     def _snapshot(self) -> Snapshot:
-        entries = self.entries
-        rows = [(each.position, *vote, each.is_outdated) for each in entries for vote in each.votes]
-        items, reviewers, answers, is_outdated = np.array(rows, dtype=int).reshape(-1, 4).T
-        labels = [-1 if each.outcome.label is None else each.outcome.label for each in entries]
+        items = self.items
+        rows = [(each.position, *vote, each.is_outdated) for each in items for vote in each.votes]
+        positions, reviewers, answers, is_outdated = np.array(rows, dtype=int).reshape(-1, 4).T
+        labels = [-1 if each.outcome.label is None else each.outcome.label for each in items]
         fair = [
             is_fully_reviewed(len(each.votes), each.outcome.slots, each.route)
             and not each.is_outdated
-            for each in entries
+            for each in items
         ]
         return Snapshot(
             n_classes=len(self._recording.content.classes),
             labels=np.array(labels),
-            reviews=Reviews(items, reviewers, answers, is_outdated.astype(bool)),
-            given=np.full(len(entries), -1),
-            settled=np.zeros(len(entries), dtype=bool),
+            reviews=Reviews(positions, reviewers, answers, is_outdated.astype(bool)),
+            given=np.full(len(items), -1),
+            settled=np.zeros(len(items), dtype=bool),
             fully_reviewed=np.array(fair),
         )

@@ -1,1 +1,1 @@
-"""The pages: a thin door onto actions and queries."""
+"""The pages: they call the actions and the queries, and hold no rule of their own."""

@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
-from django.views.decorators.http import require_http_methods
 
 from labels.actions.delivery import webhooks
 from labels.actions.people.members import issue_token, revoke_token
@@ -15,7 +14,7 @@ from labels.queries.delivery.feed import payloads_of
 from labels.queries.delivery.webhooks import webhook_of, with_backlog
 from labels.ui.access import for_members, signed_in
 from labels.ui.forms import AddressForm, TokenForm, WebhookForm
-from labels.ui.pages import page, refusing_in, reporting, save_edit
+from labels.ui.pages import errors_on, page, reporting, save_edit
 from labels.ui.repeats import showing_a_secret
 from labels.web.parameters import number_in
 
@@ -23,7 +22,6 @@ PER_PAGE = 50
 
 
 @for_members(Role.LEAD)
-@require_http_methods(["GET", "POST"])
 def connections(request: HttpRequest, member: Member) -> HttpResponse:
     """The page of tokens and webhooks. It shows a new secret once, in reply to its form."""
     user, posted = signed_in(request), request.POST
@@ -36,7 +34,7 @@ def connections(request: HttpRequest, member: Member) -> HttpResponse:
         token, token_form = issue_token(user, token_form.cleaned_data["name"]), TokenForm()
     form, added = WebhookForm(posted if "url" in posted else None), None
     if form.is_valid():
-        with refusing_in(form):
+        with errors_on(form):
             added, form = webhooks.add_webhook(member, **form.cleaned_data), WebhookForm()
     if token or added:
         showing_a_secret(request)
@@ -54,7 +52,6 @@ def connections(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 @for_members(Role.LEAD)
-@require_http_methods(["GET", "POST"])
 def webhook(request: HttpRequest, member: Member, webhook_id: int) -> HttpResponse:
     subject = webhook_of(member.project, webhook_id)
     if request.POST.get("action") == "remove":
@@ -66,9 +63,9 @@ def webhook(request: HttpRequest, member: Member, webhook_id: int) -> HttpRespon
         if url:
             webhooks.update_webhook(member, subject, url=url)
 
-    secret = refused = None
+    secret = invalid_form = None
     if request.POST.get("action") == "move":
-        if (refused := save_edit(request, AddressForm, subject, move)) is None:
+        if (invalid_form := save_edit(request, AddressForm, subject, move)) is None:
             messages.success(request, "The address is saved.")
             return redirect(request.get_full_path())
     elif request.POST.get("action") == "rotate":
@@ -93,7 +90,7 @@ def webhook(request: HttpRequest, member: Member, webhook_id: int) -> HttpRespon
         "delivery/webhook",
         webhook=subject,
         secret=secret,
-        form=refused or AddressForm(instance=subject),
+        form=invalid_form or AddressForm(instance=subject),
         backlog=backlog,
         rows=list(zip(shown, events, strict=True)),
         older=shown[-1].pk if len(shown) == PER_PAGE else None,

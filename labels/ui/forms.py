@@ -1,24 +1,20 @@
-from typing import TYPE_CHECKING, Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib.auth.forms import UserCreationForm
+from django.db.models import Model
 
 from labels.actions.people.inviting import MOST_AT_ONCE
 from labels.models import Field, LabelClass, Member, Project, Role, Schedule, User, Webhook
+from labels.models.choices import choices_of
 from labels.queries.items.search import Search
 from labels.rules.enums import MAX_GUIDELINES, Source, State
 from labels.rules.events import OPTIONAL_TOPICS
 from labels.rules.flows import Flow
 from labels.web.editing import EditForm
 
-# It is generic only in the type stubs.
-if TYPE_CHECKING:
-    AccountForm = UserCreationForm[User]
-else:
-    AccountForm = UserCreationForm
 
-
-class JoinForm(AccountForm):
+class JoinForm(UserCreationForm):  # type: ignore[type-arg]
     class Meta:
         model = User
         fields = ("username",)
@@ -29,29 +25,31 @@ class JoinForm(AccountForm):
         return name
 
 
-class GeneralForm(EditForm):
-    class Meta:
-        model = Project
-        fields = ("name", "description", "hold_minutes", "gold_share", "show_ids", "blur_images")
-        widgets = {"description": forms.Textarea({"rows": 2})}
+def _edit_form(model: type[Model], fields: list[str], **options: Any) -> type[EditForm]:
+    return cast(type[EditForm], forms.modelform_factory(model, EditForm, fields, **options))
 
 
-class ExpertsForm(EditForm):
-    class Meta:
-        model = Project
-        fields = ("flag_cap", "flag_threshold", "check_size")
-
-
-class GateForm(EditForm):
-    class Meta:
-        model = Project
-        fields = ("audit_share", "further_share")
-
-
-class BudgetForm(EditForm):
-    class Meta:
-        model = Project
-        fields = ("budget",)
+GeneralForm = _edit_form(
+    Project,
+    ["name", "description", "hold_minutes", "gold_share", "show_ids", "blur_images"],
+    widgets={"description": forms.Textarea({"rows": 2})},
+)
+ExpertsForm = _edit_form(Project, ["flag_cap", "flag_threshold", "check_size"])
+GateForm = _edit_form(Project, ["audit_share", "further_share"])
+BudgetForm = _edit_form(Project, ["budget"])
+PanelForm = _edit_form(
+    Project,
+    ["panel_cap", "panel_sample", "panel_size"],
+    help_texts={
+        "panel_cap": "The panel checks up to this many of the worst flags.",
+        "panel_sample": "It also checks this many other flags, at random.",
+        "panel_size": "Each flag gets this many votes.",
+    },
+)
+ScheduleForm = _edit_form(Schedule, ["enabled", "after_changes", "nightly_at", "time_zone"])
+RoleForm = _edit_form(Member, ["role"])
+AddressForm = _edit_form(Webhook, ["url"], labels={"url": "Address"})
+ClassForm = _edit_form(LabelClass, ["name", "second_review", "precision"])
 
 
 class FlowForm(EditForm):
@@ -65,23 +63,6 @@ class FlowForm(EditForm):
         chosen = [flow.rules for flow in Flow if flow == self.data.get("flow")]
         self.fields["budget"].disabled = not any(each.has_budget for each in chosen)
         self.fields["panel_cap"].disabled = not any(each.has_panel for each in chosen)
-
-
-class PanelForm(EditForm):
-    class Meta:
-        model = Project
-        fields = ("panel_cap", "panel_sample", "panel_size")
-        help_texts = {
-            "panel_cap": "The panel checks up to this many of the worst flags.",
-            "panel_sample": "It also checks this many other flags, at random.",
-            "panel_size": "Each flag gets this many votes.",
-        }
-
-
-class ScheduleForm(EditForm):
-    class Meta:
-        model = Schedule
-        fields = ("enabled", "after_changes", "nightly_at", "time_zone")
 
 
 class GuidelinesForm(EditForm):
@@ -109,25 +90,6 @@ class FieldForm(EditForm):
         return f"{field_name}-{self.instance.pk}"
 
 
-class RoleForm(EditForm):
-    class Meta:
-        model = Member
-        fields = ("role",)
-
-
-class AddressForm(EditForm):
-    class Meta:
-        model = Webhook
-        fields = ("url",)
-        labels = {"url": "Address"}
-
-
-class ClassForm(EditForm):
-    class Meta:
-        model = LabelClass
-        fields = ("name", "second_review", "precision")
-
-
 class InviteForm(forms.Form):
     role = forms.ChoiceField(choices=Role.choices)
     count = forms.IntegerField(label="People", initial=3, min_value=1, max_value=MOST_AT_ONCE)
@@ -142,7 +104,7 @@ class WebhookForm(forms.Form):
         label="Address", max_length=2000, widget=forms.URLInput({"placeholder": "https://"})
     )
     topics = forms.MultipleChoiceField(
-        choices=[(each.value,) * 2 for each in OPTIONAL_TOPICS],
+        choices=[(each.value, each.value) for each in OPTIONAL_TOPICS],
         initial=[each.value for each in OPTIONAL_TOPICS],
         widget=forms.CheckboxSelectMultiple,
     )
@@ -156,12 +118,8 @@ class SearchForm(forms.Form):
         widget=forms.SearchInput({"placeholder": "Words, or an id"}),
     )
     label = forms.TypedChoiceField(required=False, coerce=int, empty_value=None)
-    state = forms.ChoiceField(
-        required=False, choices=[("", "Any"), *((each.value,) * 2 for each in State)]
-    )
-    source = forms.ChoiceField(
-        required=False, choices=[("", "Any"), *((each.value,) * 2 for each in Source)]
-    )
+    state = forms.ChoiceField(required=False, choices=[("", "Any"), *choices_of(State)])
+    source = forms.ChoiceField(required=False, choices=[("", "Any"), *choices_of(Source)])
     reviewer = forms.TypedChoiceField(required=False, coerce=int, empty_value=None)
     agreement = forms.ChoiceField(
         label="Reviews",

@@ -7,7 +7,6 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
-from django.views.decorators.http import require_GET, require_http_methods
 
 from labels.actions.retention.erasing import erase_items
 from labels.actions.reviewing.answering import set_label
@@ -42,7 +41,6 @@ _SENDERS = {
 
 
 @for_members(Role.EXPERT)
-@require_http_methods(["GET", "POST"])
 def items(request: HttpRequest, member: Member) -> HttpResponse:
     form = SearchForm(request.GET, member)
     search = form.search() if form.is_valid() else None
@@ -72,7 +70,7 @@ def items(request: HttpRequest, member: Member) -> HttpResponse:
         "items/items",
         form=form,
         rows=[rows[item_id] for item_id in on_page],
-        count=count - (not is_exact),
+        count=count if is_exact else count - 1,
         is_exact=is_exact,
         most=MOST_AT_ONCE,
         is_filtered=form.has_changed(),
@@ -82,7 +80,6 @@ def items(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 @for_members(Role.EXPERT)
-@require_http_methods(["GET", "POST"])
 def item(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     if "id" not in request.GET:
@@ -120,8 +117,7 @@ def item(request: HttpRequest, member: Member) -> HttpResponse:
     )
 
 
-@for_members(Role.EXPERT)
-@require_GET
+@for_members(Role.EXPERT, methods=["GET"])
 def image(request: HttpRequest, member: Member) -> HttpResponse:
     """An item's first image, so that a list need not carry each one inside it."""
     found = item_for(member, request.GET.get("id", ""))

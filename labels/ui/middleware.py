@@ -1,28 +1,22 @@
-from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
 
 from labels.errors import DomainError, TooLarge
 from labels.formats.limits import MAX_BODY_BYTES
 from labels.web.refusals import refusal_reply
 from labels.web.throttle import admit, admit_stranger
 
-View = Callable[[HttpRequest], HttpResponse]
-
 _TAKE_UPLOADS = ("data", "new-project", "start", "imports")
 
 
-class Guard:
+class Guard(MiddlewareMixin):
     """The limits on a request, and the page for one that is refused."""
 
-    def __init__(self, get_response: View) -> None:
-        self._get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        response = self._get_response(request)
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         response.headers.setdefault("Cache-Control", "private, no-store")
         return response
 

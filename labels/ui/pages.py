@@ -9,7 +9,6 @@ from django.db.models import Model
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
-from django.views.decorators.http import require_GET
 
 from labels.actions.locks import lock_for_edit
 from labels.errors import Conflict, Invalid
@@ -27,19 +26,16 @@ def page(request: HttpRequest, member: Member, template: str, **context: object)
 
 
 @contextmanager
-def reporting(request: HttpRequest, success: str = "") -> Iterator[None]:
+def reporting(request: HttpRequest) -> Iterator[None]:
     """Turns an action's refusal into a message on the page that follows."""
     try:
         yield
     except (Invalid, Conflict) as refusal:
         messages.error(request, f"Nothing was changed. {refusal}")
-    else:
-        if success:
-            messages.success(request, success)
 
 
 @contextmanager
-def refusing_in(form: BaseForm) -> Iterator[None]:
+def errors_on(form: BaseForm) -> Iterator[None]:
     """Shows an action's refusal on the form, which keeps what was typed."""
     try:
         yield
@@ -48,12 +44,12 @@ def refusing_in(form: BaseForm) -> Iterator[None]:
 
 
 def save_edit(
-    request: HttpRequest, shape: type[EditForm], row: Model, save: Callable[..., None]
+    request: HttpRequest, form_class: type[EditForm], row: Model, save: Callable[..., None]
 ) -> EditForm | None:
     """Calls `save` with what the person changed. Gives the form back if it was refused, and
     says why at the top of the page."""
     with reporting(request), transaction.atomic():
-        form = shape(request.POST, instance=lock_for_edit(row))
+        form = form_class(request.POST, instance=lock_for_edit(row))
         require_valid(form)
         save(**form.changes)
         return None
@@ -66,7 +62,6 @@ def require_valid(form: BaseForm, subject: str = "") -> None:
         raise Invalid(subject + " ".join([*faults, *map(str, form.non_field_errors())]))
 
 
-@for_members(Role.LEAD)
-@require_GET
+@for_members(Role.LEAD, methods=["GET"])
 def jobs(request: HttpRequest, member: Member) -> HttpResponse:
     return JsonResponse({"jobs": " ".join(pending_jobs(member.project))})

@@ -11,6 +11,7 @@ from django.contrib.auth import login
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.middleware.csrf import CSRF_TOKEN_LENGTH, CsrfViewMiddleware
 from django.utils.crypto import salted_hmac
+from django.utils.deprecation import MiddlewareMixin
 
 from labels.actions.submissions import begin_submission, finish_submission, forget_submission
 from labels.errors import DomainError
@@ -28,15 +29,11 @@ def showing_a_secret(request: HttpRequest) -> None:
     request.META[_SHOWS_A_SECRET] = True
 
 
-class OnceOnly:
+class OnceOnly(MiddlewareMixin):
     """Answers a repeated form as before. It precedes the CSRF check, which a sign-in's repeat
     fails."""
 
-    def __init__(self, get_response: View) -> None:
-        self._get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        response = self._get_response(request)
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         if _SUBMISSION in request.META:
             submission, session_key = request.META[_SUBMISSION]
             location = response.headers.get("Location", "")
@@ -71,7 +68,7 @@ class OnceOnly:
         if (user := first.signed_in) and not request.user.is_authenticated:
             # The second click made the browser drop the first reply, and the session's cookie.
             typed = {str(value) for name, value in request.POST.items() if "password" in name}
-            forgery = CsrfViewMiddleware(self._get_response).process_view(request, view, (), {})
+            forgery = CsrfViewMiddleware(self.get_response).process_view(request, view, (), {})
             if forgery is None and any(map(user.check_password, typed)):
                 login(request, user, PASSWORD_BACKEND)
         if not first.location:

@@ -9,7 +9,6 @@ import msgspec
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
-from django.views.decorators.http import require_http_methods
 
 from labels.actions.reviewing.answering import hold_for_second_look, skip, submit_answer
 from labels.actions.reviewing.assigning import release_holds, take_next
@@ -61,7 +60,6 @@ class Sync(msgspec.Struct):
 
 
 @for_members(Role.REVIEWER)
-@require_http_methods(["GET", "POST"])
 def work(request: HttpRequest, member: Member, queue: Queue) -> HttpResponse:
     if queue == Queue.EXPERT:
         require_role(member, Role.EXPERT)

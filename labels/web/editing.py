@@ -2,7 +2,7 @@
 
 from collections import ChainMap
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
@@ -10,14 +10,8 @@ from django.utils.html import format_html_join
 
 from labels.models.wording import value_of
 
-# It is generic only in the type stubs.
-if TYPE_CHECKING:
-    ModelForm = forms.ModelForm[Any]
-else:
-    ModelForm = forms.ModelForm
 
-
-class EditForm(ModelForm):
+class EditForm(forms.ModelForm):  # type: ignore[type-arg]
     """Saves only what the person changed, and refuses where somebody else changed that too.
 
     The page sends back the values that it started from. Bind the form to a row from

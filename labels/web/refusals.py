@@ -20,7 +20,7 @@ def refusal_reply(request: HttpRequest, refusal: DomainError) -> HttpResponse:
     else:
         # With the request, the page would ask the database who is signed in.
         own = request if refusal.status < 500 else None
-        reply = HttpResponse(render_to_string("refused.html", {"sentence": str(refusal)}, own))
+        reply = HttpResponse(render_to_string("error.html", {"sentence": str(refusal)}, own))
     reply.status_code = refusal.status
     if refusal.retry_after:
         reply.headers["Retry-After"] = str(refusal.retry_after)

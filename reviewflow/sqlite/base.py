@@ -12,55 +12,55 @@ from django.db.backends.sqlite3 import base
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
-    # The next writer stands in the door, so that one who has just left cannot get back in first.
-    _door: IO[bytes] | None = None
-    _room: IO[bytes] | None = None
+    # A writer holds the queue lock while it waits for the write lock, so nobody overtakes it.
+    _queue_lock: IO[bytes] | None = None
+    _write_lock: IO[bytes] | None = None
 
     def has_waiting_writer(self) -> bool:
-        if self._door is None:
+        if self._queue_lock is None:
             return False
         try:
-            fcntl.flock(self._door, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(self._queue_lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             return True
-        fcntl.flock(self._door, fcntl.LOCK_UN)
+        fcntl.flock(self._queue_lock, fcntl.LOCK_UN)
         return False
 
     def _start_transaction_under_autocommit(self) -> None:
-        if self._door is None or self._room is None:
+        if self._queue_lock is None or self._write_lock is None:
             name = self.settings_dict["NAME"]
             paths = [Path(f"{name}-{each}") for each in ("door", "room")]
-            self._door, self._room = (path.open("ab") for path in paths)
-        fcntl.flock(self._door, fcntl.LOCK_EX)
+            self._queue_lock, self._write_lock = (path.open("ab") for path in paths)
+        fcntl.flock(self._queue_lock, fcntl.LOCK_EX)
         try:
-            fcntl.flock(self._room, fcntl.LOCK_EX)
+            fcntl.flock(self._write_lock, fcntl.LOCK_EX)
         finally:
-            fcntl.flock(self._door, fcntl.LOCK_UN)
+            fcntl.flock(self._queue_lock, fcntl.LOCK_UN)
         try:
             super()._start_transaction_under_autocommit()  # type: ignore[misc]
         except BaseException:
-            self._leave()
+            self._unlock()
             raise
 
     def _commit(self) -> Any:
         # After a commit that fails, Django rolls back.
         super()._commit()  # type: ignore[misc]
-        self._leave()
+        self._unlock()
 
     def _rollback(self) -> Any:
         try:
             super()._rollback()  # type: ignore[misc]
         finally:
-            self._leave()
+            self._unlock()
 
     def _close(self) -> Any:
         try:
             super()._close()  # type: ignore[misc]
         finally:
-            for file in filter(None, (self._door, self._room)):
+            for file in filter(None, (self._queue_lock, self._write_lock)):
                 file.close()
-            self._door = self._room = None
+            self._queue_lock = self._write_lock = None
 
-    def _leave(self) -> None:
-        if self._room:
-            fcntl.flock(self._room, fcntl.LOCK_UN)
+    def _unlock(self) -> None:
+        if self._write_lock:
+            fcntl.flock(self._write_lock, fcntl.LOCK_UN)

@@ -40,7 +40,7 @@ def simulate_on(data_set, seed, accuracy=0.9):
 
 
 def labels_of(simulation):
-    return np.array([each.label for each in simulation.entries])
+    return np.array([each.label for each in simulation.items])
 
 
 def errors_by_class(simulation, truth):

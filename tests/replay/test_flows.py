@@ -139,8 +139,8 @@ def test_the_adaptive_flow_spends_its_budget_and_no_more(budget):
     recording, _ = simulate(400, distance=1, team=MIXED_TEAM)
     simulation = run_flow(recording, Flow.ADAPTIVE, budget=budget)
     assert simulation.reviews == round(budget * 400)
-    assert {each.outcome.state for each in simulation.entries} <= {"final", "expert"}
-    assert all(each.label in each.answers for each in simulation.entries)
+    assert {each.outcome.state for each in simulation.items} <= {"final", "expert"}
+    assert all(each.label in each.answers for each in simulation.items)
 
 
 def test_the_adaptive_flow_matches_two_then_tiebreak_for_much_less():
@@ -155,10 +155,10 @@ def test_votes_that_were_not_asked_for_change_nothing():
     first = run_flow(recording, Flow.ADAPTIVE, budget=1.4)
     altered = [
         [vote if vote in entry.votes else Vote(vote.reviewer, 1 - vote.answer) for vote in votes]
-        for entry, votes in zip(first.entries, recording.votes, strict=True)
+        for entry, votes in zip(first.items, recording.votes, strict=True)
     ]
     second = run_flow(replace(recording, votes=altered), Flow.ADAPTIVE, budget=1.4)
-    assert second.entries == first.entries
+    assert second.items == first.items
 
 
 @pytest.mark.parametrize("flow", list(Flow))
@@ -166,6 +166,6 @@ def test_an_item_whose_votes_run_out_keeps_its_best_label(flow):
     recording, _ = simulate(60, distance=1, team=(0.7, 0.7))
     recording.votes[0].clear()
     simulation = run_flow(recording, flow, budget=3)
-    assert simulation.entries[0].label is None
-    assert all(each.label in each.answers for each in simulation.entries[1:])
-    assert simulation.reviews == sum(len(each.votes) for each in simulation.entries) <= 118
+    assert simulation.items[0].label is None
+    assert all(each.label in each.answers for each in simulation.items[1:])
+    assert simulation.reviews == sum(len(each.votes) for each in simulation.items) <= 118

@@ -36,7 +36,7 @@ def columns(lea):
 
 def test_a_mistyped_class_that_refuses_the_file_can_be_corrected(lea, columns):
     page = imported(lea, columns, classes="ok, scma")
-    assert "scam" in page.context["entry"].message
+    assert "scam" in page.context["upload"].message
     page = imported(lea, press(lea, page, "Upload", classes="ok, scam", file=upload()))
     assert "Check the fields" in page.text
     assert names("new") == ["ok", "scam"]

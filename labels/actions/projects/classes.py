@@ -50,8 +50,10 @@ def add_classes(
 
 
 def update_class(label_class: LabelClass, by: Author = None, **changes: object) -> None:
-    """Change how the gate treats a class. A new precision needs a run to set its threshold."""
+    """Change a class's name or settings. A new precision needs a run to set its threshold."""
     with transaction.atomic():
+        if "name" in changes:
+            rename_class(label_class, str(changes.pop("name")), by)
         project = lock_unarchived(label_class.project_id)
         current = LabelClass.objects.get(pk=label_class.pk)
         bar = current.bar

@@ -1,5 +1,3 @@
-from argparse import SUPPRESS
-
 from django.core.management.base import CommandParser
 
 from labels.management import base
@@ -12,28 +10,32 @@ class Command(base.ImportCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
-        self.add_file_option(parser, "--label-column", "COLUMN", "the column of existing labels")
-        self.add_file_option(
-            parser, "--reviewer", "NAME", "who gave the answers in another tool's export"
+        parser.add_argument(
+            "--label-column", metavar="COLUMN", help="the column of existing labels"
         )
-        self.add_file_option(
-            parser, "--priority-column", "COLUMN", "items with a higher number are reviewed first"
+        parser.add_argument(
+            "--reviewer", metavar="NAME", help="who gave the answers in another tool's export"
         )
-        self.add_file_option(
-            parser,
+        parser.add_argument(
+            "--priority-column",
+            metavar="COLUMN",
+            help="items with a higher number are reviewed first",
+        )
+        parser.add_argument(
             "--probabilities",
-            "PREFIX",
-            "read a model's probabilities: p_ reads the columns p_ok and p_scam",
+            metavar="PREFIX",
+            help="read a model's probabilities: p_ reads the columns p_ok and p_scam",
         )
-        self.add_file_option(
-            parser, "--class-order", "ok,scam", "the classes, in the order of an array's columns"
+        parser.add_argument(
+            "--class-order",
+            metavar="ok,scam",
+            help="the classes, in the order of an array's columns",
         )
         parser.add_argument(
             "--no-labels",
             dest="label_column",
             action="store_const",
             const="",
-            default=SUPPRESS,
             help="do not label images by their subfolders",
         )
         parser.add_argument(

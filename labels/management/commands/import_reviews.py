@@ -13,14 +13,14 @@ class Command(base.ImportCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
-        self.add_file_option(parser, "--label-column", "COLUMN", "the column of the answers")
-        self.add_file_option(
-            parser,
+        parser.add_argument("--label-column", metavar="COLUMN", help="the column of the answers")
+        parser.add_argument(
             "--reviewers",
-            "ann,bo",
-            "the columns that each hold one person's answers, in a file that also has the items",
+            metavar="ann,bo",
+            help="the columns that each hold one person's answers, "
+            "in a file that also has the items",
         )
-        self.add_file_option(
-            parser, "--reviewer-column", "COLUMN", "the column of the reviewers' names"
+        parser.add_argument(
+            "--reviewer-column", metavar="COLUMN", help="the column of the reviewers' names"
         )
-        self.add_file_option(parser, "--reviewer", "NAME", "who gave all of the file's answers")
+        parser.add_argument("--reviewer", metavar="NAME", help="who gave all of the file's answers")

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -7,10 +7,12 @@ from django.core.management.base import CommandParser
 from labels.errors import Invalid
 from labels.formats import FileOptions, export_format, write_rows
 from labels.management import base
-from labels.management.output import write_file
+from labels.management.output import whole_file
 from labels.replay import read_recording, read_truth, run_flow
 from labels.replay.report import ReplayRow, cost_lines, error_lines, rows_of
 from labels.rules.flows import Flow
+
+_INPUTS = ("items.csv", "votes.csv", "truth.csv")
 
 
 class Command(base.Command):
@@ -52,28 +54,21 @@ class Command(base.Command):
         reading = FileOptions(probabilities=options["probabilities"], encoding=options["encoding"])
         recording = read_recording(folder, reading)
         truth = read_truth(folder, reading, recording.content.classes)
-        lines = list(recording.notes)
-
-        def replay() -> list[ReplayRow]:
+        if (
+            output
+            and output.name.lower() in _INPUTS
+            and output.resolve().parent == folder.resolve()
+        ):
+            raise Invalid(f"{output} is one of the replay's own files. Choose another name.")
+        # The file is opened first, so a path that cannot be written wastes no replay.
+        with whole_file(output) if output else nullcontext() as file:
             simulation = run_flow(
                 recording, Flow(flow), budget=budget, seed=options["seed"], progress=self.progress
             )
             rows = rows_of(recording, simulation)
-            lines.extend(cost_lines(simulation) + (error_lines(rows, truth) if truth else []))
-            return rows
-
-        def blocks() -> Iterator[bytes]:
-            # The file is opened first, so a path that cannot be written wastes no replay.
-            yield from write_rows(format, ReplayRow._fields, replay())
-
-        if output is None:
-            replay()
-        elif output.resolve().parent == folder.resolve() and output.name.lower() in _INPUTS:
-            raise Invalid(f"{output} is one of the replay's own files. Choose another name.")
-        else:
-            write_file(output, blocks())
-            lines.append(f"Wrote {output}.")
-        self.stdout.write("\n".join(lines))
-
-
-_INPUTS = ("items.csv", "votes.csv", "truth.csv")
+            if file:
+                file.writelines(write_rows(format, ReplayRow._fields, rows))
+        errors = error_lines(rows, truth) if truth else []
+        self.stdout.write("\n".join([*recording.notes, *cost_lines(simulation), *errors]))
+        if output:
+            self.stdout.write(f"Wrote {output}.")

@@ -7,7 +7,6 @@ from django.db import transaction
 from django.forms import ChoiceField
 from django.http import HttpRequest, HttpResponse, QueryDict, StreamingHttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_GET, require_http_methods
 
 from labels.actions.exporting import export_labels, export_reviews
 from labels.actions.importing import uploads
@@ -26,7 +25,7 @@ from labels.ui.access import for_members
 from labels.ui.fields import arrange
 from labels.ui.forms import FieldForm
 from labels.ui.importing.upload_forms import READING_OPTIONS, ColumnsForm, UploadForm
-from labels.ui.pages import page, refusing_in, reporting, require_valid
+from labels.ui.pages import errors_on, page, reporting, require_valid
 from labels.web.downloads import download
 
 _FORMATS = {"csv": "CSV", "xlsx": "Excel", "jsonl": "JSONL", "parquet": "Parquet"}
@@ -34,15 +33,14 @@ COLUMNS_SHOWN = 30
 
 
 @for_members(Role.LEAD)
-@require_http_methods(["GET", "POST"])
 def data(request: HttpRequest, member: Member) -> HttpResponse:
     project, form, rows = member.project, UploadForm(), None
     if "kind" in request.POST:
         form = UploadForm(request.POST, request.FILES)
         if form.is_valid():
             kind = Import.Kind(form.cleaned_data["kind"])
-            entry = uploads.keep_upload(project, kind, form.cleaned_data["file"])
-            return redirect("columns", project.slug, entry.pk)
+            upload = uploads.keep_upload(project, kind, form.cleaned_data["file"])
+            return redirect("columns", project.slug, upload.pk)
     elif request.method == "POST":
         with reporting(request), transaction.atomic():
             rows = field_forms(lock_for_edit(project), request.POST)
@@ -62,57 +60,50 @@ def data(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 @for_members(Role.LEAD)
-@require_http_methods(["GET", "POST"])
 def columns(request: HttpRequest, member: Member, import_id: int) -> HttpResponse:
     """Show an upload's first rows, for the lead to say which column is which."""
     project, is_starting = member.project, "start" in request.GET
     drafts = project.imports.filter(UNDECIDED, pk=import_id)
     if "discard" in request.POST:
         uploads.discard_drafts(drafts)
-    if (entry := drafts.first()) is None:
+    if (upload := drafts.first()) is None:
         if is_starting:
             return redirect("start", project.slug, "file" if request.POST else "fields")
         return redirect("data", project.slug)
 
     typed = {name: request.POST.get(name, "").strip() or None for name in READING_OPTIONS}
-    reading = FileOptions(**(typed if request.method == "POST" else entry.options))
+    reading = FileOptions(**(typed if request.method == "POST" else upload.options))
     preview, fault = None, None
+    unmapped = replace(
+        reading, id_column=None, label_column=None, reviewer_column=None, reviewers=None
+    )
     try:
-        preview = uploads.preview_upload(
-            entry,
-            replace(
-                reading, id_column=None, label_column=None, reviewer_column=None, reviewers=None
-            ),
-        )
+        preview = uploads.preview_upload(upload, unmapped)
     except Invalid as refusal:
         fault = str(refusal)
     is_submitted = preview is not None and not {"import", "check"}.isdisjoint(request.POST)
-    form = ColumnsForm(request.POST if is_submitted else None, entry, preview, reading)
+    form = ColumnsForm(request.POST if is_submitted else None, upload, preview, reading)
     if form.is_valid():
-        with refusing_in(form), transaction.atomic():
+        with errors_on(form), transaction.atomic():
             is_dry_run = "check" in request.POST
             add_classes(project, [] if is_dry_run else form.class_names())
-            uploads.queue_upload(entry, form.file_options(), is_dry_run=is_dry_run)
+            uploads.queue_upload(upload, form.file_options(), is_dry_run=is_dry_run)
             if is_starting:
                 return redirect("start", project.slug, "fields")
             return redirect(
-                "verify" if entry.kind == Import.Kind.PREDICTIONS else "data", project.slug
+                "verify" if upload.kind == Import.Kind.PREDICTIONS else "data", project.slug
             )
-    kept = _keep_typed(form, request) if request.method == "POST" else {}
-    context = {
-        "entry": entry,
-        "kept": kept,
-        "preview": preview,
-        "fault": fault,
-        "shown": f":{COLUMNS_SHOWN}",
-    }
     return page(
         request,
         member,
         "importing/columns",
         form=form,
         step="columns" if is_starting else "",
-        **context,
+        upload=upload,
+        kept=_keep_typed(form, request) if request.method == "POST" else {},
+        preview=preview,
+        fault=fault,
+        shown=f":{COLUMNS_SHOWN}",
     )
 
 
@@ -127,8 +118,7 @@ def _keep_typed(form: ColumnsForm, request: HttpRequest) -> dict[str, str]:
     return {name: value for name, value in typed.items() if name not in form.fields}
 
 
-@for_members(Role.LEAD)
-@require_GET
+@for_members(Role.LEAD, methods=["GET"])
 def export(request: HttpRequest, member: Member, what: str, ending: str) -> StreamingHttpResponse:
     project, format = member.project, export_format(f"{what}.{ending}")
     if what == "reviews":

@@ -82,15 +82,15 @@ class ColumnsForm(forms.Form):
     )
 
     def __init__(
-        self, data: Any, entry: Import, preview: Preview | None, reading: FileOptions
+        self, data: Any, upload: Import, preview: Preview | None, reading: FileOptions
     ) -> None:
         """`reading` is what the preview was read with."""
         columns = preview.columns if preview else []
         questions = preview.questions if preview else None
         by_key = {name_key(name): name for name in columns}
         ids = by_key.get(name_key(preview.id_column if preview else "id"))
-        has_items = entry.kind == Import.Kind.ITEMS or questions is not None
-        has_reviews = entry.kind == Import.Kind.REVIEWS or questions is not None
+        has_items = upload.kind == Import.Kind.ITEMS or questions is not None
+        has_reviews = upload.kind == Import.Kind.REVIEWS or questions is not None
         initial = {
             "id_column": ids if has_items else by_key.get("item_id", ids),
             "label_column": by_key.get("label") if questions is None else None,
@@ -110,14 +110,14 @@ class ColumnsForm(forms.Form):
                 field.choices = [("", blank), *zip(names, names, strict=True)]
                 if is_question:
                     field.help_text = "This column holds people's answers."
-        file_name = entry.file_name.lower()
+        file_name = upload.file_name.lower()
         is_array = file_name.endswith((".npy", ".npz", ".zip"))
         wanted = {
             **dict.fromkeys(("priority_column", "probabilities"), has_items),
             "label_column": has_items or has_reviews,
             "reviewer_column": has_reviews and questions is None,
             "reviewer": has_reviews,
-            "classes": has_items and not entry.project.classes,
+            "classes": has_items and not upload.project.classes,
             "reviewers": has_items and questions is None,
             "gold": has_items and questions is None,
             "class_order": is_array and (preview is None or preview.only_adds),

@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import PasswordChangeView, PasswordResetConfirmView
+from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse, reverse_lazy
@@ -23,13 +24,10 @@ from labels.ui.repeats import PASSWORD_BACKEND
 _WORK_PAGES = {Role.REVIEWER: "review", Role.EXPERT: "expert", Role.LEAD: "overview"}
 
 
-class NewPassword(PasswordChangeView):
+class NewPassword(SuccessMessageMixin, PasswordChangeView):  # type: ignore[type-arg]
     template_name = "people/password.html"
     success_url = reverse_lazy("projects")
-
-    def form_valid(self, form: Any) -> HttpResponse:
-        messages.success(self.request, "Your password is changed.")
-        return super().form_valid(form)
+    success_message = "Your password is changed."
 
 
 class Welcome(PasswordResetConfirmView):

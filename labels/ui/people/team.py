@@ -1,4 +1,4 @@
-"""The members, their records, and what a lead can do about them."""
+"""The members, their reviewer stats, and what a lead can do about them."""
 
 from functools import partial
 
@@ -8,7 +8,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
-from django.views.decorators.http import require_http_methods
 
 from labels.actions.people.inviting import invite, password_link, revoke_invitations
 from labels.actions.people.members import update_member
@@ -31,7 +30,6 @@ PER_PAGE = 50
 
 
 @for_members(Role.LEAD)
-@require_http_methods(["GET", "POST"])
 def team(request: HttpRequest, member: Member) -> HttpResponse:
     if "revoke" in request.POST:
         revoke_invitations(member)
@@ -63,26 +61,25 @@ def invitations_context(request: HttpRequest, member: Member) -> dict[str, objec
 
 
 @for_members(Role.LEAD)
-@require_http_methods(["GET", "POST"])
 def reviewer(request: HttpRequest, member: Member, member_id: int) -> HttpResponse:
     subject = reviewer_of(member.project, member_id)
-    action, link, refused = request.POST.get("action"), None, None
+    action, link, invalid_form = request.POST.get("action"), None, None
     if action == "reset":
         link = password_link(member, subject)
         showing_a_secret(request)
     elif action in ("keep", "add"):
         again = {"is_active": True} if action == "add" else {}
         save = partial(update_member, subject, member, **again)
-        if (refused := save_edit(request, RoleForm, subject, save)) is None:
+        if (invalid_form := save_edit(request, RoleForm, subject, save)) is None:
             messages.success(
                 request, f"{subject} is added again." if again else "The role is saved."
             )
     elif request.method == "POST":
         with reporting(request):
             messages.success(request, _act(request, member, subject))
-    if link or refused or request.method == "GET":
+    if link or invalid_form or request.method == "GET":
         (row,) = reviewers_of(member.project, [subject])
-        context = {"form": refused or RoleForm(instance=subject), "link": link}
+        context = {"form": invalid_form or RoleForm(instance=subject), "link": link}
         return page(request, member, "people/reviewer", row=row, skips=skips_of(subject), **context)
     return redirect("home" if subject == member and "role" in request.POST else request.path)
 

@@ -2,13 +2,13 @@
 
 import difflib
 from copy import copy
+from functools import partial
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_http_methods
 
-from labels.actions.projects.classes import add_classes, merge_classes, rename_class, update_class
+from labels.actions.projects.classes import add_classes, merge_classes, update_class
 from labels.errors import Invalid
 from labels.models import AuditLogEntry, Member, Role
 from labels.queries.delivery.feed import followers_of
@@ -23,12 +23,12 @@ from labels.web.parameters import number_in
 
 
 @for_members(Role.LEAD)
-@require_http_methods(["GET", "POST"])
 def classes(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     if request.method == "POST":
-        with reporting(request, "The class is added. Reviewers get it with their next items."):
+        with reporting(request):
             add_classes(project, [request.POST.get("name", "")], by=member)
+            messages.success(request, "The class is added. Reviewers get it with their next items.")
         return redirect("classes", project.slug)
     changes = changes_of(project).filter(topic=AuditLogEntry.Topic.CLASSES)
     rows = zip(project.classes, totals_of(project).by_class, strict=True)
@@ -43,7 +43,6 @@ def classes(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 @for_members(Role.LEAD)
-@require_http_methods(["GET", "POST"])
 def one_class(request: HttpRequest, member: Member, class_id: int) -> HttpResponse:
     project = member.project
     subject = class_of(project, class_id)
@@ -55,13 +54,7 @@ def one_class(request: HttpRequest, member: Member, class_id: int) -> HttpRespon
             merge_classes(subject, target, member)
             messages.success(request, f"{subject} is merged into {target}.")
         return redirect("classes", project.slug)
-
-    def save(name: str = "", **settings: object) -> None:
-        if name:
-            rename_class(subject, name, member)
-        update_class(subject, member, **settings)
-
-    is_sent = request.method == "POST"
+    is_sent, save = request.method == "POST", partial(update_class, subject, member)
     form = save_edit(request, ClassForm, subject, save) if is_sent else ClassForm(instance=subject)
     if form is None:
         messages.success(request, "The class is saved.")
@@ -73,7 +66,6 @@ def one_class(request: HttpRequest, member: Member, class_id: int) -> HttpRespon
 
 
 @for_members(Role.LEAD)
-@require_http_methods(["GET", "POST"])
 def guidelines(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     if request.method == "POST" and "preview" not in request.POST:

@@ -3,7 +3,6 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_http_methods
 
 from labels.actions.projects.projects import set_archived
 from labels.actions.retention.deleting import delete_project
@@ -14,7 +13,6 @@ from labels.ui.pages import page, reporting
 
 
 @for_members(Role.LEAD)
-@require_http_methods(["GET", "POST"])
 def closing(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     with reporting(request):

@@ -5,7 +5,6 @@ from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_GET, require_http_methods
 
 from labels.actions.projects.projects import update_project, update_schedule
 from labels.errors import Invalid
@@ -29,23 +28,22 @@ _SECTIONS: dict[str, tuple[str, type[EditForm], str]] = {
 
 
 @for_members(Role.LEAD)
-@require_http_methods(["GET", "POST"])
 def settings(request: HttpRequest, member: Member, section: str = "") -> HttpResponse:
     project, shown = member.project, {}
     if request.method == "POST":
         section = request.POST.get("section", section)
         if section not in _SECTIONS:
             raise Invalid("There are no such settings.")
-        title, shape, home = _SECTIONS[section]
-        refused = save_section(request, member, shape)
-        if refused is None:
+        title, form_class, home = _SECTIONS[section]
+        invalid_form = save_section(request, member, form_class)
+        if invalid_form is None:
             messages.success(request, f"The {title.lower()} settings are saved.")
             return redirect(home, project.slug)
         # It comes first, right below the message that says what is wrong.
-        shown[section] = (title, refused)
-    for key, (title, shape, home) in _SECTIONS.items():
+        shown[section] = (title, invalid_form)
+    for key, (title, form_class, home) in _SECTIONS.items():
         if home == "settings" and (key != "gate" or project.rules.has_gate):
-            shown.setdefault(key, (title, shape(instance=_row_of(shape, project))))
+            shown.setdefault(key, (title, form_class(instance=_row_of(form_class, project))))
     return page(
         request,
         member,
@@ -56,19 +54,18 @@ def settings(request: HttpRequest, member: Member, section: str = "") -> HttpRes
     )
 
 
-def save_section(request: HttpRequest, lead: Member, shape: type[EditForm]) -> EditForm | None:
+def save_section(request: HttpRequest, lead: Member, form_class: type[EditForm]) -> EditForm | None:
     """Save one form of the settings. Gives the form back if it was refused."""
-    row = _row_of(shape, lead.project)
+    row = _row_of(form_class, lead.project)
     update = update_schedule if isinstance(row, Schedule) else update_project
-    return save_edit(request, shape, row, partial(update, lead.project, lead))
+    return save_edit(request, form_class, row, partial(update, lead.project, lead))
 
 
-def _row_of(shape: type[EditForm], project: Project) -> Project | Schedule:
-    return project.schedule if shape is forms.ScheduleForm else project
+def _row_of(form_class: type[EditForm], project: Project) -> Project | Schedule:
+    return project.schedule if form_class is forms.ScheduleForm else project
 
 
-@for_members(Role.LEAD)
-@require_GET
+@for_members(Role.LEAD, methods=["GET"])
 def log(request: HttpRequest, member: Member) -> HttpResponse:
     changes = changes_of(member.project)
     if (topic := request.GET.get("topic")) in AuditLogEntry.Topic.values:

@@ -21,7 +21,7 @@ from labels.ui.access import for_members, signed_in
 from labels.ui.forms import FlowForm
 from labels.ui.importing.data import field_forms, fields_context, save_fields
 from labels.ui.importing.upload_forms import ProjectForm
-from labels.ui.pages import page, refusing_in, reporting
+from labels.ui.pages import errors_on, page, reporting
 from labels.ui.people.team import invitations_context
 from labels.ui.projects.flow_choices import flow_choices
 from labels.ui.projects.settings import save_section
@@ -34,7 +34,7 @@ def new_project(request: HttpRequest) -> HttpResponse:
     require_project_rights(signed_in(request))
     form = ProjectForm(request.POST, request.FILES) if request.method == "POST" else ProjectForm()
     if form.is_valid():
-        with refusing_in(form):
+        with errors_on(form):
             user, name = signed_in(request), form.cleaned_data["name"]
             project = _just_begun(user, name) or start_project(user, name)
             if not form.cleaned_data["file"]:
@@ -44,20 +44,19 @@ def new_project(request: HttpRequest) -> HttpResponse:
 
 
 @for_members(Role.LEAD)
-@require_http_methods(["GET", "POST"])
 def start(request: HttpRequest, member: Member, step: str) -> HttpResponse:
     project = member.project
     if step not in ("file", "fields", "flow", "people"):
         raise NotFound("There is no such step.")
-    entry = project.imports.exclude(UNDECIDED).order_by("id").last()
-    if step == "fields" and (entry is None or entry.state == Import.State.FAILED):
+    upload = project.imports.exclude(UNDECIDED).order_by("id").last()
+    if step == "fields" and (upload is None or upload.state == Import.State.FAILED):
         return redirect("start", project.slug, "file")
     form: EditForm = FlowForm(instance=project)
     rows, is_sent = None, request.method == "POST"
     if is_sent and step == "flow":
-        if (refused := save_section(request, member, FlowForm)) is None:
+        if (invalid_form := save_section(request, member, FlowForm)) is None:
             return redirect("start", project.slug, "people")
-        form = refused
+        form = invalid_form
     elif is_sent and step != "people":
         with reporting(request), transaction.atomic():
             project = lock_for_edit(project)
@@ -70,7 +69,7 @@ def start(request: HttpRequest, member: Member, step: str) -> HttpResponse:
                 raise Invalid("Choose a file.")
             return _to_columns(project, request.FILES["file"])
     context: dict[str, object] = {
-        "entry": entry,
+        "upload": upload,
         "stored_classes": _class_list(project),
         "typed_classes": _typed_classes(request.POST, project),
     }
@@ -86,10 +85,10 @@ def start(request: HttpRequest, member: Member, step: str) -> HttpResponse:
 
 def _just_begun(user: User, name: str) -> Project | None:
     """The lead's empty project of this name, to which the browser's Back button has led."""
-    places = memberships_of(user).filter(
+    memberships = memberships_of(user).filter(
         role=Role.LEAD, project__name=name, project__is_archived=False
     )
-    for project in (each.project for each in places):
+    for project in (each.project for each in memberships):
         if project.members.count() == 1 and not items_of(project).exists():
             return project
     return None
@@ -113,6 +112,6 @@ def _class_list(project: Project) -> str:
     return ", ".join(each.name for each in project.classes)
 
 
-def _to_columns(project: Project, upload: Any) -> HttpResponse:
-    entry = keep_upload(project, Import.Kind.ITEMS, upload)
-    return redirect(reverse("columns", args=[project.slug, entry.pk]) + "?start")
+def _to_columns(project: Project, file: Any) -> HttpResponse:
+    upload = keep_upload(project, Import.Kind.ITEMS, file)
+    return redirect(reverse("columns", args=[project.slug, upload.pk]) + "?start")

@@ -1,5 +1,4 @@
 from django.http import HttpRequest, HttpResponse
-from django.views.decorators.http import require_GET
 
 from labels.models import Member, Role
 from labels.queries.delivery.webhooks import troubled_webhooks
@@ -21,8 +20,7 @@ from labels.ui.pages import page
 REVIEWERS_SHOWN = 8
 
 
-@for_members(Role.LEAD)
-@require_GET
+@for_members(Role.LEAD, methods=["GET"])
 def overview(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     totals, team = totals_of(project), team_of(project)

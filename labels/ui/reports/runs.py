@@ -3,7 +3,6 @@
 from django.core.paginator import Paginator
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_GET, require_http_methods
 
 from labels.actions.projects.projects import request_comparison, request_retraining
 from labels.models import Member, Project, Role, Run
@@ -32,7 +31,6 @@ _PLAIN_TESTS = {"multi": "Tested against the labels"}
 
 
 @for_members(Role.LEAD)
-@require_http_methods(["GET", "POST"])
 def runs(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     if request.method == "POST":
@@ -50,8 +48,7 @@ def runs(request: HttpRequest, member: Member) -> HttpResponse:
     )
 
 
-@for_members(Role.LEAD)
-@require_GET
+@for_members(Role.LEAD, methods=["GET"])
 def run(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
     project = member.project
     found = run_of(project, run_id)
@@ -66,8 +63,7 @@ def run(request: HttpRequest, member: Member, run_id: int) -> HttpResponse:
     )
 
 
-@for_members(Role.LEAD)
-@require_GET
+@for_members(Role.LEAD, methods=["GET"])
 def model(request: HttpRequest, member: Member, run_id: int) -> FileResponse:
     return download_model(member, run_of(member.project, run_id))
 

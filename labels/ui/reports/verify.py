@@ -3,7 +3,6 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_http_methods
 
 from labels.actions.learning.uploaded_models import remove_uploaded_model
 from labels.models import Import, Member, Role
@@ -35,7 +34,6 @@ _VERDICTS = {
 
 
 @for_members(Role.LEAD)
-@require_http_methods(["GET", "POST"])
 def verify(request: HttpRequest, member: Member) -> HttpResponse:
     if request.method == "POST":
         return _remove_model(request, member)

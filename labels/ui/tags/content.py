@@ -4,7 +4,6 @@ import re
 
 from django import template
 from django.urls import reverse
-from django.utils.http import urlencode
 from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
@@ -56,9 +55,8 @@ def in_page_words(message: str) -> str:
 @register.inclusion_tag("parts/glimpse.html")
 def glimpse(project: Project, item_id: str, data: str) -> dict[str, object]:
     image, words = glimpse_of(project.fields, data)
-    address = f"{reverse('image', args=[project.slug])}?{urlencode({'id': item_id})}"
-    return {
-        "image": image if is_inline_image(image) else address * image.startswith(pictures.STORED),
-        "words": words,
-        "blur": project.blur_images,
-    }
+    if image.startswith(pictures.STORED):
+        image = reverse("image", args=[project.slug], query={"id": item_id})
+    elif not is_inline_image(image):
+        image = ""
+    return {"image": image, "words": words, "blur": project.blur_images}

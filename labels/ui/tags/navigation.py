@@ -1,8 +1,6 @@
 from django import template
 from django.urls import reverse
 
-from labels.rules.flows import Flow
-
 register = template.Library()
 
 # Each tab's name, its page, the least role that sees it, and the other pages that belong to it.
@@ -40,8 +38,3 @@ def tabs(context: template.Context) -> dict[str, object]:
 @register.inclusion_tag("parts/navigation.html#steps")
 def steps(current: str) -> dict[str, object]:
     return {"steps": _STEPS, "current": current}
-
-
-@register.filter
-def flow_name(flow: str) -> str:
-    return Flow(flow).rules.title

@@ -9,14 +9,14 @@ from django.template.defaultfilters import floatformat
 from django.urls import reverse
 from django.utils.html import format_html
 
-from labels.admin.base import Record, without_staged
+from labels.admin.base import ReadOnlyAdmin, without_staged
 from labels.admin.filters import LabelFilter
 from labels.models import Decision, Flag, Import, Item, Member, Project, Review, Run
 from labels.queries.items.history import explain
 from labels.queries.reports.reviewer_stats import members_named
 
 
-class ItemRecord(Record):
+class ItemHistoryAdmin(ReadOnlyAdmin):
     search_fields = ["=item__external_id"]
     search_help_text = "An item's exact id."
     # Fetched afterwards, since joins would keep the database from reading the newest rows first.
@@ -43,17 +43,16 @@ class ItemRecord(Record):
 
 
 @admin.register(Review)
-class ReviewAdmin(ItemRecord):
+class ReviewAdmin(ItemHistoryAdmin):
     list_display = ("id", "item_link", "member", "label", "kind", "counts", "created_at")
     list_filter = ("item__project", "kind", LabelFilter, "created_at")
     related = ("item", "member", "label")
-    search_fields = ["=item__external_id", "=member__name"]
     search_help_text = "An item's exact id, or a reviewer's name."
     exclude = ("assignment",)
 
 
 @admin.register(Decision)
-class DecisionAdmin(ItemRecord):
+class DecisionAdmin(ItemHistoryAdmin):
     list_display = ("id", "item_link", "label", "previous_label", "source", "why", "created_at")
     list_filter = ("project", "changes_label", LabelFilter, "source", "reason", "created_at")
     related = ("item", "label", "previous_label", "by", "imported_in")
@@ -66,7 +65,7 @@ class DecisionAdmin(ItemRecord):
 
 
 @admin.register(Flag)
-class FlagAdmin(ItemRecord):
+class FlagAdmin(ItemHistoryAdmin):
     list_display = ("id", "item_link", "label", "proposed", "rounded", "state", "run")
     list_filter = ("project", "state", LabelFilter)
     related = ("item", "label", "proposed", "run")
@@ -77,10 +76,9 @@ class FlagAdmin(ItemRecord):
 
 
 @admin.register(Run)
-class RunAdmin(Record):
+class RunAdmin(ReadOnlyAdmin):
     list_display = ("id", "project", "state", "why", "started_at", "finished_at", "message")
     list_filter = ("project", "state", "cause")
-    list_select_related = ("project",)
     search_fields = ("project__slug", "message")
     exclude = ("model",)
 
@@ -90,9 +88,8 @@ class RunAdmin(Record):
 
 
 @admin.register(Import)
-class ImportAdmin(Record):
+class ImportAdmin(ReadOnlyAdmin):
     list_display = ("file_name", "project", "kind", "state", "created_at", "message")
     list_filter = ("project", "kind", "state")
-    list_select_related = ("project",)
     search_fields = ("file_name",)
     exclude = ("upload",)

@@ -1,23 +1,19 @@
-"""What the shapes of requests and replies share. The rules live in the actions."""
+"""What the serializers of requests and replies share. The rules live in the actions.
+
+The schema names each serializer after its class, less the ending `Serializer`.
+"""
 
 import math
 from collections.abc import Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rest_framework import serializers
 
 from labels.formats import quote
 
-# These are generic only in the type stubs.
-if TYPE_CHECKING:
-    AnySerializer = serializers.Serializer[Any]
-    _ModelShape = serializers.ModelSerializer[Any]
-else:
-    AnySerializer, _ModelShape = serializers.Serializer, serializers.ModelSerializer
 
-
-class StrictSerializer(AnySerializer):
+class StrictSerializer(serializers.Serializer[Any]):
     """Refuses a key that it does not know, since a mistyped filter would match everything."""
 
     def to_internal_value(self, data: Any) -> Any:
@@ -34,7 +30,7 @@ class StrictSerializer(AnySerializer):
         return values
 
 
-class ModelShape(StrictSerializer, _ModelShape):
+class StrictModelSerializer(StrictSerializer, serializers.ModelSerializer[Any]):
     pass
 
 
@@ -52,11 +48,13 @@ def text(**options: Any) -> Any:
     return serializers.CharField(trim_whitespace=False, **options)
 
 
-def parsed(shape: type[AnySerializer], data: Any, *, partial: bool = False) -> dict[str, Any]:
-    return dict(_built(shape, partial).run_validation(data))
+def parsed(
+    serializer: type[StrictSerializer], data: Any, *, partial: bool = False
+) -> dict[str, Any]:
+    return dict(_built(serializer, partial).run_validation(data))
 
 
 @cache
-def _built(shape: type[AnySerializer], partial: bool) -> AnySerializer:
+def _built(serializer: type[StrictSerializer], partial: bool) -> StrictSerializer:
     """Build a serializer once. That copies all its fields, and `run_validation` keeps no state."""
-    return shape(partial=partial)
+    return serializer(partial=partial)
