@@ -153,7 +153,7 @@ def _rendered(call: Call, members: QuerySet[Member]) -> list[dict[str, Any]]:
             "has_account": row.member.user_id is not None,
             "reviews": row.reviews,
             "voided": row.voided,
-            "accuracy": row.record.accuracy if row.record else None,
+            "accuracy": row.stats.accuracy if row.stats else None,
         }
         for row in reviewers_of(call.project, list(members))
     ]

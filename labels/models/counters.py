@@ -39,6 +39,3 @@ class CounterDelta(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["project", "is_merged"], name="delta_by_project")]
-
-    def __str__(self) -> str:
-        return f"counter delta {self.pk}"

@@ -132,7 +132,7 @@ def test_a_lead_reads_a_reviewers_record_and_voids_their_reviews(team):
     assert rows[0].member.name == "cat"
     assert rows[0].accuracy.high < rows[1].accuracy.value
     assert rows[0].mistakes[0][:2] == ("ok", "scam")
-    assert rows[0].record.seconds < 5
+    assert rows[0].stats.seconds < 5
     assert team.browser("eve").post(address, {"action": "suspend"}).status_code == 403
     assert "tick the box" in lead.post(address, {"action": "void"}, follow=True).text
     page = lead.post(address, {"action": "void", "sure": "on"}, follow=True)

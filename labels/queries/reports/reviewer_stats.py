@@ -1,4 +1,4 @@
-"""The reviewers' records, each class's precision, and what the audit has found."""
+"""The reviewer stats, each class's precision, and what the audit has found."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class ReviewerRow:
     member: Member
     reviews: int
     voided: int
-    record: ReviewerStats | None
+    stats: ReviewerStats | None
     """None until a run has seen their reviews."""
     accuracy: Share | None
     mistakes: list[tuple[str, str, int, int]]
@@ -64,9 +64,9 @@ def reviewer_named(project: Project, name: str) -> Member:
 
 
 def members_by_accuracy(project: Project) -> QuerySet[Member]:
-    """The least accurate first, and last those with no record."""
-    records = ReviewerStats.objects.filter(run=project.run_id or 0, member=OuterRef("pk"))
-    ranked = project.members.annotate(accuracy=Subquery(records.values("accuracy")))
+    """The least accurate first, and last those with no stats."""
+    stats = ReviewerStats.objects.filter(run=project.run_id or 0, member=OuterRef("pk"))
+    ranked = project.members.annotate(accuracy=Subquery(stats.values("accuracy")))
     return ranked.select_related("user").order_by(F("accuracy").asc(nulls_last=True), "name")
 
 
@@ -75,23 +75,23 @@ def reviewers_of(project: Project, members: list[Member]) -> list[ReviewerRow]:
     stored = ReviewerStats.objects.filter(run=project.run_id or 0, member__in=members).defer(
         "confusion"
     )
-    records = {each.member_id: each for each in stored}
+    by_member = {each.member_id: each for each in stored}
     counts = counters_of(project).members
     rows = []
     for member in members:
         reviews, voided = counts[Kind.REVIEWS][member.pk], counts[Kind.VOIDED][member.pk]
-        record = records.get(member.pk) if reviews else None
-        accuracy = share_with_interval(record.accuracy, record.evidence) if record else None
-        mistakes = _mistakes_in(record, names) if record else []
-        rows.append(ReviewerRow(member, reviews, voided, record, accuracy, mistakes))
+        stats = by_member.get(member.pk) if reviews else None
+        accuracy = share_with_interval(stats.accuracy, stats.evidence) if stats else None
+        mistakes = _mistakes_in(stats, names) if stats else []
+        rows.append(ReviewerRow(member, reviews, voided, stats, accuracy, mistakes))
     return rows
 
 
 def _mistakes_in(
-    record: ReviewerStats, names: dict[int | None, str]
+    stats: ReviewerStats, names: dict[int | None, str]
 ) -> list[tuple[str, str, int, int]]:
     # The first release stored an estimated rate in place of the two counts.
-    counted = [each for each in record.mistakes if len(each) == 4]
+    counted = [each for each in stats.mistakes if len(each) == 4]
     return [
         (names[label], names[answer], times, out_of)
         for label, answer, times, out_of in counted
