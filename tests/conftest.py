@@ -1,4 +1,5 @@
 import gc
+import os
 import random
 import shutil
 
@@ -16,6 +17,7 @@ from pruning import RobustClassifier
 from pruning.robust.linear import Linear
 from pruning.robust.splits import Splits
 from tests.services import postgres_server, redis_server
+from tests.shared import ROOT
 from tests.sites import Site
 from tests.teams import Team
 
@@ -38,12 +40,13 @@ def _fresh_rate_limits(monkeypatch):
 
 @pytest.fixture(autouse=True)
 def _light_model(request, monkeypatch):
-    """Logistic regression alone trains ten times as fast. Commands and workers use the real one."""
+    """Logistic regression alone trains ten times as fast as the real model."""
     is_about_the_model = request.path.parent.name in ("pruning", "training")
     marker = request.node.get_closest_marker("model")
     if (marker.args[0] if marker else "real" if is_about_the_model else "light") == "light":
         monkeypatch.setattr(RobustClassifier, "_candidates", lambda self, X: [Linear])
         monkeypatch.setattr(Splits, "suits", lambda data: False)
+        monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests/light_model"), prepend=os.pathsep)
 
 
 @pytest.fixture(scope="session")

@@ -30,6 +30,7 @@ def run_commands(site, page):
     return printed.splitlines()[-1]
 
 
+@pytest.mark.model("real")
 def test_the_commands_of_the_first_page_work_as_written(site):
     (site.folder / "reports.csv").write_text(blocks("start", "csv")[0])
     write_csv(site.folder / "labeled.csv", separable(60, flipped=2))

@@ -18,6 +18,7 @@ pytestmark = pytest.mark.one_database
 LIVE_ITEMS = int(os.environ.get("LIVE_ITEMS", 1000))
 
 
+@pytest.mark.model("real")
 def test_sentiment_polarity_from_import_to_corrected_export(site):
     folder, truth = shared_path("data/sentiment_polarity"), read_truth("sentiment_polarity")
     # Reviewers are blind to ids, so the clients know an item by its text.

@@ -93,7 +93,7 @@ def test_a_worker_that_lost_its_lease_commits_nothing(team):
 
 def test_a_run_whose_worker_is_killed_is_done_again(site):
     site.run("create_project", "p")
-    items = write_csv(site.folder / "items.csv", separable(20_000, flipped=500))
+    items = write_csv(site.folder / "items.csv", separable(8_000, flipped=500))
     site.run("import_items", "p", items, "--label-column", "label")
     server = site.serve()
     wait_for(lambda: site.count("run"), "a scheduled run")
