@@ -24,7 +24,7 @@ def draw_curves(points: dict[str, tuple[float, float]]) -> str:
         parts.append(f'<path d="M{LEFT} {y(error)}H{WIDTH}" stroke="#e3e5e8"/>')
         parts.append(text(LEFT - 8, y(error) + 4, f"{error:.0%}", 'text-anchor="end"'))
     parts += [text(x(each), HEIGHT - 26, each, middle) for each in (1, 1.5, 2, 2.5)]
-    parts += [text(WIDTH / 2, HEIGHT - 8, "reviews an item", middle), text(8, 16, "wrong labels")]
+    parts += [text(WIDTH / 2, HEIGHT - 8, "reviews per item", middle), text(8, 16, "wrong labels")]
     for name, methods in groupby(points, key=lambda method: method.split()[0]):
         spots = [(x(points[each][0]), y(points[each][1])) for each in methods]
         colour = COLOURS.get(name, "#555")

@@ -146,7 +146,7 @@ def list_flags(call: Call) -> object:
 
 @operation("Score rows with the current model", {200: Scores}, described_body=ROWS)
 def score_rows(call: Call) -> object:
-    """The rows have the items' fields, with null for a gap. Nothing is stored."""
+    """The rows have the items' fields, with null for a missing value. Nothing is stored."""
     rows = rows_in(call)
     results = [
         {"id": key, "predicted": max(scores, key=scores.__getitem__), "probabilities": scores}

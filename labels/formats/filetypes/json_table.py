@@ -76,7 +76,7 @@ class JsonTable(RecordTable, TextTable):
             values = {name_key(name): value for name, value in pairs}
             for name, kind in kinds.items():
                 if name_key(name) not in values:
-                    self.faults.add(row, "the model needs this. For a gap, give null.", name)
+                    self.faults.add(row, "the model needs this. If it is missing, give null.", name)
                 elif kind in NUMBER_KINDS and not _is_number_or_none(values[name_key(name)]):
                     self.faults.add(row, "this must be a number.", name)
         self.faults.check()

@@ -21,7 +21,7 @@ class Command(base.Command):
             "--flow",
             choices=[flow.value for flow in Flow],
             default=Flow.TWO_THEN_TIEBREAK.value,
-            help="the rule for how many reviews an item gets (default: %(default)s)",
+            help="the rule for how many reviews per item gets (default: %(default)s)",
         )
         self.add_budget_option(parser)
 

@@ -19,6 +19,7 @@ _MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable("image")
 _BOXES = {
     "--id-column": "“Id column”",
     "--label-column": "“Label column”",
+    "--priority-column": "“Priority column”",
     "--probabilities": "“Probabilities prefix”",
     "--encoding": "“Encoding”",
     "--reviewers": "“Reviewers' columns”",
