@@ -8,7 +8,7 @@ from labels.models.wording import label_of, value_of
 type Author = Member | User | None
 
 
-def record(
+def log_action(
     project: Project, topic: AuditLogEntry.Topic, text: str, by: Author, about: Member | None = None
 ) -> None:
     AuditLogEntry.objects.create(
@@ -16,8 +16,8 @@ def record(
     )
 
 
-def record_member(member: Member, text: str, by: Author) -> None:
-    record(member.project, AuditLogEntry.Topic.MEMBERS, text, by, member)
+def log_for_member(member: Member, text: str, by: Author) -> None:
+    log_action(member.project, AuditLogEntry.Topic.MEMBERS, text, by, member)
 
 
 def setting_text(row: models.Model, name: str, subject: str = "") -> str:
@@ -25,7 +25,7 @@ def setting_text(row: models.Model, name: str, subject: str = "") -> str:
     return f"Set {label_of(row, name)} to {value_of(row, name)}{subject and f' for {subject}'}."
 
 
-def record_guidelines(project: Project, by: Author) -> None:
+def save_guidelines(project: Project, by: Author) -> None:
     """Keep the locked project's guidelines as their next version."""
     project.guidelines_version += 1
     project.save(update_fields=["guidelines_version"])

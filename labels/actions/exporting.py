@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from django.db.models import QuerySet
 
-from labels.actions.audit_log import record
+from labels.actions.audit_log import log_action
 from labels.actions.importing.lifecycle import wait_for_import
 from labels.actions.jobs.dispatch import Progress, silent
 from labels.formats import ReviewRow, write_labels, write_rows
@@ -23,7 +23,7 @@ def export_labels(
 ) -> Iterator[bytes]:
     wait_for_import(project, progress)
     what = "labels and fields" if with_fields else "labels"
-    record(project, AuditLogEntry.Topic.EXPORTS, f"Exported the {what} as {format}.", by)
+    log_action(project, AuditLogEntry.Topic.EXPORTS, f"Exported the {what} as {format}.", by)
     project = Project.objects.get(pk=project.pk)
     names = [each.name for each in project.fields if with_fields]
     rows = label_rows(project, items, with_fields=with_fields)
@@ -34,7 +34,7 @@ def export_reviews(
     project: Project, format: str, progress: Progress = silent, *, by: Member | None = None
 ) -> Iterator[bytes]:
     wait_for_import(project, progress)
-    record(project, AuditLogEntry.Topic.EXPORTS, f"Exported the reviews as {format}.", by)
+    log_action(project, AuditLogEntry.Topic.EXPORTS, f"Exported the reviews as {format}.", by)
     rows = review_rows(Project.objects.get(pk=project.pk))
     return write_rows(format, ReviewRow._fields, _counted(rows, "reviews", progress))
 

@@ -11,7 +11,7 @@ from labels.db.prepared import among, prepared
 from labels.errors import NotFound
 from labels.models import BudgetCredit, Field, Item, LabelClass, Member, Project, User, Webhook
 from labels.queries.access import RUN_DETAILS, require_unarchived
-from labels.queries.reviewing.cases import ItemContext, load_cases
+from labels.queries.reviewing.contexts import ItemContext, load_contexts
 
 
 def lock_member(member: Member) -> Member:
@@ -49,8 +49,8 @@ def lock_for_edit[M: Model](row: M) -> M:
     return type(row)._default_manager.select_for_update(no_key=True).get(pk=row.pk)
 
 
-def lock_cases(item_ids: Collection[int], *, skip_locked: bool = False) -> list[ItemContext]:
-    return load_cases(_locked_items(list(item_ids), skip_locked))
+def lock_items(item_ids: Collection[int], *, skip_locked: bool = False) -> list[ItemContext]:
+    return load_contexts(_locked_items(list(item_ids), skip_locked))
 
 
 def lock_first(queue: QuerySet[Item]) -> Item | None:

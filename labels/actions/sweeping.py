@@ -12,7 +12,7 @@ from labels.actions.jobs.leases import waiting_for_a_worker
 from labels.actions.projects.projects import plan_nightly_run
 from labels.actions.reviewing.assigning import release_expired, rewind_search
 from labels.actions.reviewing.counting import FEWEST_TO_MERGE, merge_deltas
-from labels.actions.reviewing.resettling import CASES_PER_STEP
+from labels.actions.reviewing.resettling import ITEMS_PER_STEP
 from labels.actions.submissions import forget_old_submissions
 from labels.models import Assignment, CounterDelta, Heartbeat, Job, Member, Project, Schedule
 from labels.models.jobs import PENDING
@@ -41,7 +41,7 @@ def sweep() -> None:
     expired = Assignment.objects.filter(state=Assignment.State.HELD, expires_at__lte=now)
     for project in existing_projects().filter(pk__in=expired.values("project")):
         with transaction.atomic():
-            release_expired(project, limit=CASES_PER_STEP)
+            release_expired(project, limit=ITEMS_PER_STEP)
 
     busy = Job.objects.filter(PENDING).values("project")
     delivering = Job.objects.filter(PENDING, kind=Job.Kind.DELIVER).values("subject")
@@ -69,7 +69,7 @@ def _schedules() -> QuerySet[Schedule]:
 
 
 def _start_nightly_runs(now: datetime) -> None:
-    """One that was missed while the workers were down starts late, and only once."""
+    """Start the runs that are due. One that the workers missed starts late, and once."""
     due = _schedules().exclude(nightly_due_at__gt=now)
     for schedule_id in due.values_list("pk", flat=True):
         with transaction.atomic():

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from rest_framework import serializers
 
 from labels.actions.delivery import webhooks
-from labels.actions.delivery.outbox import note_follower, read_feed
+from labels.actions.delivery.outbox import mark_follower, read_feed
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, next_address, page, page_of
 from labels.api.serializers import Count, StrictSerializer
@@ -87,7 +87,7 @@ class SentEvent(StrictSerializer):
 def get_feed(call: Call) -> object:
     """Every final label that was set, changed or withdrawn, once, and in order for each item."""
     cursor, limit = int(call.query["cursor"]), call.query["limit"]
-    note_follower(call.member)
+    mark_follower(call.member)
     changes = read_feed(call.project, cursor, limit)
     cursor = (changes and changes[-1].position) or cursor
     return {

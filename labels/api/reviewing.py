@@ -11,7 +11,7 @@ from labels.api.operations import Call, operation
 from labels.api.serializers import StrictSerializer
 from labels.models import Assignment, Queue
 from labels.queries.access import assignment_of, member_of
-from labels.queries.reviewing.blind import Task
+from labels.queries.reviewing.blind import BlindItem
 from labels.rules.enums import OPEN_VERDICTS
 
 
@@ -101,7 +101,7 @@ def _next(assignment: Assignment, body: dict[str, Any]) -> dict[str, object]:
     return {"next": _held(tasks[0]) if tasks else None}
 
 
-def _held(task: Task) -> dict[str, object]:
+def _held(task: BlindItem) -> dict[str, object]:
     data = {field.name: field.value for field in task.fields}
     reply = {"assignment": task.assignment_id, "data": data, "choices": task.choices}
     return {**reply, "verdicts": OPEN_VERDICTS} if task.is_panel else reply

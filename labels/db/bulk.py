@@ -107,11 +107,9 @@ def refresh_statistics(*changed: type[models.Model]) -> None:
         cursor.execute("SET LOCAL default_statistics_target = 10")
         for model in changed:
             # Sorting the long texts would take most of the time, and no plan depends on them.
-            short = [
-                each.name for each in model._meta.fields if not isinstance(each, models.TextField)
-            ]
-            columns = _columns(model, tuple(short))
-            cursor.execute(f"ANALYZE {columns.target}")
+            fields = model._meta.fields
+            short = tuple(each.name for each in fields if not isinstance(each, models.TextField))
+            cursor.execute(f"ANALYZE {_columns(model, short).target}")
 
 
 @cache

@@ -109,10 +109,9 @@ def _fill(copy: sqlite3.Connection) -> None:
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
         for model in [_APPLIED_MIGRATIONS, *_models()]:
-            table, fields = model._meta.db_table, model._meta.concrete_fields
-            insert = (
-                f"INSERT INTO {table} ({_columns(model)}) VALUES ({', '.join('?' * len(fields))})"
-            )
+            fields = model._meta.concrete_fields
+            marks = ", ".join("?" * len(fields))
+            insert = f"INSERT INTO {model._meta.db_table} ({_columns(model)}) VALUES ({marks})"
             with connection.chunked_cursor() as rows:
                 rows.execute(_select(model))
                 while block := rows.fetchmany(1000):

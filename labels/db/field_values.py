@@ -44,7 +44,7 @@ def field_values(data: str) -> str:
 
 
 def _texts_in(value: object) -> Iterator[str]:
-    """Without images and embeddings, which would fill the index and match nearly every search."""
+    """Yield the texts, but no image or embedding, which would match nearly every search."""
     if isinstance(value, str):
         yield "" if value.startswith(pictures.VALUE_STARTS) else value
     elif isinstance(value, dict):

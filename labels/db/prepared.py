@@ -23,11 +23,11 @@ def prepared[**P, T](build: Callable[P, QuerySet[Any, T]]) -> Callable[P, list[T
     @wraps(build)
     def run(*arguments: P.args, **fixed: P.kwargs) -> list[T]:
         if any(isinstance(each, list) and len(each) != 1 for each in arguments):
-            return _Statement(build(*arguments, **fixed), is_kept=False).rows(())
+            return list(build(*arguments, **fixed))
         shape = (*(each if _is_fixed(each) else ... for each in arguments), *fixed.items())
         if shape not in statements:
-            slots: Any = [_slot_for(each, at) for at, each in enumerate(arguments)]
-            statements[shape] = _Statement(build(*slots, **fixed), is_kept=True)
+            marks: Any = [_placeholder_for(each, at) for at, each in enumerate(arguments)]
+            statements[shape] = _Statement(build(*marks, **fixed))
         return statements[shape].rows(arguments)
 
     return run
@@ -55,7 +55,7 @@ def statement_cursor(sql: str) -> Iterator[Any]:
     yield kept[sql]
 
 
-class _Slot(Expression):
+class _Placeholder(Expression):
     def __init__(self, place: int) -> None:
         super().__init__(IntegerField())
         self.place = place
@@ -68,26 +68,22 @@ def _is_fixed(argument: object) -> bool:
     return argument is None or isinstance(argument, bool)
 
 
-def _slot_for(argument: object, place: int) -> object:
+def _placeholder_for(argument: object, place: int) -> object:
     if _is_fixed(argument):
         return argument
-    return [_Slot(place)] if isinstance(argument, list) else _Slot(place)
+    return [_Placeholder(place)] if isinstance(argument, list) else _Placeholder(place)
 
 
 class _Statement[T]:
-    def __init__(self, queryset: QuerySet[Any, T], *, is_kept: bool) -> None:
+    def __init__(self, queryset: QuerySet[Any, T]) -> None:
         connection = connections[DEFAULT_DB_ALIAS]
         compiler: Any = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-        self._sql, parameters = compiler.as_sql()
-        self._places = [each.place for each in parameters if isinstance(each, _Slot)]
-        self._is_kept = is_kept
-        self._constants = () if is_kept else parameters
-        if is_kept:
-            # Only a constant in the text lets a plan that is kept use a partial index.
-            quote = connection.schema_editor().quote_value
-            self._sql %= tuple(
-                "%s" if isinstance(each, _Slot) else quote(each) for each in parameters
-            )
+        sql, parameters = compiler.as_sql()
+        self._places = [each.place for each in parameters if isinstance(each, _Placeholder)]
+        # Only a constant in the text lets a plan that is kept use a partial index.
+        quote = connection.schema_editor().quote_value
+        marks = ["%s" if isinstance(each, _Placeholder) else quote(each) for each in parameters]
+        self._sql = sql % tuple(marks)
         columns = [each[0] for each in compiler.select]
         self._converters = compiler.get_converters(columns).items()
         is_of_values = bool(queryset.query.values_select)
@@ -101,8 +97,8 @@ class _Statement[T]:
                 values[at] = connection.ops.adapt_datetimefield_value(value)
             elif isinstance(value, list):
                 values[at] = value[0]
-        with statement_cursor(self._sql) if self._is_kept else connection.cursor() as cursor:
-            cursor.execute(self._sql, self._constants or values)
+        with statement_cursor(self._sql) as cursor:
+            cursor.execute(self._sql, values)
             rows = list(map(list, cursor.fetchall()))
         for at, (converters, column) in self._converters:
             for row in rows:

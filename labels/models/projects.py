@@ -161,6 +161,12 @@ class Project(models.Model):
         """For each class's id, the id of the class that it counts as now."""
         return {each.pk: each.merged_into_id or each.pk for each in self.all_classes}
 
+    @cached_property
+    def class_names(self) -> dict[int | None, str]:
+        """Each class's name by its id. A merged class has the name of the one that it counts as."""
+        names = {each.pk: each.name for each in self.classes}
+        return {key: names[successor] for key, successor in self.successors.items()}
+
     @property
     def merged_since_run(self) -> dict[int, int]:
         """The classes that the run in force knows as their own, each with what it counts as now."""
@@ -225,7 +231,7 @@ class LabelClass(models.Model):
         return self.merged_into or self
 
     @property
-    def bar(self) -> float | None:
+    def target_precision(self) -> float | None:
         """The precision that a run sets this answer's threshold for. No answer reaches 1."""
         return 1.0 if self.second_review == self.SecondReview.ALWAYS else self.precision
 

@@ -15,6 +15,12 @@ RUN_DETAILS = ("weights", "figures", "parameters", "notes", "comparison")
 TO_START_AGAIN = timedelta(days=7)
 
 
+def require_found[T](found: T | None, refusal: str) -> T:
+    if found is None:
+        raise NotFound(refusal)
+    return found
+
+
 def existing_projects() -> QuerySet[Project]:
     """All projects but the deleted ones whose rows are still being removed."""
     return Project.objects.filter(deletion=None)
@@ -45,10 +51,7 @@ def require_active(user: User) -> None:
 
 
 def token_of(user: User, token_id: int) -> Token:
-    token = user.tokens.filter(pk=token_id).first()
-    if token is None:
-        raise NotFound(f"You have no token {token_id}.")
-    return token
+    return require_found(user.tokens.filter(pk=token_id).first(), f"You have no token {token_id}.")
 
 
 def memberships_of(user: User) -> QuerySet[Member]:
@@ -85,9 +88,8 @@ def member_of(
 ) -> Member:
     """The user's membership, if it has this role. Actions read its project anew when they lock
     it."""
-    member = next(iter(_members(user.pk, slug, with_project)), None)
-    if member is None:
-        raise NotFound(f"You are not a member of a project {slug!r}.")
+    found = next(iter(_members(user.pk, slug, with_project)), None)
+    member = require_found(found, f"You are not a member of a project {slug!r}.")
     require_role(member, at_least)
     return member
 
@@ -119,9 +121,7 @@ def require_unsuspended(member: Member) -> None:
 
 def assignment_of(user: User, assignment_id: int) -> Assignment:
     found = _assignments(user.pk, assignment_id) if 0 < assignment_id < 2**63 else []
-    if not found:
-        raise NotFound(f"You have no assignment {assignment_id}.")
-    return found[0]
+    return require_found(next(iter(found), None), f"You have no assignment {assignment_id}.")
 
 
 @prepared
@@ -149,12 +149,7 @@ def items_named(project: Project, external_ids: Collection[str]) -> QuerySet[Ite
 
 def item_for(member: Member, external_id: str) -> Item:
     require_role(member, Role.EXPERT)
+    items = items_of(member.project)
     # No stored id holds a NUL, and PostgreSQL refuses to compare with one.
-    item = (
-        None
-        if "\0" in external_id
-        else items_of(member.project).filter(external_id=external_id).first()
-    )
-    if item is None:
-        raise NotFound(f"The project has no item {external_id!r}.")
-    return item
+    item = None if "\0" in external_id else items.filter(external_id=external_id).first()
+    return require_found(item, f"The project has no item {external_id!r}.")

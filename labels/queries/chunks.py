@@ -6,12 +6,10 @@ from django.db.models import QuerySet
 CHUNK_ROWS = 1000
 
 
-def rows_in_chunks(
-    rows: QuerySet[Any], *names: Any, size: int = CHUNK_ROWS
-) -> Iterator[list[tuple[Any, ...]]]:
-    """(id, *names) in id order, by short queries, so that no cursor stays open between chunks."""
-    ordered = rows.order_by("id").values_list("id", *names)
+def rows_in_chunks(rows: QuerySet[Any], *names: Any, size: int = CHUNK_ROWS) -> Iterator[list[Any]]:
+    """Read named tuples of (id, *names) in id order. No cursor stays open between chunks."""
+    ordered = rows.order_by("id").values_list("id", *names, named=True)
     last_id = 0
     while chunk := list(ordered.filter(id__gt=last_id)[:size]):
         yield chunk
-        last_id = chunk[-1][0]
+        last_id = chunk[-1].id

@@ -1,4 +1,4 @@
-"""What is announced to other systems, and how often a webhook is tried."""
+"""The events that other systems get, and how often a webhook is tried."""
 
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime

@@ -46,7 +46,7 @@ class Gate:
     def keeps(self, answer: int, score: float) -> bool:
         return score >= self.thresholds.get(answer, math.inf)
 
-    def fails(self, audit: Audit, bayes: PosteriorModel, alarms: Alarms) -> bool:
+    def fails(self, audit: Audit, posterior_model: PosteriorModel, alarms: Alarms) -> bool:
         """Add the audit to the alarms, and say whether one rings. That clears them all.
 
         In a large team, one careless reviewer hardly moves the team's rate, but soon rings their
@@ -58,7 +58,7 @@ class Gate:
         if audit.was_kept:
             steps["team"] = _step(self.overturn_rate, audit.is_overturned)
         for reviewer, is_outvoted in audit.is_outvoted.items():
-            if (rate := bayes.outvoted_rate(reviewer)) <= HIGHEST_RATE:
+            if (rate := posterior_model.outvoted_rate(reviewer)) <= HIGHEST_RATE:
                 steps[str(reviewer)] = _step(rate, is_outvoted)
         for key, step in steps.items():
             if (level := alarms.pop(key, 0.0) + step) >= ALARM_LEVEL:

@@ -14,6 +14,18 @@ class Share(NamedTuple):
     high: float
 
 
+class Proportion(NamedTuple):
+    """How many cases of a sample were hits, and how many more wait for an answer."""
+
+    hits: int
+    cases: int
+    waiting: int = 0
+
+    @property
+    def share(self) -> Share | None:
+        return share_with_interval(self.hits / self.cases, self.cases) if self.cases else None
+
+
 def share_with_interval(value: float, cases: float) -> Share:
     """Wilson's 95% interval, which stays sound for few cases and for shares near 0 or 1."""
     total = cases + Z**2

@@ -16,7 +16,7 @@ from labels.errors import DomainError, Invalid
 from labels.models import Member, Queue, Role
 from labels.queries.access import assignment_of, require_role
 from labels.queries.reports.progress import answered_since
-from labels.queries.reviewing.blind import Task, layout_of
+from labels.queries.reviewing.blind import BlindItem, layout_of
 from labels.rules.enums import MAX_NOTE_LENGTH, Choice
 from labels.ui.access import for_members, signed_in
 from labels.ui.fields import arrange
@@ -119,13 +119,13 @@ def _store(request: HttpRequest, answer: PostedAnswer) -> dict[str, object]:
     return result
 
 
-def _task(task: Task, have: list[int]) -> dict[str, object]:
+def _task(task: BlindItem, have: list[int]) -> dict[str, object]:
     if task.assignment_id in have:
         return {"assignment": task.assignment_id}
     return {"assignment": task.assignment_id, "html": _render(task)}
 
 
-def _render(task: Task) -> str:
+def _render(task: BlindItem) -> str:
     keys = _keys_for(task.choices)
     context = {
         "content": arrange(task.fields),

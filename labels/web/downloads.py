@@ -6,7 +6,7 @@ from itertools import chain
 from django.http import FileResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from labels.actions.audit_log import record
+from labels.actions.audit_log import log_action
 from labels.errors import NotFound
 from labels.formats import WRITERS
 from labels.models import AuditLogEntry, Member, Project, Run
@@ -28,7 +28,7 @@ def download(
 def download_model(lead: Member, run: Run) -> FileResponse:
     if not run.model or not run.model.storage.exists(run.model.name or ""):
         raise NotFound("This run has no model. Only the last two runs keep theirs.")
-    record(
+    log_action(
         lead.project, AuditLogEntry.Topic.EXPORTS, f"Downloaded the model of run {run.pk}.", lead
     )
     name = f"{lead.project.slug}-run-{run.pk}.skops"

@@ -10,7 +10,7 @@ from datetime import timedelta
 from django.db import connection
 from django.utils import timezone
 
-from labels.actions.audit_log import record
+from labels.actions.audit_log import log_action
 from labels.actions.delivery.outbox import PLACED_AT_ONCE, place_events
 from labels.actions.delivery.sending import Attempt, send
 from labels.actions.jobs.leases import Lease
@@ -29,7 +29,7 @@ DELIVERED_ARE_KEPT = timedelta(days=30)
 # Any number of webhooks may wait for their receivers, but only a few hold a connection.
 _connections = threading.Semaphore(4)
 
-type Event = tuple[Delivery, dict[str, object]]
+type Message = tuple[Delivery, dict[str, object]]
 
 
 def deliver(lease: Lease) -> None:
@@ -41,12 +41,12 @@ def deliver(lease: Lease) -> None:
                 return
             is_busy = bool(place_events(webhook.project))
             is_busy |= _add_deliveries(lease, webhook)
-            events = _due_events(webhook)
+            messages = _due_messages(webhook)
             _forget_old_deliveries(lease, webhook)
-        if events:
-            attempts = _send_round(webhook, events)
+        if messages:
+            attempts = _send_round(webhook, messages)
             with _database(), lease.step():
-                _note_round(webhook, attempts)
+                _store_round(webhook, attempts)
             is_busy = True
 
 
@@ -75,37 +75,36 @@ def _add_deliveries(lease: Lease, webhook: Webhook) -> bool:
     return True
 
 
-def _due_events(webhook: Webhook) -> list[Event]:
+def _due_messages(webhook: Webhook) -> list[Message]:
     due = due_deliveries(webhook, timezone.now()).select_related("announcement")
     # One for each item, so that a sound receiver gets an item's changes in order.
     firsts: dict[int | str, Delivery] = {}
     for delivery in due[: SENDERS if webhook.failed_rounds else ROUND]:
-        firsts.setdefault(
-            delivery.announcement.item_id or delivery.announcement.lost_item, delivery
-        )
+        event = delivery.announcement
+        firsts.setdefault(event.item_id or event.lost_item, delivery)
     if not firsts:
         return []
     payloads = payloads_of(webhook.project, [each.announcement for each in firsts.values()])
     return list(zip(firsts.values(), payloads, strict=True))
 
 
-def _send_round(webhook: Webhook, events: list[Event]) -> list[Attempt]:
+def _send_round(webhook: Webhook, messages: list[Message]) -> list[Attempt]:
     """Send a few events, and the rest only if the receiver took any of those."""
     attempts: list[Attempt] = []
     ends = time.monotonic() + ROUND_SECONDS
 
-    def attempt(event: Event) -> None:
+    def attempt(message: Message) -> None:
         if time.monotonic() < ends and not any(each.asks_to_stop for each in attempts):
-            attempts.append(send(webhook, *event))
+            attempts.append(send(webhook, *message))
 
     with ThreadPoolExecutor(SENDERS) as senders:
-        list(senders.map(attempt, events[:SENDERS]))
+        list(senders.map(attempt, messages[:SENDERS]))
         if any(each.has_arrived for each in attempts):
-            list(senders.map(attempt, events[SENDERS:]))
+            list(senders.map(attempt, messages[SENDERS:]))
     return attempts
 
 
-def _note_round(webhook: Webhook, attempts: list[Attempt]) -> None:
+def _store_round(webhook: Webhook, attempts: list[Attempt]) -> None:
     lock_project(webhook.project_id)
     sent = [each.delivery for each in attempts]
     update_all(sent, ["state", "attempts", "due_at", "tried_at", "result"])
@@ -114,7 +113,7 @@ def _note_round(webhook: Webhook, attempts: list[Attempt]) -> None:
     if any(each.is_gone for each in attempts):
         if same.update(is_active=False, is_gone=True):
             text = f"Paused the webhook to {webhook.host}, whose receiver answered 410 Gone."
-            record(webhook.project, AuditLogEntry.Topic.SETTINGS, text, None)
+            log_action(webhook.project, AuditLogEntry.Topic.SETTINGS, text, None)
         return
     is_up = any(each.has_arrived for each in attempts)
     failed_rounds = 0 if is_up else webhook.failed_rounds + 1

@@ -1,4 +1,4 @@
-"""Announcing final labels and finished runs, and giving each its place in the feed."""
+"""Storing events for final labels and finished runs, and giving each its place in the feed."""
 
 from collections.abc import Sequence
 
@@ -70,7 +70,7 @@ def place_all_events(project: Project) -> None:
         place_events(project)
 
 
-def note_follower(member: Member) -> None:
+def mark_follower(member: Member) -> None:
     if member.followed_on != (today := timezone.now().date()):
         Member.objects.filter(pk=member.pk).update(followed_on=today)
 

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from labels.actions.audit_log import record
+from labels.actions.audit_log import log_action
 from labels.actions.delivery.outbound import checked_addresses
 from labels.actions.delivery.outbox import place_all_events
 from labels.actions.jobs.dispatch import request_job
@@ -46,7 +46,7 @@ def add_webhook(lead: Member, url: str, topics: Collection[str] = OPTIONAL_TOPIC
         )
         check(webhook)
         webhook.save()
-        _record(lead, "Added", webhook)
+        _log(lead, "Added", webhook)
     return webhook
 
 
@@ -69,7 +69,7 @@ def update_webhook(
             rests_until=None,
             failed_rounds=0,
         )
-        _record(lead, "Changed" if url else "Resumed" if webhook.is_active else "Paused", webhook)
+        _log(lead, "Changed" if url else "Resumed" if webhook.is_active else "Paused", webhook)
 
 
 def rotate_secret(lead: Member, webhook: Webhook) -> str:
@@ -84,7 +84,7 @@ def rotate_secret(lead: Member, webhook: Webhook) -> str:
         webhook.former_secrets = former | {webhook.secret: (now + FORMER_SECRET_LASTS).timestamp()}
         webhook.secret = _new_secret()
         webhook.save(update_fields=["secret", "former_secrets"])
-        _record(lead, "Replaced the secret of", webhook)
+        _log(lead, "Replaced the secret of", webhook)
     return webhook.secret
 
 
@@ -92,7 +92,7 @@ def remove_webhook(lead: Member, webhook: Webhook) -> None:
     require_role(lead, Role.LEAD)
     with transaction.atomic():
         lock_project(lead.project_id)
-        _record(lead, "Removed", webhook)
+        _log(lead, "Removed", webhook)
         Job.objects.filter(kind=Job.Kind.DELIVER, subject=webhook.pk).delete()
         webhook.delete()
 
@@ -116,7 +116,6 @@ def _new_secret() -> str:
     return "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
 
 
-def _record(lead: Member, verb: str, webhook: Webhook) -> None:
-    record(
-        lead.project, AuditLogEntry.Topic.SETTINGS, f"{verb} the webhook to {webhook.host}.", lead
-    )
+def _log(lead: Member, verb: str, webhook: Webhook) -> None:
+    text = f"{verb} the webhook to {webhook.host}."
+    log_action(lead.project, AuditLogEntry.Topic.SETTINGS, text, lead)

@@ -17,16 +17,16 @@ from labels.actions.importing.pattern_cache import (
 from labels.actions.jobs.dispatch import request_a_newer_run
 from labels.actions.jobs.leases import Lease
 from labels.actions.jobs.writer_pool import WriterPool
-from labels.actions.locks import lock_cases
+from labels.actions.locks import lock_items
 from labels.actions.reviewing.flagging import refresh_flags
 from labels.actions.reviewing.gold import mark_gold
-from labels.actions.reviewing.resettling import CASES_PER_STEP
+from labels.actions.reviewing.resettling import ITEMS_PER_STEP
 from labels.actions.reviewing.settling import settle
 from labels.db.bulk import insert_all, update_all
 from labels.formats.schema.reviews import decode_details
 from labels.formats.values import with_fields
 from labels.models import Import, Item, Member, Project, Review, StagedAnswer
-from labels.queries.reviewing.cases import ItemContext
+from labels.queries.reviewing.contexts import ItemContext
 from labels.rules.enums import GOLD_SOURCES, SETTLED_SOURCES, Source, name_key
 from labels.rules.flows import Outcome
 from labels.rules.reasons import Reason, Route
@@ -38,7 +38,7 @@ _NOTES = {
     "uncounted": (
         "Kept but not counted, because the reviewer had already answered that item: {count:,}."
     ),
-    "elsewhen": (
+    "other_time": (
         "Answers to items that their reviewer had answered at another time: {count:,}. "
         "If they are another person's, import the file again and name them with --reviewer."
     ),
@@ -54,48 +54,47 @@ def apply_staged_answers(lease: Lease, entry: Import) -> None:
     staged = StagedAnswer.objects.filter(imported_in=entry)
     member_ids = _members_named(lease, set(staged.values_list("reviewer", flat=True).distinct()))
     has_outputs = staged.exclude(outputs="").exists()
-    by_share: list[Counter[str]] = []
+    by_batch: list[Counter[str]] = []
     with WriterPool(2) as writers:
-        for share in _shares(staged, CASES_PER_STEP if has_outputs else ANSWERS_PER_STEP):
-            by_share.append(Counter())
-            writers.run(partial(_apply_share, lease, entry, share, member_ids, by_share[-1]))
-    noted = sum(by_share, Counter[str]())
+        for batch in _batches(staged, ITEMS_PER_STEP if has_outputs else ANSWERS_PER_STEP):
+            by_batch.append(Counter())
+            writers.run(partial(_apply_batch, lease, entry, batch, member_ids, by_batch[-1]))
+    counts = sum(by_batch, Counter[str]())
     refresh_flags(entry.project_id)
     if has_outputs:
         request_a_newer_run(entry.project_id, "fields changed")
-    entry.notes += [note.format(count=noted[key]) for key, note in _NOTES.items() if noted[key]]
+    entry.notes += [note.format(count=counts[key]) for key, note in _NOTES.items() if counts[key]]
 
 
-def _shares(staged: QuerySet[StagedAnswer], size: int) -> Iterator[QuerySet[StagedAnswer]]:
-    """An item's answers are all in one share, so the flow sees them together."""
+def _batches(staged: QuerySet[StagedAnswer], size: int) -> Iterator[QuerySet[StagedAnswer]]:
+    """Split the answers into batches, keeping each item's together for the flow to see."""
     in_order, done = staged.order_by("item_id").values_list("item", flat=True), 0
     while (first := in_order.filter(item__gt=done).first()) is not None:
         done = in_order.filter(item__gte=first)[size:].first() or in_order.last() or first
         yield staged.filter(item__gte=first, item__lte=done)
 
 
-def _apply_share(
+def _apply_batch(
     lease: Lease,
     entry: Import,
-    share: QuerySet[StagedAnswer],
+    batch: QuerySet[StagedAnswer],
     member_ids: dict[str, int],
-    noted: Counter[str],
+    counts: Counter[str],
 ) -> None:
-    answers, outputs = _read(share, member_ids)
+    answers, outputs = _read(batch, member_ids)
     while left := sorted({*answers, *outputs}):
         with lease.step():
             project, now = Project.objects.get(pk=entry.project_id), timezone.now()
             same_as = find_repeated_patterns(project, answers)
             others = [key for key in left if key not in same_as]
-            done = others[CASES_PER_STEP] - 1 if len(others) > CASES_PER_STEP else left[-1]
-            cases = lock_cases(others[:CASES_PER_STEP])
+            done = others[ITEMS_PER_STEP] - 1 if len(others) > ITEMS_PER_STEP else left[-1]
+            contexts = lock_items(others[:ITEMS_PER_STEP])
             _add_outputs({key: each for key, each in outputs.items() if key <= done})
-            _settle(
-                project, entry, [case for case in cases if case.item.pk in answers], answers, noted
-            )
+            answered = [each for each in contexts if each.item.pk in answers]
+            _settle(project, entry, answered, answers, counts)
             if same_as := {key: each for key, each in same_as.items() if key <= done}:
-                copy_outcomes(project, cases, same_as, answers, now)
-            share.filter(item__lte=done).delete()
+                copy_outcomes(project, contexts, same_as, answers, now)
+            batch.filter(item__lte=done).delete()
         answers = {key: each for key, each in answers.items() if key > done}
         outputs = {key: each for key, each in outputs.items() if key > done}
 
@@ -122,32 +121,32 @@ def _read(
 def _settle(
     project: Project,
     entry: Import,
-    cases: list[ItemContext],
+    contexts: list[ItemContext],
     answers: dict[int, list[ImportedAnswer]],
-    noted: Counter[str],
+    counts: Counter[str],
 ) -> None:
     withdrawn: list[Review] = []
     added: dict[int, list[Review]] = {}
-    for case in cases:
-        withdrawn += (own := _withdraw(case, answers[case.item.pk], noted))
+    for context in contexts:
+        withdrawn += (own := _withdraw(context, answers[context.item.pk], counts))
         corrected = {each.member_id for each in own if not each.voided_at}
-        added[case.item.pk] = _add(case, answers[case.item.pk], corrected, noted)
+        added[context.item.pk] = _add(context, answers[context.item.pk], corrected, counts)
     update_all(withdrawn, ["counts", "voided_at"])
     insert_all([review for reviews in added.values() for review in reviews])
-    changed = [case for case in cases if added[case.item.pk] or case.ruling or case.is_reopened]
+    changed = [each for each in contexts if added[each.item.pk] or each.ruling or each.is_reopened]
     settle(project, changed, imported_in=entry)
     if entry.options.get("gold"):
-        gold = [case for case in cases if _can_be_gold(case, answers[case.item.pk][-1].label_id)]
+        gold = [each for each in contexts if _can_be_gold(each, answers[each.item.pk][-1].label_id)]
         mark_gold(gold, True)
-        noted.update(gold=len(gold), not_gold=len(cases) - len(gold))
+        counts.update(gold=len(gold), not_gold=len(contexts) - len(gold))
 
 
 def _withdraw(
-    case: ItemContext, answers: list[ImportedAnswer], noted: Counter[str]
+    context: ItemContext, answers: list[ImportedAnswer], counts: Counter[str]
 ) -> list[Review]:
     """Stop counting the imported reviews that have since been corrected or rejected."""
     withdrawn, now = [], timezone.now()
-    for review in case.reviews:
+    for review in context.reviews:
         if not (review.counts and review.kind == Review.Kind.IMPORT):
             continue
         own = [each for each in answers if each.member_id == review.member_id]
@@ -155,13 +154,13 @@ def _withdraw(
         alike = [each for each in own if each.label_id == review.label_id]
         if alike and all(each.details.is_rejected for each in alike):
             review.voided_at = now
-            noted["rejected"] += 1
+            counts["rejected"] += 1
         elif standing and _corrects(standing[0], review, now):
-            noted["corrected"] += 1
+            counts["corrected"] += 1
         else:
             continue
         review.counts = False
-        case.is_reopened = case.has_lost_an_answer = True
+        context.is_reopened = context.has_lost_an_answer = True
         withdrawn.append(review)
     return withdrawn
 
@@ -174,7 +173,7 @@ def _corrects(answer: ImportedAnswer, review: Review, now: datetime) -> bool:
 
 
 def _may_be_anothers(answer: ImportedAnswer, stored: list[Review], now: datetime) -> bool:
-    """Each installation of a tool calls its first user 1."""
+    """Whether two people may batch this name, as each tool's first user is called 1."""
     details = answer.details
     if not stored or details.kind or details.first_given_at or details.is_latest:
         return False
@@ -183,15 +182,15 @@ def _may_be_anothers(answer: ImportedAnswer, stored: list[Review], now: datetime
 
 
 def _add(
-    case: ItemContext,
+    context: ItemContext,
     answers: list[ImportedAnswer],
     corrected: Collection[int],
-    noted: Counter[str],
+    counts: Counter[str],
 ) -> list[Review]:
-    """Add the answers to the case, and return the reviews that are new."""
-    item, now = case.item, timezone.now()
-    known = Counter(map(_identity, case.reviews))
-    counted = {each.member_id for each in case.reviews if each.is_counted}
+    """Add the answers to the context, and return the reviews that are new."""
+    item, now = context.item, timezone.now()
+    known = Counter(map(_identity, context.reviews))
+    counted = {each.member_id for each in context.reviews if each.is_counted}
     added = []
     for answer in answers:
         member_id, label_id, details = answer
@@ -201,8 +200,8 @@ def _add(
             # People may have labeled the item since it was staged, and their label stands.
             if not item.source or (item.source == Source.IMPORT and item.label_id != label_id):
                 item.given_id = label_id
-                case.leaves_panel = item.route == Route.PANEL
-                case.ruling = Outcome(Reason.IMPORTED, case.count, label_id, Source.IMPORT)
+                context.leaves_panel = item.route == Route.PANEL
+                context.ruling = Outcome(Reason.IMPORTED, context.count, label_id, Source.IMPORT)
             continue
         review = Review(
             item_id=item.pk,
@@ -216,24 +215,24 @@ def _add(
             created_at=min(details.at or now, now),
             voided_at=details.voided_at,
         )
-        noted["elsewhen"] += _may_be_anothers(answer, case.reviews, now)
+        counts["other_time"] += _may_be_anothers(answer, context.reviews, now)
         # A correction may go back to an answer that the reviewer gave before.
         is_correction = member_id in corrected and member_id not in counted
         if known[_identity(review)] and not is_correction:
             known[_identity(review)] -= 1
-            noted["known"] += 1
+            counts["known"] += 1
             continue
         if review.kind == Review.Kind.EXPERT:
             review.counts &= item.source not in SETTLED_SOURCES
-            noted["settled"] += not review.counts
+            counts["settled"] += not review.counts
         elif review.counts:
             review.counts = member_id not in counted
-            noted["uncounted"] += not review.counts
+            counts["uncounted"] += not review.counts
             counted.add(member_id)
         added.append(review)
-    case.reviews += added
+    context.reviews += added
     if rulings := [each for each in added if each.kind == Review.Kind.EXPERT and each.counts]:
-        case.ruling = Outcome(Reason.EXPERT, case.count, rulings[-1].label_id, Source.EXPERT)
+        context.ruling = Outcome(Reason.EXPERT, context.count, rulings[-1].label_id, Source.EXPERT)
     return added
 
 
@@ -249,13 +248,13 @@ def _add_outputs(outputs: dict[int, str]) -> None:
     update_all(items, ["data"])
 
 
-def _can_be_gold(case: ItemContext, label_id: int | None) -> bool:
-    item = case.item
+def _can_be_gold(context: ItemContext, label_id: int | None) -> bool:
+    item = context.item
     return item.source in GOLD_SOURCES and item.label_id == label_id and not item.is_erased
 
 
 def _members_named(lease: Lease, names: Collection[str]) -> dict[str, int]:
-    """A name in any letter case is the member of that name, or else a new one with no account."""
+    """The member id for each name in any letter case. An unknown name gets a new member."""
     members = Member.objects.filter(project=lease.project_id)
     spellings = {name_key(name): name.strip() for name in sorted(names, reverse=True) if name}
     anonymous = dict(members.exclude(name_digest="").values_list("name_digest", "id"))

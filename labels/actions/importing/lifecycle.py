@@ -63,7 +63,7 @@ def check_file(
     options: FileOptions,
     progress: Progress = silent,
 ) -> Import:
-    """A dry run, in this process. Nothing is stored, and so the entry that it returns is not."""
+    """Do a dry run in this process. Nothing is stored, not even the entry that it returns."""
     entry = Import(project=project, kind=kind, file_name=storable(source.name), is_dry_run=True)
     _report(entry, stage(DryArea(project.pk), kind, source, options, progress))
     return entry
@@ -72,7 +72,7 @@ def check_file(
 def import_or_queue(
     project: Project, kind: Import.Kind, source: FileSource, options: FileOptions
 ) -> Import:
-    """For a request, which does a small import itself unless another is under way."""
+    """Import a small request at once. Queue a large one, or any while another import runs."""
     is_busy = Import.objects.filter(UNFINISHED, project=project).exists()
     if source.size <= MOST_BYTES_AT_ONCE and not is_busy:
         return import_file(project, kind, source, options)
@@ -108,7 +108,7 @@ def finish_imports(lease: Lease) -> None:
 
 
 def _import(lease: Lease, entry: Import, source: FileSource | None, progress: Progress) -> None:
-    """With no source, the entry's upload is read."""
+    """Stage, publish and apply a file. With no source, it reads the entry's upload."""
     try:
         with lease.step():
             entry.state = Import.State.STAGING
@@ -146,14 +146,15 @@ def _publish(lease: Lease, entry: Import, staged: Staged, area: StagingArea) -> 
     with lease.step():
         area.count_items()
         project = lock_project(entry.project_id)
-        project.published_batch += bool(staged.counts["new"])
+        if staged.counts["new"]:
+            project.published_batch += 1
+            entry.batch = project.published_batch
         project.applying_import = StagedAnswer.objects.filter(imported_in=entry).exists()
         project.save(update_fields=["published_batch", "applying_import"])
         LabelClass.objects.filter(project=project, published=False).update(published=True)
         Field.objects.bulk_create(Field(project=project, **asdict(each)) for each in staged.fields)
         withheld = {"shown": False, "used": False}
         update_fields(project, dict.fromkeys(staged.leaking_fields, withheld))
-        entry.batch = project.published_batch if staged.counts["new"] else None
         entry.save()
         if project.run_id and staged.counts["new"]:
             request_job(project.pk, Job.Kind.SCORE)

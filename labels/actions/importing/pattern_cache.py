@@ -12,7 +12,7 @@ from labels.db.bulk import insert_copies, insert_rows
 from labels.formats.schema.reviews import ReviewDetails
 from labels.models import Decision, Item, OutboxEvent, Project, Review
 from labels.models.items import UNSTARTED
-from labels.queries.reviewing.cases import ItemContext
+from labels.queries.reviewing.contexts import ItemContext
 from labels.queries.reviewing.counters import item_key, keys_of
 from labels.queries.reviewing.queues import expected_reviewers
 
@@ -56,19 +56,20 @@ def copy_outcomes(
     answers: Mapping[int, Sequence[ImportedAnswer]],
     now: datetime,
 ) -> None:
-    """`now` is from before they were settled, so that a review precedes what it decided."""
+    """Give items their reviews, and the outcome of a settled item with the same answers. `now` must
+    precede the settling, so that a review comes before what it decided."""
     followers = {first: list[int]() for first in same_as.values()}
     for item_id, first in same_as.items():
         followers[first].append(item_id)
     counts = Counter({item_key(Item()): -len(same_as)})
-    for case in settled:
-        if item_ids := followers.get(case.item.pk):
-            settle_alike(case.item, item_ids)
-            counts[item_key(case.item)] += len(item_ids)
+    for context in settled:
+        if item_ids := followers.get(context.item.pk):
+            settle_alike(context.item, item_ids)
+            counts[item_key(context.item)] += len(item_ids)
             people = Counter(each.member_id for key in item_ids for each in answers[key])
             for member_id, count in people.items():
                 review = Review(member_id=member_id, kind=Review.Kind.IMPORT)
-                counts.update(dict.fromkeys(keys_of(case.item, [review], [])[1:], count))
+                counts.update(dict.fromkeys(keys_of(context.item, [review], [])[1:], count))
     add_deltas(project.pk, counts)
 
     constant = (Review.Kind.IMPORT.value, True, "", "")

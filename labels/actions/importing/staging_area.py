@@ -43,7 +43,7 @@ _ITEM_COLUMNS = (
 
 
 class DryArea:
-    """For a dry run. It takes everything, and stores nothing."""
+    """The staging area of a dry run, which takes everything and stores nothing."""
 
     doing = "Trying"
 
@@ -52,7 +52,7 @@ class DryArea:
         self.class_ids = {each.name: each.pk for each in self.project.classes}
 
     def item_ids(self, external_ids: Collection[str]) -> dict[str, int]:
-        """Of those that are published or staged."""
+        """Look up the published or staged items that have these ids."""
         items = Item.objects.filter(project=self.project, external_id__among=external_ids)
         return dict(items.values_list("external_id", "id"))
 
@@ -81,7 +81,7 @@ class StagingArea(DryArea):
         self._batch = self.project.published_batch + 1
         self._labels: Counter[int | None] = Counter()
         self._analyzed_at = MANY_ROWS // 4
-        self._contenders: dict[str, int] = {}
+        self._model_ids: dict[str, int] = {}
 
     def item_ids(self, external_ids: Collection[str]) -> dict[str, int]:
         self._tell_the_planner()
@@ -134,16 +134,11 @@ class StagingArea(DryArea):
     def add_predictions(self, records: Sequence[ParsedReview], item_ids: Mapping[str, int]) -> None:
         with self._lease.step():
             for name in dict.fromkeys(each.reviewer for each in records):
-                if name not in self._contenders:
-                    self._contenders[name] = ComparedModel.objects.create(
-                        imported_in=self._entry, name=name
-                    ).pk
+                if name not in self._model_ids:
+                    model = ComparedModel.objects.create(imported_in=self._entry, name=name)
+                    self._model_ids[name] = model.pk
             rows = [
-                (
-                    self._contenders[each.reviewer],
-                    item_ids[each.item_id],
-                    self.class_ids[each.label],
-                )
+                (self._model_ids[each.reviewer], item_ids[each.item_id], self.class_ids[each.label])
                 for each in records
             ]
             insert_rows(Prediction, ("contender", "item", "label"), rows)
@@ -153,14 +148,13 @@ class StagingArea(DryArea):
         counts = {}
         for label_id, count in self._labels.items():
             state, reason, source = _UNLABELED if label_id is None else _LABELED
-            like = Item(
-                state=state, reason=reason, source=source, label_id=label_id, given_id=label_id
-            )
+            like = Item(state=state, reason=reason, source=source)
+            like.label_id = like.given_id = label_id
             counts[item_key(like)] = count
         add_deltas(self.project.pk, counts)
 
     def _tell_the_planner(self) -> None:
-        """Taking the project for a small one, PostgreSQL would read all of it to find an id."""
+        """Refresh the statistics, or PostgreSQL would scan a project that it thinks small."""
         if self._labels.total() >= 4 * self._analyzed_at:
             self._analyzed_at = self._labels.total()
             refresh_statistics(Item)
@@ -197,10 +191,10 @@ class StagingArea(DryArea):
 
 def discard_staged(lease: Lease, entry: Import) -> None:
     project = Project.objects.get(pk=entry.project_id)
-    contenders = ComparedModel.objects.filter(imported_in=entry)
+    compared = ComparedModel.objects.filter(imported_in=entry)
     for rows in (
         StagedAnswer.objects.filter(imported_in=entry),
-        Prediction.objects.filter(contender__in=contenders),
+        Prediction.objects.filter(contender__in=compared),
     ):
         for chunk in rows_in_chunks(rows):
             with lease.step():
@@ -215,5 +209,5 @@ def discard_staged(lease: Lease, entry: Import) -> None:
             for item_id, data in chunk:
                 delete_images(item_id, data)
     with lease.step():
-        contenders.delete()
+        compared.delete()
         LabelClass.objects.filter(project=project, published=False).delete()

@@ -107,7 +107,7 @@ def run_job(project_id: int, kind: Job.Kind, subject: int = 0) -> None:
 def run_job_on_own_thread(project_id: int, kind: Job.Kind, subject: int) -> None:
     """Run a job that waits on another server, without holding a worker's thread."""
 
-    def work() -> None:
+    def work(lease: Lease) -> None:
         try:
             # Removing a webhook takes its job away, which is no fault.
             with suppress(LeaseLost), lease.held():
@@ -119,9 +119,8 @@ def run_job_on_own_thread(project_id: int, kind: Job.Kind, subject: int) -> None
         finally:
             connection.close()
 
-    if taken := Lease.take(project_id, kind, subject):
-        lease = taken
-        threading.Thread(target=work, daemon=True).start()
+    if lease := Lease.take(project_id, kind, subject):
+        threading.Thread(target=work, args=[lease], daemon=True).start()
 
 
 @contextmanager

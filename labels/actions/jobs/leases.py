@@ -98,8 +98,9 @@ class Lease:
             if not self._renew():
                 raise LeaseLost
             is_wanted = getattr(connection, "has_waiting_writer", bool)()
-        ended = time.monotonic()
-        self._next_step = ended + is_wanted * min(ended - started, SQLITE_PAUSE_SECONDS)
+        if is_wanted:
+            ended = time.monotonic()
+            self._next_step = ended + min(ended - started, SQLITE_PAUSE_SECONDS)
 
     def report(self, progress: str) -> None:
         """Note the progress for the lead's pages. The next step or renewal stores it."""

@@ -10,14 +10,13 @@ from labels.errors import Conflict, Invalid
 from labels.formats import FileOptions, FileSource, ItemFile, decode_floats, in_blocks, open_table
 from labels.formats.filetypes.json_format import JsonListTable
 from labels.models import Job, Project
-from labels.queries.reviewing.assessment import class_names
 from labels.training import Model, StaleModel
 
 
 def score_file(
     model: Model, source: FileSource, options: FileOptions
 ) -> Iterator[tuple[str, list[float]]]:
-    """Each row's id and probabilities, in the order of the model's classes."""
+    """Yield each row's id and probabilities, in the order of the model's classes."""
     table = open_table(source, options, model.classes)
     rows = ItemFile(table, options, fields=model.kinds, classes=model.classes)
     if missing := [name for name in model.features.useful if name not in rows.field_names]:
@@ -30,7 +29,7 @@ def score_file(
 def score_with_current_model(
     project: Project, source: FileSource
 ) -> list[tuple[str, dict[str, float]]]:
-    """Each row's id and probabilities, by the classes' names as they are now."""
+    """Score each row, and give its id and probabilities by the classes' names as they are now."""
     run = project.run
     if run is None or not run.model:
         raise Conflict(
@@ -46,7 +45,7 @@ def score_with_current_model(
     options = FileOptions(encoding="utf-8")
     needed = {name: model.kinds[name] for name in model.features.useful}
     JsonListTable(source, options).require_in_each_row(needed)
-    names = class_names(project)
+    names = project.class_names
 
     def by_name(scores: list[float]) -> dict[str, float]:
         summed = dict.fromkeys((each.name for each in project.classes), 0.0)

@@ -16,7 +16,7 @@ from labels.queries.reports.label_error import answered_checks
 from labels.queries.reports.reviewer_stats import pace_of
 from labels.training import TrainingResult
 
-RECORDS_PER_STEP = 200
+STATS_PER_STEP = 200
 
 
 def store_results(
@@ -27,17 +27,12 @@ def store_results(
     training: TrainingResult,
     progress: Progress,
 ) -> None:
-    positions = range(len(snapshot.class_ids))
-    run.class_ids = snapshot.class_ids
-    run.scored_batch = project.published_batch
+    class_ids, item_ids = snapshot.class_ids, snapshot.item_ids
+    positions = range(len(class_ids))
+    run.class_ids, run.scored_batch = class_ids, project.published_batch
     run.parameters, run.figures, run.notes = training.parameters, training.figures, training.notes
     run.figures["confused"] = [
-        [
-            snapshot.class_ids[one],
-            snapshot.class_ids[other],
-            count,
-            [snapshot.item_ids[at] for at in examples],
-        ]
+        [class_ids[one], class_ids[other], count, [item_ids[at] for at in examples]]
         for one, other, count, examples in training.confused
     ]
     run.figures |= {"reviewed": bool(training.reviewer_stats), "why_closed": training.why_closed}
@@ -53,12 +48,12 @@ def store_results(
         run.model.save(f"run-{run.pk}.skops", ContentFile(training.model.to_bytes()), save=False)
     with lease.step():
         run.save()
-        suspicious = [snapshot.item_ids[at] for at in training.suspicious_checks]
+        suspicious = [item_ids[at] for at in training.suspicious_checks]
         answered_checks(project).filter(item__among=suspicious).update(was_flagged=True)
 
-    for records in batched(_records(run, project, snapshot, training), RECORDS_PER_STEP):
+    for stats in batched(_reviewer_stats(run, project, snapshot, training), STATS_PER_STEP):
         with lease.step():
-            ReviewerStats.objects.bulk_create(records)
+            ReviewerStats.objects.bulk_create(stats)
     progress("Storing the scores.")
     columns = ("run", "item", "probabilities", "doubted", "proposed", "suspicion")
     for rows in batched(_score_rows(run, snapshot, training), SCORES_PER_STEP):
@@ -66,26 +61,26 @@ def store_results(
             insert_rows(Score, columns, rows)
 
 
-def _records(
+def _reviewer_stats(
     run: Run, project: Project, snapshot: ProjectSnapshot, training: TrainingResult
 ) -> Iterator[ReviewerStats]:
     class_ids = snapshot.class_ids
     with_accounts = set(project.members.exclude(user=None).values_list("id", flat=True))
-    for at, record in training.reviewer_stats.items():
+    for at, stats in training.reviewer_stats.items():
         member_id = snapshot.member_ids[at]
         yield ReviewerStats(
             run=run,
             member_id=member_id,
-            accuracy=record.skill.accuracy,
-            evidence=record.evidence,
-            confusion=Score.pack(record.skill.confusion),
+            accuracy=stats.skill.accuracy,
+            evidence=stats.evidence,
+            confusion=Score.pack(stats.skill.confusion),
             mistakes=[
                 [class_ids[label], class_ids[answer], *counts]
-                for label, answer, *counts in record.mistakes
+                for label, answer, *counts in stats.mistakes
             ],
-            agreement=record.agreement,
-            checked=record.checked,
-            checked_right=record.checked_right,
+            agreement=stats.agreement,
+            checked=stats.checked,
+            checked_right=stats.checked_right,
             seconds=pace_of(member_id) if member_id in with_accounts else None,
         )
 
@@ -94,17 +89,10 @@ def _score_rows(run: Run, snapshot: ProjectSnapshot, training: TrainingResult) -
     """The rows to store. A run with no model stores only its findings."""
     scores, class_ids = training.scores, snapshot.class_ids
     for at in training.findings if scores is None else range(len(scores)):
-        row = (
-            run.pk,
-            snapshot.item_ids[at],
-            b"" if scores is None else Score.pack(scores[at].tolist()),
-        )
+        packed = b"" if scores is None else Score.pack(scores[at].tolist())
+        row = (run.pk, snapshot.item_ids[at], packed)
         if finding := training.findings.get(at):
-            yield (
-                *row,
-                class_ids[snapshot.data.labels[at]],
-                class_ids[finding.proposed],
-                finding.suspicion,
-            )
+            doubted_id = class_ids[snapshot.data.labels[at]]
+            yield *row, doubted_id, class_ids[finding.proposed], finding.suspicion
         else:
             yield *row, None, None, None

@@ -4,7 +4,7 @@ import time
 
 from django.db import transaction
 
-from labels.actions.audit_log import record
+from labels.actions.audit_log import log_action
 from labels.actions.jobs.leases import SQLITE_PAUSE_SECONDS
 from labels.db.bulk import delete_rows
 from labels.models import AuditLogEntry, ComparedModel, Member, Prediction, Role
@@ -27,4 +27,4 @@ def remove_uploaded_model(lead: Member, model: ComparedModel) -> None:
     with transaction.atomic():
         if ComparedModel.objects.filter(pk__in=uploads).delete()[0]:
             text = f"Removed the predictions of the model {model.name}."
-            record(lead.project, AuditLogEntry.Topic.ERASURES, text, lead)
+            log_action(lead.project, AuditLogEntry.Topic.ERASURES, text, lead)

@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.text import slugify
 
-from labels.actions.audit_log import record, record_member
+from labels.actions.audit_log import log_action, log_for_member
 from labels.actions.people.links import invitation_link, reset_link
 from labels.actions.people.members import add_member, issue_token, open_account
 from labels.actions.projects.projects import create_project
@@ -62,9 +62,8 @@ def enrol(lead: Member, name: str, role: Role, *, with_token: bool) -> tuple[Mem
         member, user = add_member(project, name, role, lead), open_account(name)
         if not is_new:
             return member, None
-        return member, issue_token(user) if with_token else invitation_link(
-            user, project.slug, lead
-        )
+        secret = issue_token(user) if with_token else invitation_link(user, project.slug, lead)
+        return member, secret
 
 
 def invite(lead: Member, role: Role, count: int = 1) -> list[str]:
@@ -84,13 +83,14 @@ def invite(lead: Member, role: Role, count: int = 1) -> list[str]:
         )
         for key in keys
     )
-    record(lead.project, AuditLogEntry.Topic.MEMBERS, f"Made invitations as {role}: {count}.", lead)
+    text = f"Made invitations as {role}: {count}."
+    log_action(lead.project, AuditLogEntry.Topic.MEMBERS, text, lead)
     return [settings.PUBLIC_URL + reverse("join", args=[key]) for key in keys]
 
 
 def revoke_invitations(lead: Member) -> int:
     require_role(lead, Role.LEAD)
-    record(lead.project, AuditLogEntry.Topic.MEMBERS, "Revoked the unused invitations.", lead)
+    log_action(lead.project, AuditLogEntry.Topic.MEMBERS, "Revoked the unused invitations.", lead)
     return lead.project.invitations.all().delete()[0]
 
 
@@ -121,14 +121,14 @@ def password_link(lead: Member, member: Member) -> str:
             f"{member} also works elsewhere, so only an admin can reset their password."
         )
     link = reset_link(user, lead.project.slug, lead)
-    record_member(member, _MADE_A_LINK, lead)
+    log_for_member(member, _MADE_A_LINK, lead)
     return link
 
 
 def admins_password_link(admin: User, user: User) -> str:
     link = reset_link(user)
     for member in memberships_of(user):
-        record_member(member, _MADE_A_LINK, admin)
+        log_for_member(member, _MADE_A_LINK, admin)
     return link
 
 

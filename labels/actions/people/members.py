@@ -5,8 +5,8 @@ import secrets
 from django.db import transaction
 from django.utils import timezone
 
-from labels.actions.audit_log import Author, record_member
-from labels.actions.locks import lock_admins, lock_cases, lock_for_edit, lock_project
+from labels.actions.audit_log import Author, log_for_member
+from labels.actions.locks import lock_admins, lock_for_edit, lock_items, lock_project
 from labels.actions.people.links import void_links_by
 from labels.actions.reviewing.resettling import request_restaffing
 from labels.actions.validation import change, check
@@ -41,7 +41,7 @@ def update_account(user: User, by: Author = None, **changes: object) -> None:
             if member.is_active and member.is_lead and not user.is_active:
                 _require_a_lead(member)
             verb = "Activated" if user.is_active else "Deactivated"
-            record_member(member, f"{verb} the account of {{member}}.", by)
+            log_for_member(member, f"{verb} the account of {{member}}.", by)
             void_links_by(member)
             request_restaffing(member.project)
 
@@ -60,7 +60,7 @@ def add_member(project: Project, name: str, role: str, by: Author = None) -> Mem
             return member
         else:
             change_member(member, {"user": user, "role": role, "is_active": True})
-        record_member(member, f"Added {{member}} as {role}.", by)
+        log_for_member(member, f"Added {{member}} as {role}.", by)
         request_restaffing(project)
     return Member.objects.get(pk=member.pk)
 
@@ -71,10 +71,10 @@ def update_member(member: Member, by: Author = None, **changes: object) -> None:
         before = lock_for_edit(member)
         member = change_member(member, changes)
         if member.role != before.role:
-            record_member(member, f"Made {{member}} {member.role}.", by)
+            log_for_member(member, f"Made {{member}} {member.role}.", by)
         if member.is_active != before.is_active:
             text = "Added {member} again." if member.is_active else "Removed {member}."
-            record_member(member, text, by)
+            log_for_member(member, text, by)
         if by and before.is_active and before.is_lead and not (member.is_active and member.is_lead):
             _require_a_lead(member)
         request_restaffing(member.project)
@@ -125,6 +125,6 @@ def change_member(member: Member, changes: dict[str, object]) -> Member:
     holds = Assignment.objects.filter(member=member, state=Assignment.State.HELD)
     if member.is_active and not member.is_suspended:
         holds = holds.none() if member.is_expert else holds.filter(queue=Queue.EXPERT)
-    lock_cases(list(holds.values_list("item", flat=True)))
+    lock_items(list(holds.values_list("item", flat=True)))
     holds.update(expires_at=timezone.now())
     return member

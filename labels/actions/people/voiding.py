@@ -3,16 +3,16 @@
 from django.db import transaction
 from django.utils import timezone
 
-from labels.actions.audit_log import record_member
+from labels.actions.audit_log import log_for_member
 from labels.actions.jobs.dispatch import request_a_newer_run, request_job_by_size
 from labels.actions.jobs.leases import Lease
-from labels.actions.locks import lock_cases
+from labels.actions.locks import lock_items
 from labels.actions.people.members import change_member
 from labels.actions.reviewing.budget_credit import withdraw_credit
 from labels.actions.reviewing.counting import update_counters
 from labels.actions.reviewing.flagging import refresh_flags
-from labels.actions.reviewing.resettling import CASES_PER_STEP, request_restaffing
-from labels.actions.reviewing.settling import note, settle
+from labels.actions.reviewing.resettling import ITEMS_PER_STEP, request_restaffing
+from labels.actions.reviewing.settling import add_remark, settle
 from labels.db.bulk import update_all
 from labels.errors import Conflict
 from labels.models import Assignment, Job, Member, Project, Review, Role
@@ -23,21 +23,21 @@ from labels.rules.reasons import Remark
 
 
 def suspend(lead: Member, member: Member) -> None:
-    """They get no more work, and their holds are freed. Their reviews stand."""
+    """Give the member no more work, and free their holds. Their reviews stand."""
     require_role(lead, Role.LEAD)
     with transaction.atomic():
         change_member(member, {"is_suspended": True})
-        record_member(member, "Suspended {member}.", lead)
+        log_for_member(member, "Suspended {member}.", lead)
         request_restaffing(member.project)
 
 
 def reinstate(lead: Member, member: Member) -> None:
-    """Voided reviews stay void, and their items never come back to this member."""
+    """End a suspension. Voided reviews stay void, and the member never gets their items again."""
     require_role(lead, Role.LEAD)
     with transaction.atomic():
         if change_member(member, {"is_suspended": False}).voiding_by_id:
             raise Conflict(f"{member}'s reviews are still being voided. Try again in a moment.")
-        record_member(member, "Reinstated {member}.", lead)
+        log_for_member(member, "Reinstated {member}.", lead)
         request_restaffing(member.project)
 
 
@@ -49,7 +49,7 @@ def void_reviews(lead: Member, member: Member) -> int:
         change_member(member, {"is_suspended": True, "voiding_by": lead})
         _close_gate(member.project_id)
         count = counters_of(member.project).members[Kind.REVIEWS][member.pk]
-        record_member(member, f"Voided the reviews of {{member}}: {count:,}.", lead)
+        log_for_member(member, f"Voided the reviews of {{member}}: {count:,}.", lead)
         request_restaffing(member.project)
         request_job_by_size(member.project_id, Job.Kind.VOID, count)
     return count
@@ -59,7 +59,7 @@ def finish_voiding(lease: Lease) -> None:
     members = Member.objects.filter(project=lease.project_id, voiding_by__isnull=False)
     for member in members.select_related("voiding_by"):
         remaining = Review.objects.filter(COUNTED, member=member).values_list("item", flat=True)
-        while item_ids := list(remaining[:CASES_PER_STEP]):
+        while item_ids := list(remaining[:ITEMS_PER_STEP]):
             with lease.step():
                 _void(member, item_ids)
         refresh_flags(lease.project_id)
@@ -67,7 +67,7 @@ def finish_voiding(lease: Lease) -> None:
             members.filter(pk=member.pk).update(voiding_by=None)
             withdraw_credit(lease.project_id)
             _close_gate(lease.project_id)
-            # The model and the other reviewers' records were learned from those reviews too.
+            # The model and the other reviewers' stats were learned from those reviews too.
             request_a_newer_run(lease.project_id, "reviews voided")
 
 
@@ -76,24 +76,21 @@ def _close_gate(project_id: int) -> None:
 
 
 def _void(member: Member, item_ids: list[int]) -> None:
-    cases, now = lock_cases(item_ids), timezone.now()
-    reviews, assignments, affected = [], [], []
-    for case in cases:
-        for review in case.reviews:
-            if review.member_id == member.pk and review.is_counted:
-                if review.fills_slot:
-                    affected.append(case)
-                review.counts, review.voided_at = False, now
-                reviews.append(review)
-                assignments += [
-                    each for each in case.assignments if each.pk == review.assignment_id
-                ]
-    for assignment in assignments:
+    contexts, now = lock_items(item_ids), timezone.now()
+    reviews = []
+    for context in contexts:
+        own = [each for each in context.reviews if each.member_id == member.pk and each.is_counted]
+        context.has_lost_an_answer = any(each.fills_slot for each in own)
+        reviews += own
+    for review in reviews:
+        review.counts, review.voided_at = False, now
+    answered = {review.assignment_id for review in reviews}
+    holds = [each for context in contexts for each in context.assignments if each.pk in answered]
+    for assignment in holds:
         assignment.state = Assignment.State.VOIDED
-    for case in affected:
-        case.has_lost_an_answer = True
+    affected = [each for each in contexts if each.has_lost_an_answer]
     update_all(reviews, ["counts", "voided_at"])
-    update_all(assignments, ["state"])
-    note([case.item for case in affected], Remark.VOIDED, member.voiding_by)
+    update_all(holds, ["state"])
+    add_remark([each.item for each in affected], Remark.VOIDED, member.voiding_by)
     settle(Project.objects.get(pk=member.project_id), affected)
-    update_counters(member.project_id, cases)
+    update_counters(member.project_id, contexts)

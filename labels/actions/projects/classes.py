@@ -1,18 +1,16 @@
 """Adding, renaming and merging classes. What people answered stays in the history."""
 
 from collections.abc import Sequence
-from itertools import batched
-from typing import Any
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
-from labels.actions.audit_log import Author, record, setting_text
+from labels.actions.audit_log import Author, log_action, setting_text
 from labels.actions.jobs.dispatch import request_a_newer_run, request_job_by_size
 from labels.actions.jobs.leases import Lease
-from labels.actions.locks import lock_cases, lock_project, lock_unarchived
+from labels.actions.locks import lock_items, lock_project, lock_unarchived
 from labels.actions.reviewing.flagging import refresh_flags
-from labels.actions.reviewing.resettling import CASES_PER_STEP
+from labels.actions.reviewing.resettling import ITEMS_PER_STEP
 from labels.actions.reviewing.settling import rename_labels, settle
 from labels.actions.validation import change, check
 from labels.db.bulk import update_all
@@ -22,7 +20,7 @@ from labels.models.items import UNSTARTED
 from labels.queries.access import require_unarchived
 from labels.queries.chunks import rows_in_chunks
 from labels.queries.reports.overview import totals_of
-from labels.queries.reviewing.cases import ItemContext
+from labels.queries.reviewing.contexts import ItemContext
 from labels.rules.enums import MAX_CLASSES, Source, name_key
 from labels.rules.flows import majority_of
 from labels.rules.reasons import Reason
@@ -45,7 +43,8 @@ def add_classes(
             label_class.save()
             added.append(label_class)
         if by and added:
-            record(project, AuditLogEntry.Topic.CLASSES, f"Added {', '.join(map(str, added))}.", by)
+            text = f"Added {', '.join(map(str, added))}."
+            log_action(project, AuditLogEntry.Topic.CLASSES, text, by)
     return added
 
 
@@ -56,11 +55,11 @@ def update_class(label_class: LabelClass, by: Author = None, **changes: object) 
             rename_class(label_class, str(changes.pop("name")), by)
         project = lock_unarchived(label_class.project_id)
         current = LabelClass.objects.get(pk=label_class.pk)
-        bar = current.bar
+        former_target = current.target_precision
         for name in sorted(change(current, changes, CLASS_SETTINGS)):
             text = setting_text(current, name, f"the class {current}")
-            record(project, AuditLogEntry.Topic.CLASSES, text, by)
-        if current.bar != bar and project.rules.has_gate:
+            log_action(project, AuditLogEntry.Topic.CLASSES, text, by)
+        if current.target_precision != former_target and project.rules.has_gate:
             request_a_newer_run(project.pk, "gate changed")
 
 
@@ -75,7 +74,7 @@ def rename_class(label_class: LabelClass, name: str, by: Author = None) -> None:
             current.name, current.former_names = name, [*current.former_names, old]
             check(current)
             current.save(update_fields=["name", "former_names"])
-            record(project, AuditLogEntry.Topic.CLASSES, f"Renamed {old} to {name}.", by)
+            log_action(project, AuditLogEntry.Topic.CLASSES, f"Renamed {old} to {name}.", by)
 
 
 def correct_classes(project: Project, names: Sequence[str], by: Member) -> None:
@@ -91,21 +90,21 @@ def correct_classes(project: Project, names: Sequence[str], by: Member) -> None:
         for each in project.classes:
             if name := spelled.get(name_key(each.name)) or (new and new.pop(0)):
                 rename_class(each, name, by)
-            elif any(rows.exists() for rows in _signs_of_work(project)):
+            elif _has_work(project):
                 raise Invalid(f"The project has labels or reviews, so {each} can only be merged.")
             else:
-                record(project, AuditLogEntry.Topic.CLASSES, f"Removed {each}.", by)
+                log_action(project, AuditLogEntry.Topic.CLASSES, f"Removed {each}.", by)
                 each.delete()
         add_classes(project, new, by=by)
 
 
-def _signs_of_work(project: Project) -> list[QuerySet[Any]]:
-    return [
-        Item.objects.filter(project=project).exclude(UNSTARTED),
-        Review.objects.filter(member__project=project),
-        project.runs.all(),
-        project.imports.filter(kind=Import.Kind.PREDICTIONS),
-    ]
+def _has_work(project: Project) -> bool:
+    return (
+        Item.objects.filter(project=project).exclude(UNSTARTED).exists()
+        or Review.objects.filter(member__project=project).exists()
+        or project.runs.exists()
+        or project.imports.filter(kind=Import.Kind.PREDICTIONS).exists()
+    )
 
 
 def merge_classes(source: LabelClass, target: LabelClass, by: Author = None) -> None:
@@ -119,7 +118,7 @@ def merge_classes(source: LabelClass, target: LabelClass, by: Author = None) -> 
             raise Invalid("A project needs at least two classes, so these two cannot be merged.")
         absorbed = LabelClass.objects.filter(Q(pk=source.pk) | Q(merged_into=source))
         absorbed.update(merged_into=target, is_merging=True)
-        record(project, AuditLogEntry.Topic.CLASSES, f"Merged {source} into {target}.", by)
+        log_action(project, AuditLogEntry.Topic.CLASSES, f"Merged {source} into {target}.", by)
         request_job_by_size(project.pk, Job.Kind.MERGE, totals_of(project).items)
 
 
@@ -130,10 +129,10 @@ def finish_merges(lease: Lease) -> None:
         reviews = Review.objects.filter(item__project=lease.project_id, label=source)
         named = Q(label=source) | Q(given=source) | Q(proposed=source)
         items = Item.objects.filter(named, project=lease.project_id)
-        for chunks in (rows_in_chunks(reviews, "item"), rows_in_chunks(items, "id")):
-            for item_ids in batched((row[1] for chunk in chunks for row in chunk), CASES_PER_STEP):
+        for rows, item_key in ((reviews, "item"), (items, "pk")):
+            for chunk in rows_in_chunks(rows, item_key, size=ITEMS_PER_STEP):
                 with lease.step():
-                    _merge(source, lock_cases(item_ids))
+                    _merge(source, lock_items([item_id for _, item_id in chunk]))
         refresh_flags(lease.project_id)
         with lease.step():
             merging.filter(pk=source.pk, merged_into=source.merged_into).update(is_merging=False)
@@ -148,26 +147,27 @@ def _wait_for_answers_under_way(lease: Lease) -> None:
             list(members.select_for_update(no_key=True).filter(pk__in=[pk for (pk,) in chunk]))
 
 
-def _merge(source: LabelClass, cases: list[ItemContext]) -> None:
+def _merge(source: LabelClass, contexts: list[ItemContext]) -> None:
     target = source.merged_into
     assert target is not None
-    reviews = [each for case in cases for each in case.reviews if each.label_id == source.pk]
+    answers = (review for each in contexts for review in each.reviews)
+    reviews = [each for each in answers if each.label_id == source.pk]
     for review in reviews:
         review.label_id, review.answered_id = target.pk, review.answered_id or source.pk
     update_all(reviews, ["label", "answered"])
-    labeled = [case.item for case in cases if case.item.label_id == source.pk]
+    labeled = [each.item for each in contexts if each.item.label_id == source.pk]
     rename_labels(labeled, target.pk, None, f"{source} was merged into {target}.")
-    for case in cases:
-        item = case.item
+    for context in contexts:
+        item = context.item
         item.given_id = target.pk if item.given_id == source.pk else item.given_id
         item.proposed_id = target.pk if item.proposed_id == source.pk else item.proposed_id
         # Answers that differed may now agree. A final label is counted again by the rule that made
         # it, whatever the flow is now, and a lone answer that stood must not meet the gate again.
-        case.is_reopened = item.reason == Reason.TIE
+        context.is_reopened = item.reason == Reason.TIE
         if item.source == Source.MAJORITY:
-            recount = majority_of(case.answers)
-            case.ruling = None if recount.label == item.label_id else recount
-    settle(Project.objects.get(pk=source.project_id), cases)
+            recount = majority_of(context.answers)
+            context.ruling = None if recount.label == item.label_id else recount
+    settle(Project.objects.get(pk=source.project_id), contexts)
 
 
 def lock_without_import(project_id: int) -> Project:

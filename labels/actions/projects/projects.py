@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from django.db import transaction
 from django.utils import timezone
 
-from labels.actions.audit_log import Author, record, record_guidelines, setting_text
+from labels.actions.audit_log import Author, log_action, save_guidelines, setting_text
 from labels.actions.jobs.dispatch import (
     follow_up_of,
     request_a_newer_run,
@@ -51,7 +51,7 @@ def create_project(
         project.save()
         change(project, settings, SETTINGS)
         if project.guidelines:
-            record_guidelines(project, by=None)
+            save_guidelines(project, by=None)
         add_classes(project, classes)
         plan_nightly_run(Schedule.objects.create(project=project))
     return project
@@ -66,11 +66,11 @@ def update_project(project: Project, by: Author = None, **changes: object) -> No
         locked = lock_unarchived(project.pk)
         changed = change(locked, changes, SETTINGS)
         for name in sorted(changed - {"guidelines"}):
-            record(locked, AuditLogEntry.Topic.SETTINGS, setting_text(locked, name), by)
+            log_action(locked, AuditLogEntry.Topic.SETTINGS, setting_text(locked, name), by)
         if "guidelines" in changed:
-            record_guidelines(locked, by)
+            save_guidelines(locked, by)
             text = f"Saved version {locked.guidelines_version} of the guidelines."
-            record(locked, AuditLogEntry.Topic.SETTINGS, text, by)
+            log_action(locked, AuditLogEntry.Topic.SETTINGS, text, by)
         if changed & {"flag_cap", "flow"}:
             refresh_flags(project.pk)
         if changed & {"flow", "panel_size"}:
@@ -97,7 +97,7 @@ def set_archived(project: Project, is_archived: bool, by: Author = None) -> None
             raise Conflict("An import is in progress. Try again when it has ended.")
         change(locked, {"is_archived": is_archived}, ["is_archived"])
         verb = "Archived" if is_archived else "Unarchived"
-        record(locked, AuditLogEntry.Topic.SETTINGS, f"{verb} the project.", by)
+        log_action(locked, AuditLogEntry.Topic.SETTINGS, f"{verb} the project.", by)
 
 
 def update_fields(
@@ -117,7 +117,7 @@ def update_fields(
             changed = change(field, settings, FIELD_SETTINGS)
             for each in sorted(changed):
                 text = setting_text(field, each, f"the field {name}")
-                record(locked, AuditLogEntry.Topic.SETTINGS, text, by)
+                log_action(locked, AuditLogEntry.Topic.SETTINGS, text, by)
             model_is_outdated |= "used" in changed or ("kind" in changed and field.used)
         if model_is_outdated:
             request_a_newer_run(project.pk, "fields changed")
@@ -129,7 +129,7 @@ def update_schedule(project: Project, by: Author = None, **changes: object) -> N
         schedule = Schedule.objects.select_for_update().get(project=project)
         changed = change(schedule, changes, SCHEDULE_SETTINGS)
         for name in sorted(changed):
-            record(project, AuditLogEntry.Topic.SETTINGS, setting_text(schedule, name), by)
+            log_action(project, AuditLogEntry.Topic.SETTINGS, setting_text(schedule, name), by)
         if changed - {"after_changes"}:
             plan_nightly_run(schedule)
 

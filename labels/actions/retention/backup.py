@@ -20,12 +20,12 @@ from django.db import connection
 from django.utils import timezone
 
 from labels import migrations
-from labels.actions.audit_log import record
+from labels.actions.audit_log import log_action
 from labels.actions.importing.images import remove_photo_tags
 from labels.actions.importing.indexing import request_indexing
 from labels.actions.jobs.dispatch import Progress
-from labels.actions.retention.credentials import note_credentials, revoke_outdated_credentials
-from labels.actions.retention.restoring import carry_on_after_restore, note_what_will_be_undone
+from labels.actions.retention.credentials import revoke_outdated_credentials, save_credentials
+from labels.actions.retention.restoring import carry_on_after_restore, save_what_will_be_undone
 from labels.db import search_index
 from labels.db.copying import copy_in, copy_out, migrate_copy, skip_ids
 from labels.errors import Conflict, Invalid
@@ -70,7 +70,7 @@ def write_backup(stream: IO[bytes], progress: Progress) -> list[str]:
             archive.write(settings.SECRET_FILE, _SECRET)
         archive.writestr(_MANIFEST, json.dumps(manifest))
     for project in existing_projects():
-        record(project, AuditLogEntry.Topic.EXPORTS, "Took a backup.", None)
+        log_action(project, AuditLogEntry.Topic.EXPORTS, "Took a backup.", None)
     return missing
 
 
@@ -91,8 +91,8 @@ def restore(file: Path, progress: Progress, *, overwrite: bool) -> list[str]:
         _bring_up_to_date(path)
         with connection.cursor() as cursor:
             outdated = set(_stored_files(cursor))
-        note_what_will_be_undone(path)
-        note_credentials()
+        save_what_will_be_undone(path)
+        save_credentials()
         progress("Restoring the database.")
         copy_in(path)
         revoke_outdated_credentials()

@@ -13,22 +13,22 @@ class _Credentials(msgspec.Struct):
     token_digests: list[str]
 
 
-def note_credentials() -> None:
+def save_credentials() -> None:
     """Save the passwords and tokens to the home. An interrupted restore's file is kept."""
     if not _file().exists():
-        noted = {
+        saved = {
             _key_of(user): _Credentials(user.password, [each.digest for each in user.tokens.all()])
             for user in User.objects.prefetch_related("tokens")
         }
         (draft := _file().with_suffix(".new")).touch(mode=0o600)
-        draft.write_bytes(msgspec.json.encode(noted))
+        draft.write_bytes(msgspec.json.encode(saved))
         draft.replace(_file())
 
 
 def revoke_outdated_credentials() -> None:
-    noted = msgspec.json.decode(_file().read_bytes(), type=dict[str, _Credentials])
+    saved = msgspec.json.decode(_file().read_bytes(), type=dict[str, _Credentials])
     for user in User.objects.all():
-        if current := noted.get(_key_of(user)):
+        if current := saved.get(_key_of(user)):
             User.objects.filter(pk=user.pk).update(password=current.password_hash)
             user.tokens.exclude(digest__in=current.token_digests).delete()
     _file().unlink()

@@ -67,7 +67,7 @@ _OTHERS: list[Any] = [
 
 
 def delete_project(project: Project, by: User, *, confirmation: str) -> None:
-    """`confirmation` is its slug, which is free for a new project at once."""
+    """Delete the project if `confirmation` is its slug, which is free again at once."""
     if confirmation.strip().lower() != project.slug.lower():
         raise Invalid(f"To delete the project, confirm with its short name: {project.slug}")
     with transaction.atomic():
@@ -95,7 +95,7 @@ def delete_project(project: Project, by: User, *, confirmation: str) -> None:
 
 
 def finish_deletion(lease: Lease) -> None:
-    """Each file goes before the row that names it, so that a second attempt misses none."""
+    """Remove the project's files and rows. Each file goes first, so a retry misses none."""
     if not _end_other_jobs(lease):
         return
     project = Project.objects.get(pk=lease.project_id)
@@ -136,7 +136,7 @@ def finish_deletion(lease: Lease) -> None:
 
 
 def _end_other_jobs(lease: Lease) -> bool:
-    """One that is running could still store rows and files, so it is waited for."""
+    """Cancel the other jobs, and wait for a running one, which could still store rows."""
     jobs, now = Job.objects.filter(project=lease.project_id), timezone.now()
     others = jobs.exclude(kind=Job.Kind.DELETE)
     with lease.step():
@@ -170,7 +170,7 @@ def _delete_all(lease: Lease, rows: QuerySet[Any], size: int = ROWS_PER_STEP) ->
 
 
 def _forget_in_the_admin(project: Project) -> None:
-    """Its list of recent actions has items' ids and members' names."""
+    """Delete the admin's recent actions, which have items' ids and members' names."""
     model: type[models.Model]
     for model in (Item, Member):
         entries = LogEntry.objects.filter(content_type__model=model._meta.model_name)

@@ -8,16 +8,16 @@ from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from labels.actions.audit_log import record
+from labels.actions.audit_log import log_action
 from labels.actions.importing.images import delete_images
 from labels.actions.importing.uploads import discard_drafts
 from labels.actions.jobs.dispatch import request_job
-from labels.actions.locks import lock_cases
+from labels.actions.locks import lock_items
 from labels.actions.projects.classes import lock_without_import
 from labels.actions.retention import erasure_log
 from labels.actions.reviewing.flagging import refresh_flags
-from labels.actions.reviewing.resettling import CASES_PER_STEP
-from labels.actions.reviewing.settling import note, settle
+from labels.actions.reviewing.resettling import ITEMS_PER_STEP
+from labels.actions.reviewing.settling import add_remark, settle
 from labels.db import search_index
 from labels.errors import Conflict
 from labels.formats import quote
@@ -46,22 +46,19 @@ def erase_items(project: Project, items: QuerySet[Item], by: Member | None) -> i
     """Remove the items' fields, images, notes and scores. Their ids, reviews and final labels stay.
     Returns how many were not erased before. It is safe to repeat."""
     count = 0
-    for chunk in rows_in_chunks(items.filter(is_erased=False), "data", size=CASES_PER_STEP):
-        item_ids = [item_id for item_id, _ in chunk]
-        names = list(Item.objects.filter(pk__in=item_ids).values_list("external_id", flat=True))
+    unerased = items.filter(is_erased=False)
+    for chunk in rows_in_chunks(unerased, "external_id", "data", size=ITEMS_PER_STEP):
+        names = [row.external_id for row in chunk]
         with transaction.atomic():
-            _erase(project, item_ids, by)
+            _erase(project, [row.id for row in chunk], by)
             if lock_without_import(project.pk).indexed_through:
-                search_index.erase(
-                    Item.objects.filter(pk__in=item_ids).values_list("id", "external_id")
-                )
+                search_index.erase((row.id, row.external_id) for row in chunk)
                 request_job(project.pk, Job.Kind.INDEX)
             refresh_flags(project.pk)
-            record(
-                project, AuditLogEntry.Topic.ERASURES, f"Erased {', '.join(map(repr, names))}.", by
-            )
-            for item_id, data in chunk:
-                delete_images(item_id, data)
+            text = f"Erased {', '.join(map(repr, names))}."
+            log_action(project, AuditLogEntry.Topic.ERASURES, text, by)
+            for row in chunk:
+                delete_images(row.id, row.data)
             erasure_log.add(project, items=names)
         count += len(chunk)
     _unquote_reports(project)
@@ -90,20 +87,15 @@ def anonymize(member: Member, by: Member | None) -> str:
             admin_log.filter(content_type__model="user", object_id=user.pk).delete()
             axes.utils.reset(username=user.username)
             user.delete()
-        record(
-            project,
-            AuditLogEntry.Topic.ERASURES,
-            "Made a member anonymous, as {member}.",
-            by,
-            member,
-        )
+        text = "Made a member anonymous, as {member}."
+        log_action(project, AuditLogEntry.Topic.ERASURES, text, by, member)
         erasure_log.add(project, members=[member.name_digest])
     flush_old_pages()
     return member.name
 
 
 def _erase(project: Project, item_ids: list[int], by: Member | None) -> None:
-    lock_cases(item_ids)
+    lock_items(item_ids)
     gone = {"data": "{}", "is_erased": True, "is_gold": False}
     Item.objects.filter(pk__in=item_ids).update(**gone)
     holds = Assignment.objects.filter(item__in=item_ids, state=Assignment.State.HELD)
@@ -111,9 +103,9 @@ def _erase(project: Project, item_ids: list[int], by: Member | None) -> None:
     # People quote an item in their notes.
     for model in (Review, Assignment):
         model.objects.filter(item__in=item_ids).exclude(note="").update(note="")
-    cases = lock_cases(item_ids)
-    note([case.item for case in cases], Remark.ERASURE, by, is_news=True)
-    settle(Project.objects.get(pk=project.pk), cases, by=by)
+    contexts = lock_items(item_ids)
+    add_remark([each.item for each in contexts], Remark.ERASURE, by, is_news=True)
+    settle(Project.objects.get(pk=project.pk), contexts, by=by)
     SpotCheck.objects.filter(item__in=item_ids, is_right=None).update(is_current=False)
     Score.objects.filter(run__in=project.runs.filter(is_dropped=False), item__in=item_ids).delete()
 

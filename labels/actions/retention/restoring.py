@@ -18,14 +18,15 @@ from labels.actions.jobs.dispatch import run_job
 from labels.actions.people.members import update_member
 from labels.actions.retention import erasure_log
 from labels.actions.retention.erasing import anonymize, erase_items
-from labels.actions.reviewing.resettling import CASES_PER_STEP
+from labels.actions.reviewing.resettling import ITEMS_PER_STEP
 from labels.db.bulk import update_all
 from labels.models import Delivery, Item, Job, Member, OutboxEvent, Project, Restore
+from labels.queries.access import items_of
 from labels.queries.delivery.feed import last_position, restores_of
 from labels.rules.events import LABEL_TOPICS, Topic
 
 # By item: the classes that a follower may have last heard of, the latest last. None is no label.
-type Told = dict[str, list[int | None]]
+type SentLabels = dict[str, list[int | None]]
 _WEBHOOK_SETTINGS = (
     *("salt", "url", "secret", "former_secrets"),
     *("topics", "is_active", "is_gone", "created_at", "failed_rounds", "rests_until"),
@@ -41,48 +42,48 @@ class _Followers(msgspec.Struct):
 
     slug: str
     webhooks: list[dict[str, Any]]
-    told: Told
+    told: SentLabels
 
 
-def note_what_will_be_undone(backup: Path) -> None:
+def save_what_will_be_undone(backup: Path) -> None:
     """Save the followers' state to the home, where an interrupted restore finds it again."""
-    noted = _read_note()
+    saved = _read_state()
     with closing(connect(backup)) as copy:
         for project in Project.objects.all():
             erasure_log.add_all_of(project)
             (position,) = copy.execute(_LAST_POSITION, [project.pk]).fetchone()
             webhooks = list(project.webhooks.order_by("id").values(*_WEBHOOK_SETTINGS))
-            followers = _Followers(project.slug, webhooks, _told_since(project, position))
-            # What an interrupted restore noted is what followers last heard.
-            noted.setdefault(project.key, followers)
-    (draft := _note_file().with_suffix(".new")).touch(mode=0o600)
-    draft.write_bytes(msgspec.json.encode(noted))
-    draft.replace(_note_file())
+            followers = _Followers(project.slug, webhooks, _sent_since(project, position))
+            # What an interrupted restore saved is what followers last heard.
+            saved.setdefault(project.key, followers)
+    (draft := _state_file().with_suffix(".new")).touch(mode=0o600)
+    draft.write_bytes(msgspec.json.encode(saved))
+    draft.replace(_state_file())
 
 
 def carry_on_after_restore() -> list[str]:
     """Correct the followers, and erase again. Returns the projects with webhooks that are gone."""
-    noted = _read_note()
+    saved = _read_state()
     for project in Project.objects.all():
-        if followers := noted.pop(project.key, None):
+        if followers := saved.pop(project.key, None):
             _keep_webhooks(project, followers.webhooks)
         _leap(project)
         _correct_followers(project, followers.told if followers else {})
         _erase_again(project)
-    _note_file().unlink(missing_ok=True)
-    return [each.slug for each in noted.values() if each.webhooks]
+    _state_file().unlink(missing_ok=True)
+    return [each.slug for each in saved.values() if each.webhooks]
 
 
-def _note_file() -> Path:
+def _state_file() -> Path:
     return settings.HOME / "restoring.json"
 
 
-def _read_note() -> dict[str, _Followers]:
-    content = _note_file().read_bytes() if _note_file().exists() else b"{}"
+def _read_state() -> dict[str, _Followers]:
+    content = _state_file().read_bytes() if _state_file().exists() else b"{}"
     return msgspec.json.decode(content, type=dict[str, _Followers])
 
 
-def _told_since(project: Project, position: int) -> Told:
+def _sent_since(project: Project, position: int) -> SentLabels:
     # After an earlier restore, the backup may be of a past that this database does not share.
     position = min([position, *restores_of(project).values_list("last_position", flat=True)])
     newer = OutboxEvent.objects.filter(project=project, topic__in=LABEL_TOPICS).filter(
@@ -94,7 +95,7 @@ def _told_since(project: Project, position: int) -> Told:
     )
     rows = newer.annotate(waits=Exists(deliveries.exclude(state=Delivery.State.DELIVERED)))
     columns = ("item__external_id", "lost_item", "previous_label", "label", "position", "waits")
-    told: Told = {}
+    told: SentLabels = {}
     for item_id, lost_item, before, after, at, waits in rows.order_by("id").values_list(*columns):
         key = item_id or lost_item
         # A receiver that has not had the event still holds what came before it.
@@ -132,13 +133,12 @@ def _leap(project: Project) -> None:
         )
 
 
-def _correct_followers(project: Project, told: Told) -> None:
+def _correct_followers(project: Project, told: SentLabels) -> None:
     def outdated(key: str, label_id: int | None) -> int | None:
         return next((each for each in reversed(told[key]) if each != label_id), label_id)
 
-    for item_ids in batched(told, CASES_PER_STEP):
-        visible = Item.objects.filter(project=project, batch__lte=project.published_batch)
-        items = list(visible.filter(external_id__among=item_ids).defer("data"))
+    for item_ids in batched(told, ITEMS_PER_STEP):
+        items = list(items_of(project).filter(external_id__among=item_ids).defer("data"))
         heard = [outdated(item.external_id, item.final_label_id) for item in items]
         lost = {key for key in item_ids if any(told[key])} - {item.external_id for item in items}
         with transaction.atomic():

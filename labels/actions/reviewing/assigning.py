@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from labels.actions.locks import first_free, lock_cases, lock_first, lock_member
+from labels.actions.locks import first_free, lock_first, lock_items, lock_member
 from labels.actions.reviewing.gold import draw_gold
 from labels.actions.reviewing.settling import settle
 from labels.db.bulk import insert_one, update_all
@@ -16,8 +16,8 @@ from labels.errors import Conflict, Invalid
 from labels.models import Assignment, Item, Member, Project, Queue, Role
 from labels.queries.access import require_role, require_unsuspended
 from labels.queries.reviewing import queues
-from labels.queries.reviewing.blind import Task, task_of
-from labels.queries.reviewing.cases import ItemContext, load_cases, unstarted_case
+from labels.queries.reviewing.blind import BlindItem, blind_item
+from labels.queries.reviewing.contexts import ItemContext, load_contexts
 from labels.rules.reasons import Reason
 
 MAX_AHEAD = 5
@@ -31,7 +31,7 @@ CHECK_EVERY = 5
 WAITS_FOR_BUSY_ITEMS = 8
 
 
-def take_next(member: Member, queue: Queue = Queue.REVIEW, ahead: int = 0) -> list[Task]:
+def take_next(member: Member, queue: Queue = Queue.REVIEW, ahead: int = 0) -> list[BlindItem]:
     """The member's open assignments, topped up to one and `ahead` more. Empty if nothing waits."""
     if not 0 <= ahead <= MAX_AHEAD:
         raise Invalid(f"ahead must be between 0 and {MAX_AHEAD}.")
@@ -41,13 +41,13 @@ def take_next(member: Member, queue: Queue = Queue.REVIEW, ahead: int = 0) -> li
         if holds or (busy := _first_waiting(member, queue)) is None:
             break
         member, holds = _top_up(member, queue, ahead, wait_for=busy)
-    return [task_of(member.project, hold) for hold in holds]
+    return [blind_item(member.project, hold) for hold in holds]
 
 
 def release_expired(project: Project, limit: int) -> None:
     """Free the slots whose holds have expired. Call this inside a transaction."""
     if item_ids := [key for (key,) in _expired(project.pk, timezone.now(), most=limit)]:
-        settle(project, lock_cases(item_ids, skip_locked=True))
+        settle(project, lock_items(item_ids, skip_locked=True))
 
 
 def release_holds(member: Member, queue: Queue) -> None:
@@ -56,14 +56,14 @@ def release_holds(member: Member, queue: Queue) -> None:
         member = lock_member(member)
         holds = _held_by(member.pk, queue)
         item_ids = list(holds.values_list("item", flat=True))
-        lock_cases(item_ids)
+        lock_items(item_ids)
         holds.update(expires_at=timezone.now())
-        settle(member.project, lock_cases(item_ids))
+        settle(member.project, lock_items(item_ids))
 
 
-def take_slot(case: ItemContext, assignment: Assignment) -> None:
+def take_slot(context: ItemContext, assignment: Assignment) -> None:
     """Give the assignment the lowest slot that is neither held nor answered."""
-    taken = case.assignments_in(Queue.REVIEW, Assignment.State.HELD, Assignment.State.ANSWERED)
+    taken = context.assignments_in(Queue.REVIEW, Assignment.State.HELD, Assignment.State.ANSWERED)
     numbers = {each.slot for each in taken}
     assignment.slot = next(number for number in count(1) if number not in numbers)
     assignment.state = Assignment.State.HELD
@@ -89,7 +89,7 @@ def _top_up(
         require_role(member, Role.EXPERT)
     if wait_for is not None:
         # Before any other item's lock, so that two requests never wait for each other.
-        lock_cases([wait_for])
+        lock_items([wait_for])
     now = timezone.now()
     holds = _renew_holds(member, queue, now)[: ahead + 1]
     if len(holds) <= ahead:
@@ -106,8 +106,7 @@ def _first_waiting(member: Member, queue: Queue) -> int | None:
     """An item that the member could take, whether or not it is locked."""
     project, now = member.project, timezone.now()
     if queue == Queue.EXPERT:
-        kinds = (queues.escalated_items, queues.flagged_items, queues.sampled_items)
-        waiting = [items(member, now) for items in kinds]
+        waiting = queues.expert_queues(member, now)
     else:
         # In the order that an item passes through them, so that one on its way is in either.
         started = queues.started(member.pk, project.pk, member.seen_until, project.applying_import)
@@ -120,7 +119,7 @@ def _renew_holds(member: Member, queue: Queue, now: datetime) -> list[Assignment
     length = timedelta(minutes=member.project.hold_minutes)
     if any(hold.expires_at < now + length / 2 for hold in holds):
         # Under the items' locks, like every change to a hold. One that has just lapsed is gone.
-        lock_cases([hold.item_id for hold in holds])
+        lock_items([hold.item_id for hold in holds])
         mine = _held_by(member.pk, queue)
         mine.update(expires_at=now + length)
         still_held = set(mine.values_list("id", flat=True))
@@ -143,13 +142,13 @@ def _take_as_reviewer(member: Member, now: datetime) -> Assignment | None:
         return hold
     is_applying = project.applying_import
     if first is not None and (items := _lock_started(member.pk, project.pk, first, is_applying)):
-        (case,) = load_cases(items)
-        hold = _hold_slot(member, case, now)
+        (context,) = load_contexts(items)
+        hold = _hold_slot(member, context, now)
         # The flow may have changed, and closed the slot, since the item was queued.
         if hold.state == Assignment.State.HELD:
             return hold
     items = _lock_unstarted(project.pk, project.published_batch, is_applying)
-    return _hold_slot(member, unstarted_case(items[0]), now) if items else None
+    return _hold_slot(member, ItemContext(items[0]), now) if items else None
 
 
 def _first_queued(member: Member, since: datetime | None) -> datetime | None:
@@ -157,36 +156,36 @@ def _first_queued(member: Member, since: datetime | None) -> datetime | None:
     return times[0][0] if times else None
 
 
-def _hold_slot(member: Member, case: ItemContext, now: datetime) -> Assignment:
-    lapsed = case.assignments_in(Queue.REVIEW, Assignment.State.LAPSED)
+def _hold_slot(member: Member, context: ItemContext, now: datetime) -> Assignment:
+    lapsed = context.assignments_in(Queue.REVIEW, Assignment.State.LAPSED)
     hold = next((each for each in lapsed if each.member_id == member.pk), None)
     if hold is None:
         hold = Assignment(project=member.project, member=member, queue=Queue.REVIEW, state="")
-        case.assignments.append(hold)
-    hold.is_panel = case.item.reason == Reason.WITH_PANEL
-    take_slot(case, hold)
-    _hand_over(hold, case.item, member.project, now)
-    settle(member.project, [case])
+        context.assignments.append(hold)
+    hold.is_panel = context.item.reason == Reason.WITH_PANEL
+    take_slot(context, hold)
+    _hand_over(hold, context.item, member.project, now)
+    settle(member.project, [context])
     return hold
 
 
 def _take_as_expert(expert: Member, now: datetime) -> Assignment | None:
-    item = _lock_for_expert(queues.escalated_items(expert, now)) or _flag_or_check(expert, now)
+    escalated, flags, checks = queues.expert_queues(expert, now)
+    item = _lock_for_expert(escalated) or _flag_or_check(expert, flags, checks)
     if item is None:
         return None
-    (case,) = load_cases([item])
+    (context,) = load_contexts([item])
     # Taking up their own lapsed hold keeps a first answer, and its note, over a reload.
-    lapsed = reversed(case.assignments_in(Queue.EXPERT, Assignment.State.LAPSED))
+    lapsed = reversed(context.assignments_in(Queue.EXPERT, Assignment.State.LAPSED))
     hold = next((each for each in lapsed if each.member_id == expert.pk), None)
-    if hold is None or case.ruling_since(hold):
+    if hold is None or context.ruling_since(hold):
         hold = Assignment(project=expert.project, member=expert, queue=Queue.EXPERT)
     hold.state = Assignment.State.HELD
     _hand_over(hold, item, expert.project, now)
     return hold
 
 
-def _flag_or_check(expert: Member, now: datetime) -> Item | None:
-    flags, checks = queues.flagged_items(expert, now), queues.sampled_items(expert, now)
+def _flag_or_check(expert: Member, flags: QuerySet[Item], checks: QuerySet[Item]) -> Item | None:
     is_checks_turn = (expert.expert_turns + 1) % CHECK_EVERY == 0
     for queue in (checks, flags) if is_checks_turn else (flags, checks):
         if item := _lock_for_expert(queue):

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from labels.db.bulk import insert_rows
 from labels.models import CounterDelta
-from labels.queries.reviewing.cases import ItemContext
+from labels.queries.reviewing.contexts import ItemContext
 from labels.queries.reviewing.counters import KEY_COLUMNS, CounterKey, summed
 
 # Fewer rows than this are read about as fast as one.
@@ -16,12 +16,13 @@ MOST_AT_ONCE = 5000
 _COLUMNS = ("project", "is_merged", *KEY_COLUMNS, "change")
 
 
-def update_counters(project_id: int, cases: Iterable[ItemContext]) -> None:
+def update_counters(project_id: int, contexts: Iterable[ItemContext]) -> None:
     """Count locked items as they are now, in place of as they were when last counted."""
     changes: Counter[CounterKey] = Counter()
-    for case in cases:
-        changes.subtract(case.counter_keys)
-        changes.update(case.note_counter_keys())
+    for context in contexts:
+        changes.subtract(context.counter_keys)
+        context.recount()
+        changes.update(context.counter_keys)
     add_deltas(project_id, changes)
 
 

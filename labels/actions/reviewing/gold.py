@@ -5,17 +5,17 @@ import random
 from django.db import transaction
 from django.db.models import QuerySet
 
-from labels.actions.locks import lock_cases, lock_first, lock_member
+from labels.actions.locks import lock_first, lock_items, lock_member
 from labels.actions.reviewing.budget_credit import pay_for_gold
 from labels.actions.reviewing.flagging import refresh_flags
-from labels.actions.reviewing.settling import note
+from labels.actions.reviewing.settling import add_remark
 from labels.db.bulk import update_all
 from labels.db.prepared import prepared
 from labels.errors import Conflict
 from labels.models import Item, Member, Role
 from labels.queries.access import require_role, require_unsuspended
 from labels.queries.reviewing import queues
-from labels.queries.reviewing.cases import ItemContext
+from labels.queries.reviewing.contexts import ItemContext
 from labels.rules.enums import GOLD_SOURCES
 from labels.rules.reasons import Remark
 
@@ -25,21 +25,21 @@ def set_gold(expert: Member, item: Item, is_gold: bool) -> None:
         expert = lock_member(expert)
         require_role(expert, Role.EXPERT)
         require_unsuspended(expert)
-        (case,) = lock_cases([item.pk])
-        if is_gold and case.item.is_erased:
+        (context,) = lock_items([item.pk])
+        if is_gold and context.item.is_erased:
             raise Conflict("An erased item cannot be gold.")
-        if is_gold and case.item.source not in GOLD_SOURCES:
+        if is_gold and context.item.source not in GOLD_SOURCES:
             raise Conflict("Only an expert's or an imported label can be gold. Settle it first.")
-        mark_gold([case], is_gold, by=expert)
+        mark_gold([context], is_gold, by=expert)
         refresh_flags(expert.project_id)
 
 
-def mark_gold(cases: list[ItemContext], is_gold: bool, by: Member | None = None) -> None:
-    changed = [case.item for case in cases if case.item.is_gold != is_gold]
+def mark_gold(contexts: list[ItemContext], is_gold: bool, by: Member | None = None) -> None:
+    changed = [each.item for each in contexts if each.item.is_gold != is_gold]
     for item in changed:
         item.is_gold = is_gold
     update_all(changed, ["is_gold"])
-    note(changed, Remark.GOLD if is_gold else Remark.NOT_GOLD, by)
+    add_remark(changed, Remark.GOLD if is_gold else Remark.NOT_GOLD, by)
 
 
 def draw_gold(member: Member, has_started_work: bool) -> Item | None:
@@ -51,9 +51,8 @@ def draw_gold(member: Member, has_started_work: bool) -> Item | None:
     if not has_started_work and not queues.unstarted_items(project).exists():
         return None
     unseen, start = queues.unseen_gold(member), random.getrandbits(31)
-    item = lock_first(unseen.filter(shuffle__gte=start)) or lock_first(
-        unseen.filter(shuffle__lt=start)
-    )
+    later, earlier = unseen.filter(shuffle__gte=start), unseen.filter(shuffle__lt=start)
+    item = lock_first(later) or lock_first(earlier)
     if item is None or (project.rules.has_budget and not pay_for_gold(project)):
         return None
     return item
@@ -61,8 +60,5 @@ def draw_gold(member: Member, has_started_work: bool) -> Item | None:
 
 @prepared
 def _any_gold(project_id: int) -> QuerySet[Item, tuple[int]]:
-    return (
-        Item.objects.filter(project=project_id, is_gold=True)
-        .order_by("shuffle")
-        .values_list("id")[:1]
-    )
+    gold = Item.objects.filter(project=project_id, is_gold=True)
+    return gold.order_by("shuffle").values_list("id")[:1]

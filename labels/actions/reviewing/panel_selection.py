@@ -6,14 +6,13 @@ from itertools import batched
 from django.utils import timezone
 
 from labels.actions.jobs.leases import Lease
-from labels.actions.locks import lock_cases
-from labels.actions.reviewing.resettling import CASES_PER_STEP
-from labels.actions.reviewing.settling import note, settle
+from labels.actions.locks import lock_items
+from labels.actions.reviewing.resettling import ITEMS_PER_STEP
+from labels.actions.reviewing.settling import add_remark, settle
 from labels.db.bulk import update_all
-from labels.models import Item, Project
+from labels.models import Project
 from labels.queries.reports.verification import Suspect, panel_items, suspects_of
-from labels.queries.reviewing.assessment import class_names
-from labels.queries.reviewing.cases import ItemContext, Proposal
+from labels.queries.reviewing.contexts import ItemContext, Proposal
 from labels.rules.enums import Source
 from labels.rules.reasons import Reason, Remark, Route
 from labels.rules.sampling import sample_key
@@ -37,35 +36,32 @@ def select_for_panel(lease: Lease) -> None:
     unwanted = current.keys() - started.keys() - wanted.keys()
     paused = [key for key in started if current[key][2] == Reason.PANEL_CLOSED]
     sampled = {each.item_id for each in sample}
-    for item_ids in batched([*unwanted, *paused, *wanted], CASES_PER_STEP):
+    for item_ids in batched([*unwanted, *paused, *wanted], ITEMS_PER_STEP):
         with lease.step():
-            cases = {case.item.pk: case for case in lock_cases(item_ids)}
-            ordered = [cases[key] for key in item_ids if cases[key].item.source == Source.IMPORT]
-            for case in ordered:
-                case.is_reopened = True
-                if case.item.pk in unwanted and not case.ballots:
-                    case.closing, case.leaves_panel = Reason.PANEL_CLOSED, True
+            by_id = {each.item.pk: each for each in lock_items(item_ids)}
+            ordered = [by_id[key] for key in item_ids if by_id[key].item.source == Source.IMPORT]
+            for context in ordered:
+                context.is_reopened = True
+                if context.item.pk in unwanted and not context.ballots:
+                    context.closing, context.leaves_panel = Reason.PANEL_CLOSED, True
             current_project = Project.objects.get(pk=project.pk)
-            _seat(
-                current_project,
-                [(case, wanted[case.item.pk]) for case in ordered if case.item.pk in wanted],
-                sampled,
-            )
+            chosen = [each for each in ordered if each.item.pk in wanted]
+            _propose(current_project, chosen, wanted, sampled)
             settle(current_project, ordered)
 
 
-def _seat(project: Project, suspects: list[tuple[ItemContext, Suspect]], sampled: set[int]) -> None:
-    names, now = class_names(project), timezone.now()
-    items: list[Item] = []
-    for rank, (case, suspect) in enumerate(suspects):
-        item = case.item
+def _propose(
+    project: Project, contexts: list[ItemContext], suspects: dict[int, Suspect], sampled: set[int]
+) -> None:
+    names, now = project.class_names, timezone.now()
+    for rank, context in enumerate(contexts):
+        item, suspect = context.item, suspects[context.item.pk]
         item.is_sampled = item.pk in sampled
-        items.append(item)
         # Whoever holds the item has been shown the earlier proposal.
-        if item.route == Route.PANEL and (item.hold_count or case.ballots):
+        if item.route == Route.PANEL and (item.hold_count or context.ballots):
             continue
-        case.proposal = Proposal(suspect.proposed_id, now + timedelta(microseconds=rank))
+        context.proposal = Proposal(suspect.proposed_id, now + timedelta(microseconds=rank))
         if item.proposed_id != suspect.proposed_id:
             text = f"Run {project.run_id} proposes {names[suspect.proposed_id]}."
-            note([item], Remark.SUSPECTED, None, text)
-    update_all(items, ["is_sampled"])
+            add_remark([item], Remark.SUSPECTED, None, text)
+    update_all([each.item for each in contexts], ["is_sampled"])

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from labels.actions.jobs.dispatch import request_job_by_size
 from labels.actions.jobs.leases import Lease
-from labels.actions.locks import lock_cases
+from labels.actions.locks import lock_items
 from labels.actions.reviewing.settling import settle
 from labels.models import Assignment, Item, Job, Project
 from labels.queries.reviewing import queues
@@ -15,41 +15,35 @@ from labels.queries.reviewing.counters import Kind, counters_of
 from labels.rules.enums import State
 from labels.rules.reasons import Reason
 
-CASES_PER_STEP = 500
+ITEMS_PER_STEP = 500
 _SHORT_OF_PEOPLE = (Reason.NO_REVIEWER, Reason.PANEL_CLOSED)
 _LARGEST_TEAM = 1_000_000
 
 
 def request_resettling(project: Project) -> None:
-    """Call this in the transaction that changes the flow."""
-    in_progress = sum(
-        count
-        for group, count in counters_of(project).groups.items()
-        if group.is_queued or group.state in (State.EXPERT, State.PROVISIONAL)
-    )
-    request_job_by_size(project.pk, Job.Kind.RESETTLE, in_progress)
+    """Ask for the started items to be decided again, in the transaction that changes the flow."""
+    waiting = (State.EXPERT, State.PROVISIONAL)
+    count = counters_of(project).count_items(lambda each: each.is_queued or each.state in waiting)
+    request_job_by_size(project.pk, Job.Kind.RESETTLE, count)
 
 
 def request_restaffing(project: Project) -> None:
-    """Call this in the transaction that changes the team."""
-    groups = counters_of(project).groups.items()
-    stranded = sum(count for group, count in groups if group.reason in _SHORT_OF_PEOPLE)
+    """Ask for the waiting items to be decided again, in the transaction that changes the team."""
+    stranded = counters_of(project).count_items(lambda each: each.reason in _SHORT_OF_PEOPLE)
     request_job_by_size(project.pk, Job.Kind.RESTAFF, stranded + _freshest_reviewer(project)[0])
 
 
 def resettle(lease: Lease) -> None:
     items = _item_ids(lease)
-    in_progress = {
-        *items.filter(queued_at__isnull=False),
-        *items.filter(escalated_at__isnull=False),
-    }
+    in_progress = set(items.filter(queued_at__isnull=False))
+    in_progress.update(items.filter(escalated_at__isnull=False))
     if not Project.objects.get(pk=lease.project_id).rules.has_budget:
         in_progress.update(items.filter(state=State.PROVISIONAL, doubt__isnull=False))
     _settle_with_held_items(lease, in_progress)
 
 
 def restaff(lease: Lease) -> None:
-    """The team matters only to items that had nobody left, and to those that may have now."""
+    """Decide again on the items that had no reviewer left, and on those that may have none now."""
     items = _item_ids(lease)
     affected = set(items.filter(escalated_at__isnull=False, reason__in=_SHORT_OF_PEOPLE))
     seen, member_id = _freshest_reviewer(Project.objects.get(pk=lease.project_id))
@@ -73,10 +67,10 @@ def _item_ids(lease: Lease) -> QuerySet[Item, int]:
 
 def _settle_with_held_items(lease: Lease, item_ids: Iterable[int]) -> None:
     holds = Assignment.objects.filter(project=lease.project_id, state=Assignment.State.HELD)
-    for step in batched(sorted({*item_ids, *holds.values_list("item", flat=True)}), CASES_PER_STEP):
+    for step in batched(sorted({*item_ids, *holds.values_list("item", flat=True)}), ITEMS_PER_STEP):
         with lease.step():
-            cases = lock_cases(step)
-            for case in cases:
+            contexts = lock_items(step)
+            for context in contexts:
                 # A panel that ran out of people may have more now.
-                case.is_reopened = case.item.reason == Reason.PANEL_CLOSED
-            settle(Project.objects.get(pk=lease.project_id), cases)
+                context.is_reopened = context.item.reason == Reason.PANEL_CLOSED
+            settle(Project.objects.get(pk=lease.project_id), contexts)

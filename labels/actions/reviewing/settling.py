@@ -14,7 +14,7 @@ from labels.actions.reviewing.outcomes import Outcomes
 from labels.actions.reviewing.slots import fit_slots
 from labels.db.bulk import insert_all, update_all
 from labels.models import Decision, Import, Item, Member, Project
-from labels.queries.reviewing.cases import ItemContext
+from labels.queries.reviewing.contexts import ItemContext
 from labels.queries.reviewing.queues import with_no_reviewer_left
 from labels.rules.enums import Source, State
 from labels.rules.flows import Outcome
@@ -30,49 +30,50 @@ _SETTLED_FIELDS = (
 
 def settle(
     project: Project,
-    cases: Sequence[ItemContext],
+    contexts: Sequence[ItemContext],
     *,
     by: Member | None = None,
     imported_in: Import | None = None,
 ) -> None:
     """Bring locked items in line with their reviews and holds, and record what changed."""
     now = timezone.now()
-    items = [case.item for case in cases]
+    items = [each.item for each in contexts]
     final_labels = [item.final_label_id for item in items]
-    for case in cases:
-        _take_in(case)
-    referred = {case.item.pk for case in cases if case.item.is_referred}
-    rules = Outcomes(project, cases, now)
-    outcomes = {case.item.pk: _decide(project, rules, case) for case in cases}
-    reviewed = {case.item.pk for case in cases if case.count != case.item.review_count}
+    for context in contexts:
+        _apply_requests(context)
+    referred = {each.item.pk for each in contexts if each.item.is_referred}
+    rules = Outcomes(project, contexts, now)
+    outcomes = {each.item.pk: _decide(project, rules, each) for each in contexts}
+    reviewed = {each.item.pk for each in contexts if each.count != each.item.review_count}
 
     lapsed = []
-    for case in cases:
-        _end_requests(case)
-        lapsed += fit_slots(case, max(outcomes[case.item.pk].slots, case.item.least_reviews), now)
-    waiting = [case for case in cases if case.item.free_slots and not case.item.hold_count]
+    for context in contexts:
+        _end_requests(context)
+        slots = max(outcomes[context.item.pk].slots, context.item.least_reviews)
+        lapsed += fit_slots(context, slots, now)
+    waiting = [each for each in contexts if each.item.free_slots and not each.item.hold_count]
     stranded = with_no_reviewer_left(project, waiting)
-    for case in waiting:
-        key = case.item.pk
-        if key in stranded and (without := rules.with_nobody_left(case, outcomes[key])):
+    for context in waiting:
+        key = context.item.pk
+        if key in stranded and (without := rules.with_nobody_left(context, outcomes[key])):
             stranded.remove(key)
-            case.item.is_referred |= _expert_steps_in(case, outcomes[key], without)
-            outcomes[key], case.item.least_reviews = without, 0
-            fit_slots(case, case.count, now)
+            context.item.is_referred |= _expert_steps_in(context, outcomes[key], without)
+            outcomes[key], context.item.least_reviews = without, 0
+            fit_slots(context, context.count, now)
 
     decisions: list[Decision] = []
     audits: list[Audit] = []
-    for case in cases:
-        key, outcome = case.item.pk, outcomes[case.item.pk]
-        audit = completed_audit(case, outcome)
-        steps = _move(case, outcome, key in stranded, key in reviewed, now)
+    for context in contexts:
+        key, outcome = context.item.pk, outcomes[context.item.pk]
+        audit = completed_audit(context, outcome)
+        steps = _move(context, outcome, key in stranded, key in reviewed, now)
         if audit:
             steps[0].overturned = audit.is_overturned if audit.was_kept else None
             audits.append(audit)
-        if case.item.is_referred and key not in referred:
-            steps.append(_remark_on(case.item, Remark.PASSED_ON, by, ""))
-        if case.leaves_panel:
-            case.item.route, case.item.proposed_id = "", None
+        if context.item.is_referred and key not in referred:
+            steps.append(_entry_for(context.item, Remark.PASSED_ON, by, ""))
+        if context.leaves_panel:
+            context.item.route, context.item.proposed_id = "", None
         decisions += steps
     for decision in decisions:
         decision.by = by
@@ -83,7 +84,7 @@ def settle(
     add_label_events(items, final_labels)
     update_all(items, _SETTLED_FIELDS)
     insert_all(decisions)
-    update_counters(project.pk, cases)
+    update_counters(project.pk, contexts)
     if audits and rules.policy.gate:
         record_audits(project, audits, now)
 
@@ -94,7 +95,7 @@ def settle_alike(settled: Item, item_ids: Sequence[int]) -> None:
     Item.objects.filter(pk__among=item_ids).update(**values)
 
 
-def note(
+def add_remark(
     items: Sequence[Item],
     remark: Remark,
     by: Member | None,
@@ -102,11 +103,8 @@ def note(
     *,
     is_news: bool = False,
 ) -> None:
-    """Add a step to the history of locked items that leaves them where they stand.
-
-    One that is news to the model counts towards the next retraining.
-    """
-    steps = [_remark_on(item, remark, by, text) for item in items]
+    """Add a remark to locked items' history. With `is_news`, it counts towards the next run."""
+    steps = [_entry_for(item, remark, by, text) for item in items]
     for step in steps:
         step.changes_label = is_news
     insert_all(steps)
@@ -114,7 +112,7 @@ def note(
 
 def rename_labels(items: Sequence[Item], label_id: int, by: Member | None, text: str) -> None:
     """Give locked items the class that theirs was merged into. Settle them afterwards."""
-    steps = [_remark_on(item, Remark.MERGED, by, text) for item in items]
+    steps = [_entry_for(item, Remark.MERGED, by, text) for item in items]
     final_labels = [item.final_label_id for item in items]
     for item, step in zip(items, steps, strict=True):
         item.label_id = step.label_id = label_id
@@ -123,12 +121,13 @@ def rename_labels(items: Sequence[Item], label_id: int, by: Member | None, text:
     add_label_events(items, final_labels)
 
 
-def _remark_on(item: Item, remark: Remark, by: Member | None, text: str) -> Decision:
+def _entry_for(item: Item, reason: str, by: Member | None, text: str) -> Decision:
+    """Make a history entry that shows the item as it stands, with no change of label."""
     return Decision(
         project_id=item.project_id,
         item_id=item.pk,
         created_at=timezone.now(),
-        reason=remark,
+        reason=reason,
         state=item.state,
         label_id=item.label_id,
         source=item.source,
@@ -140,61 +139,61 @@ def _remark_on(item: Item, remark: Remark, by: Member | None, text: str) -> Deci
     )
 
 
-def _take_in(case: ItemContext) -> None:
-    """Put on the item what its action has reported, for the rules to read."""
-    item = case.item
-    item.is_referred |= case.wants_expert
-    if case.wants_review:
-        item.least_reviews = case.count + 1
-    if case.proposal:
-        item.route, (item.proposed_id, item.queued_at) = Route.PANEL, case.proposal
+def _apply_requests(context: ItemContext) -> None:
+    """Copy to the item what its action has reported, for the rules to read."""
+    item = context.item
+    item.is_referred |= context.wants_expert
+    if context.wants_review:
+        item.least_reviews = context.count + 1
+    if context.proposal:
+        item.route, (item.proposed_id, item.queued_at) = Route.PANEL, context.proposal
     # A new first answer meets the gate anew, and no audit is counted twice.
-    if case.has_lost_an_answer and not case.answers and item.route != Route.PANEL:
+    if context.has_lost_an_answer and not context.answers and item.route != Route.PANEL:
         item.route = ""
-    elif case.has_lost_an_answer and item.route in AUDIT_ROUTES:
+    elif context.has_lost_an_answer and item.route in AUDIT_ROUTES:
         item.route = Route.AUDIT
 
 
-def _decide(project: Project, rules: Outcomes, case: ItemContext) -> Outcome:
-    item, outcome = case.item, rules.of(case)
+def _decide(project: Project, rules: Outcomes, context: ItemContext) -> Outcome:
+    item, outcome = context.item, rules.of(context)
     if item.reason == Reason.PANEL_CLOSED and outcome.reason in (Reason.WITH_PANEL, Reason.VERDICT):
         item.is_referred = False
     # A label that is still doubtful after its further review may buy the next one at once.
     is_still_doubtful = item.reason == Reason.FURTHER and outcome.reason is Reason.WEIGHED
     if is_still_doubtful and pay_for_review(project, outcome.doubt or 0.0):
-        return rules.of(replace(case, is_granted=True))
+        return rules.of(replace(context, is_granted=True))
     return outcome
 
 
-def _expert_steps_in(case: ItemContext, wanted: Outcome, instead: Outcome) -> bool:
+def _expert_steps_in(context: ItemContext, wanted: Outcome, instead: Outcome) -> bool:
     """Whether a review that nobody is left to give passes to an expert."""
     if wanted.reason is Reason.WITH_PANEL:
         return instead.verdict is None
-    return wanted.reason is not Reason.FURTHER and case.item.least_reviews > case.count
+    return wanted.reason is not Reason.FURTHER and context.item.least_reviews > context.count
 
 
-def _end_requests(case: ItemContext) -> None:
-    """A lead's wish for an expert or for another review lasts until it is met."""
-    item = case.item
-    if case.is_ruled or item.is_erased:
+def _end_requests(context: ItemContext) -> None:
+    """End a request for an expert or for another review, once it has been met."""
+    item = context.item
+    if context.is_ruled or item.is_erased:
         item.is_referred, item.least_reviews = False, 0
-    elif 0 < item.least_reviews <= case.count:
+    elif 0 < item.least_reviews <= context.count:
         item.least_reviews = 0
         # No review changes an imported label, so one that disputes it needs an expert.
-        item.is_referred |= item.source == Source.IMPORT and case.answers[-1:] != [item.label_id]
+        item.is_referred |= item.source == Source.IMPORT and context.answers[-1:] != [item.label_id]
 
 
 def _move(
-    case: ItemContext, outcome: Outcome, is_stranded: bool, is_reviewed: bool, now: datetime
+    context: ItemContext, outcome: Outcome, is_stranded: bool, is_reviewed: bool, now: datetime
 ) -> list[Decision]:
-    item = case.item
+    item = context.item
     is_routed = outcome.route not in (None, item.route)
     is_reweighed = is_reviewed and outcome.doubt is not None
     item.route, item.doubt = outcome.route or item.route, outcome.doubt
     if outcome.reason is not Reason.EXPERT:
         item.verdict = outcome.verdict or ""
     steps = []
-    if is_routed or is_reweighed or case.ruling or not (is_stranded or _is_at(item, outcome)):
+    if is_routed or is_reweighed or context.ruling or not (is_stranded or _is_at(item, outcome)):
         steps.append(_step(item, outcome, now))
         steps[0].changes_label |= is_reweighed
     if is_stranded and item.reason != Reason.NO_REVIEWER:
@@ -211,23 +210,13 @@ def _is_at(item: Item, outcome: Outcome) -> bool:
 
 
 def _step(item: Item, outcome: Outcome, now: datetime) -> Decision:
-    source = outcome.source or ""
+    previous_id, source = item.label_id, outcome.source or ""
+    is_relabeled = (item.label_id, item.source) != (outcome.label, source)
     is_made_final = item.state == State.PROVISIONAL and outcome.state is State.FINAL
-    decision = Decision(
-        project_id=item.project_id,
-        item_id=item.pk,
-        created_at=now,
-        reason=outcome.reason,
-        state=outcome.state,
-        label_id=outcome.label,
-        source=source,
-        previous_label_id=item.label_id,
-        changes_label=is_made_final or (item.label_id, item.source) != (outcome.label, source),
-        review_count=item.review_count,
-        score=outcome.score,
-        threshold=outcome.threshold,
-        note=outcome.verdict or "",
-    )
     item.state, item.reason = outcome.state, outcome.reason
     item.label_id, item.source = outcome.label, source
-    return decision
+    step = _entry_for(item, outcome.reason, None, outcome.verdict or "")
+    step.created_at, step.previous_label_id = now, previous_id
+    step.changes_label = is_made_final or is_relabeled
+    step.score, step.threshold = outcome.score, outcome.threshold
+    return step

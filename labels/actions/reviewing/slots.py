@@ -3,28 +3,28 @@
 from datetime import datetime
 
 from labels.models import Assignment, Queue
-from labels.queries.reviewing.cases import ItemContext
+from labels.queries.reviewing.contexts import ItemContext
 
 
-def fit_slots(case: ItemContext, slots: int, now: datetime) -> list[Assignment]:
+def fit_slots(context: ItemContext, slots: int, now: datetime) -> list[Assignment]:
     """Give the item this many slots, and return the holds that it can no longer honour."""
-    item, count = case.item, case.count
-    kept = case.live_holds(now)[: slots - count]
+    item, count = context.item, context.count
+    kept = context.live_holds(now)[: slots - count]
     lapsed = [
         hold
-        for hold in case.assignments_in(Queue.REVIEW, Assignment.State.HELD)
+        for hold in context.assignments_in(Queue.REVIEW, Assignment.State.HELD)
         if (hold.expires_at <= now if hold.is_gold else hold not in kept)
     ]
     lapsed += [
         hold
-        for hold in case.assignments_in(Queue.EXPERT, Assignment.State.HELD)
-        if hold.expires_at <= now or case.is_ruled or _has_reviewed_since(case, hold)
+        for hold in context.assignments_in(Queue.EXPERT, Assignment.State.HELD)
+        if hold.expires_at <= now or context.is_ruled or _has_reviewed_since(context, hold)
     ]
     for hold in lapsed:
         hold.state = Assignment.State.LAPSED
 
     item.slots, item.review_count, item.hold_count = slots, count, len(kept)
-    item.is_split = len(set(case.answers)) > 1
+    item.is_split = len(set(context.answers)) > 1
     if not item.free_slots:
         item.queued_at = None
     elif item.queued_at is None or lapsed:
@@ -33,9 +33,9 @@ def fit_slots(case: ItemContext, slots: int, now: datetime) -> list[Assignment]:
     return lapsed
 
 
-def _has_reviewed_since(case: ItemContext, hold: Assignment) -> bool:
+def _has_reviewed_since(context: ItemContext, hold: Assignment) -> bool:
     """Whether the expert has reviewed the item meanwhile, and so must give way."""
     return any(
         each.member_id == hold.member_id and each.created_at >= hold.handed_at
-        for each in case.reviews
+        for each in context.reviews
     )

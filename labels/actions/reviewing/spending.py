@@ -14,10 +14,10 @@ from django.utils import timezone
 
 from labels.actions.jobs.dispatch import request_job
 from labels.actions.jobs.leases import Lease
-from labels.actions.locks import lock_cases
+from labels.actions.locks import lock_items
 from labels.actions.reviewing.budget_credit import withdraw_credit
 from labels.actions.reviewing.flagging import refresh_flags
-from labels.actions.reviewing.resettling import CASES_PER_STEP
+from labels.actions.reviewing.resettling import ITEMS_PER_STEP
 from labels.actions.reviewing.settling import settle
 from labels.models import BudgetCredit, Job, Project
 from labels.models.jobs import PENDING
@@ -129,10 +129,10 @@ def _settle(
     closing: Reason | None = None,
     takes_back: bool = False,
 ) -> None:
-    for chunk in batched(item_ids, CASES_PER_STEP):
+    for chunk in batched(item_ids, ITEMS_PER_STEP):
         with lease.step():
-            cases = [case for case in lock_cases(chunk) if not case.item.hold_count]
-            cases = [case for case in cases if takes_back or not case.item.free_slots]
-            for case in cases:
-                case.is_granted, case.closing = grant, closing
-            settle(Project.objects.get(pk=lease.project_id), cases)
+            contexts = [each for each in lock_items(chunk) if not each.item.hold_count]
+            contexts = [each for each in contexts if takes_back or not each.item.free_slots]
+            for context in contexts:
+                context.is_granted, context.closing = grant, closing
+            settle(Project.objects.get(pk=lease.project_id), contexts)

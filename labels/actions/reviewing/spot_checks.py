@@ -11,7 +11,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from labels.actions.jobs.leases import Lease
-from labels.actions.reviewing.resettling import CASES_PER_STEP
+from labels.actions.reviewing.resettling import ITEMS_PER_STEP
 from labels.db.bulk import insert_all, update_all
 from labels.models import Decision, Item, Project, Score, SpotCheck
 from labels.queries.access import items_of
@@ -54,10 +54,10 @@ def draw_checks(lease: Lease) -> None:
         for each in sample.values()
     ]
     for checks, name in ((dropped, "is_current"), (answered, "is_right")):
-        for chunk in batched(checks, CASES_PER_STEP):
+        for chunk in batched(checks, ITEMS_PER_STEP):
             with lease.step():
                 update_all(chunk, [name])
-    for chunk in batched(drawn, CASES_PER_STEP):
+    for chunk in batched(drawn, ITEMS_PER_STEP):
         with lease.step():
             insert_all(chunk)
 
@@ -86,7 +86,7 @@ def _labels_before_experts(project: Project) -> Iterator[_Label]:
     would make the rest look better than they are."""
     final = items_of(project).filter(state=State.FINAL, is_erased=False)
     for chunk in rows_in_chunks(final, "label", "source", "draw", "is_gold"):
-        earlier = _labels_until_settled([row[0] for row in chunk if row[2] in SETTLED_SOURCES])
+        earlier = _labels_until_settled([row.id for row in chunk if row.source in SETTLED_SOURCES])
         for item_id, label_id, source, draw, is_gold in chunk:
             if source in SETTLED_SOURCES:
                 if before := earlier.get(item_id):
@@ -97,7 +97,7 @@ def _labels_before_experts(project: Project) -> Iterator[_Label]:
 
 
 def _labels_until_settled(item_ids: list[int]) -> dict[int, int | None]:
-    """Each item's label before it was settled. A gold or provisional one counts as none."""
+    """Find each item's label before it was settled. A gold or provisional one counts as none."""
     history = Decision.objects.filter(item__in=item_ids).order_by("item", "id")
     steps = history.values_list("item", "reason", "state", "source", "label")
     labels = {}

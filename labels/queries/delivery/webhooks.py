@@ -2,21 +2,19 @@ from datetime import datetime
 
 from django.db.models import Q, QuerySet
 
-from labels.errors import NotFound
 from labels.models import Delivery, Project, Webhook
+from labels.queries.access import require_found
 from labels.queries.delivery.feed import placed_after, unplaced
 from labels.rules.events import Topic
 
 
 def webhook_of(project: Project, webhook_id: int) -> Webhook:
     webhook = project.webhooks.filter(pk=webhook_id).first()
-    if webhook is None:
-        raise NotFound(f"The project has no webhook {webhook_id}.")
-    return webhook
+    return require_found(webhook, f"The project has no webhook {webhook_id}.")
 
 
 def with_backlog(webhooks: QuerySet[Webhook]) -> list[tuple[Webhook, dict[str, int]]]:
-    """Each webhook, with how many of its events are waiting and how many have failed."""
+    """Pair each webhook with the counts of its waiting and failed events."""
     return [(each, _backlog_of(each)) for each in webhooks.select_related("project")]
 
 

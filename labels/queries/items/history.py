@@ -1,5 +1,6 @@
 """How an item's label came about."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -55,7 +56,7 @@ _EXPLANATIONS: dict[str, str] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Event:
+class HistoryEntry:
     at: datetime
     event: str
     text: str
@@ -74,25 +75,24 @@ def label_row_of(project: Project, item: Item) -> LabelRow:
     return next(label_rows(project, Item.objects.filter(pk=item.pk)))
 
 
-def history_of(item: Item) -> list[Event]:
+def history_of(item: Item) -> list[HistoryEntry]:
     """Every review, skip, decision and flag, oldest first."""
     reviews = list(item.reviews.select_related("member", "label", "answered").order_by("id"))
     assignments = list(item.assignments.select_related("member", "blind_label").order_by("id"))
     looks = [each for each in assignments if each.blind_label]
     decisions = item.decisions.select_related("label", "previous_label", "by", "imported_in")
     flags = item.flags.select_related("label", "proposed").order_by("id")
-    events = [
-        *(_review_event(each, _what_was_seen(each, looks, reviews)) for each in reviews),
-        *(_skip_event(each, each.skipped_at) for each in assignments if each.skipped_at),
-        *(_unconfirmed_event(each, looks, reviews) for each in looks if not each.is_answered),
-        *map(_decision_event, decisions.order_by("id")),
-        *(event for flag in flags for event in _flag_events(flag)),
-        *(
-            Event(each.drawn_at, "check", "Drawn for a spot check.", label=each.label.name)
-            for each in item.checks.select_related("label")
-        ),
+    entries = [
+        *(_review_entry(each, _what_was_seen(each, looks, reviews)) for each in reviews),
+        *(_skip_entry(each, each.skipped_at) for each in assignments if each.skipped_at),
+        *(_unconfirmed_entry(each, looks, reviews) for each in looks if not each.is_answered),
+        *map(_decision_entry, decisions.order_by("id")),
+        *(entry for flag in flags for entry in _flag_entries(flag)),
     ]
-    return sorted(events, key=lambda event: event.at)
+    for check in item.checks.select_related("label"):
+        text = "Drawn for a spot check."
+        entries.append(HistoryEntry(check.drawn_at, "check", text, label=check.label.name))
+    return sorted(entries, key=lambda entry: entry.at)
 
 
 def explain(decision: Decision) -> str:
@@ -104,15 +104,14 @@ def explain(decision: Decision) -> str:
         note=decision.note,
         result=f"the label is {decision.label}" if decision.label else "the item is excluded",
     )
-    if decision.score is not None and decision.source == Source.WEIGHTED:
-        text += f" Run {decision.run_id} scored it {decision.score:.3f}."
-    elif decision.score is not None:
-        needed = "none set" if decision.threshold is None else f"{decision.threshold:.3f}"
-        text += f" Run {decision.run_id} scored it {decision.score:.3f} (threshold: {needed})."
-    return text
+    if decision.score is None:
+        return text
+    needed = "none set" if decision.threshold is None else f"{decision.threshold:.3f}"
+    threshold = "" if decision.source == Source.WEIGHTED else f" (threshold: {needed})"
+    return f"{text} Run {decision.run_id} scored it {decision.score:.3f}{threshold}."
 
 
-def _review_event(review: Review, seen: str) -> Event:
+def _review_entry(review: Review, seen: str) -> HistoryEntry:
     label = review.answered or review.label
     text = f"{review.member} answered {label or review.choice}"
     if review.kind == Review.Kind.EXPERT:
@@ -125,18 +124,16 @@ def _review_event(review: Review, seen: str) -> Event:
         text += " (as a test, since the item is gold)"
     elif review.choice:
         text += " on a panel (imported, and not counted)"
+    elif review.kind == Review.Kind.IMPORT and (review.counts or review.voided_at):
+        text += " (imported)"
     elif review.kind == Review.Kind.IMPORT:
-        is_repeat = not (review.counts or review.voided_at)
-        text += (
-            " (imported, and not counted: they have answered more than once)"
-            if is_repeat
-            else " (imported)"
-        )
+        text += " (imported, and not counted: they have answered more than once)"
     if review.voided_at:
         text += f". This was voided on {review.voided_at:%Y-%m-%d}"
     event = "expert_answer" if review.kind == Review.Kind.EXPERT else "review"
     text += f". Note: {review.note}" if review.note else "."
-    return Event(review.created_at, event, text, review.member.name, label.name if label else None)
+    name = label.name if label else None
+    return HistoryEntry(review.created_at, event, text, review.member.name, name)
 
 
 def _looked_at(look: Assignment) -> datetime:
@@ -173,21 +170,24 @@ def _what_was_seen(answer: Review, looks: list[Assignment], reviews: list[Review
     return text
 
 
-def _unconfirmed_event(look: Assignment, looks: list[Assignment], reviews: list[Review]) -> Event:
+def _unconfirmed_entry(
+    look: Assignment, looks: list[Assignment], reviews: list[Review]
+) -> HistoryEntry:
     how = " blind" if _is_blind(look, looks, reviews) else ""
     text = f"{look.member} said {look.blind_label}{how}. It is unconfirmed, and does not count."
     if look.note and not look.skipped_at:
         text += f" Note: {look.note}"
-    return Event(_looked_at(look), "blind_answer", text, look.member.name)
+    return HistoryEntry(_looked_at(look), "blind_answer", text, look.member.name)
 
 
-def _skip_event(skip: Assignment, at: datetime) -> Event:
+def _skip_entry(skip: Assignment, at: datetime) -> HistoryEntry:
     text = f"{skip.member} {'asked for an expert' if skip.asks_expert else 'skipped it'}"
-    return Event(at, "skip", text + (f": {skip.note}" if skip.note else "."), skip.member.name)
+    text += f": {skip.note}" if skip.note else "."
+    return HistoryEntry(at, "skip", text, skip.member.name)
 
 
-def _decision_event(decision: Decision) -> Event:
-    return Event(
+def _decision_entry(decision: Decision) -> HistoryEntry:
+    return HistoryEntry(
         decision.created_at,
         "decision",
         explain(decision),
@@ -203,12 +203,11 @@ def _decision_event(decision: Decision) -> Event:
     )
 
 
-def _flag_events(flag: Flag) -> list[Event]:
+def _flag_entries(flag: Flag) -> Iterator[HistoryEntry]:
     scored = "" if flag.score is None else f"the model scored it {flag.score:.3f}, and "
     text = f"Run {flag.run_id} flagged the label {flag.label}: {scored}{flag.proposed} is proposed."
     label = flag.label.name
-    events = [Event(flag.opened_at, "flag", text, label=label, run=flag.run_id, score=flag.score)]
+    yield HistoryEntry(flag.opened_at, "flag", text, label=label, run=flag.run_id, score=flag.score)
     if flag.closed_at:
         text = f"The flag was closed: {flag.get_state_display()}."
-        events.append(Event(flag.closed_at, "flag_closed", text, label=label, rule=flag.state))
-    return events
+        yield HistoryEntry(flag.closed_at, "flag_closed", text, label=label, rule=flag.state)

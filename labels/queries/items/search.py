@@ -34,7 +34,7 @@ class Search:
 
 
 def matching_items(member: Member, search: Search) -> QuerySet[Item]:
-    """In no order, and whatever their suspicion."""
+    """The items that match the search, in no order and whatever their suspicion."""
     require_role(member, Role.EXPERT)
     project = member.project
     exact = {"label": search.label, "state": search.state, "source": search.source}
@@ -67,7 +67,7 @@ def matching_items(member: Member, search: Search) -> QuerySet[Item]:
 
 
 def matching_ids(member: Member, search: Search, most: int) -> list[int]:
-    """The first of them: in the order of import, or worst first."""
+    """The first matches' ids, in the order of import, or worst first."""
     items = matching_items(member, search)
     if search.suspicion is None:
         return list(items.order_by("id").values_list("id", flat=True)[:most])
@@ -77,7 +77,7 @@ def matching_ids(member: Member, search: Search, most: int) -> list[int]:
 
 
 def reviews_by(members: QuerySet[Member]) -> QuerySet[Review]:
-    """For reading in the order of their ids."""
+    """These members' reviews, for reading in the order of their ids."""
     reviews = Review.objects.filter(member__in=members)
     if not reviews[MOST_CANDIDATES:].exists():
         return reviews
@@ -117,7 +117,3 @@ def glimpse_of(fields: list[Field], data: str) -> tuple[str, str]:
     words = " · ".join(text[: EXCERPT_LENGTH + 1] for text in texts or facts)
     excerpt = words if len(words) <= EXCERPT_LENGTH else f"{words[:EXCERPT_LENGTH]}…"
     return images[0] if images else "", excerpt
-
-
-def items_by_id(project: Project, item_ids: list[int]) -> dict[int, Item]:
-    return items_of(project).in_bulk(item_ids)

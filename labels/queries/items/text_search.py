@@ -67,7 +67,7 @@ def _pattern_of(word: str) -> str:
 
 
 def _any_form_of(letter: str) -> str:
-    """Each case is spelled out, since a database's own idea of case depends on its locale."""
+    """Match the letter in each case, spelled out since a database's cases depend on its locale."""
     cases = {letter, letter.lower(), letter.upper()}
     forms = {each for each in cases if each.casefold() == letter.casefold() and len(each) == 1}
     forms.update(*(kind for kind in (_APOSTROPHES, _QUOTES) if letter in kind))

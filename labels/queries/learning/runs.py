@@ -5,11 +5,9 @@ from typing import NamedTuple
 
 from django.db.models import Count
 
-from labels.errors import NotFound
 from labels.models import Flag, Item, Project, Run
-from labels.queries.items.search import items_by_id
-from labels.queries.reports.reviewer_stats import Measured
-from labels.queries.reviewing.assessment import class_names
+from labels.queries.access import items_of, require_found
+from labels.rules.sampling import Proportion
 
 MOST_CLASSES_IN_A_MATRIX = 20
 
@@ -31,9 +29,7 @@ class ConfusedPair(NamedTuple):
 
 def run_of(project: Project, run_id: int) -> Run:
     run = project.runs.filter(pk=run_id).first()
-    if run is None:
-        raise NotFound(f"The project has no run {run_id}.")
-    return run
+    return require_found(run, f"The project has no run {run_id}.")
 
 
 def noise_matrix_of(project: Project, run: Run) -> NoiseMatrix | None:
@@ -52,9 +48,9 @@ def noise_matrix_of(project: Project, run: Run) -> NoiseMatrix | None:
     )
 
 
-def overturns_of(project: Project) -> list[tuple[str, Measured]]:
+def overturns_of(project: Project) -> list[tuple[str, Proportion]]:
     """How often the experts overturned a flagged label of each class, in all runs so far."""
-    names = class_names(project)
+    names = project.class_names
     counts: Counter[tuple[str, str]] = Counter()
     flags = Flag.objects.filter(project=project).values_list("label", "state")
     for label_id, state, count in flags.annotate(count=Count("*")):
@@ -66,14 +62,14 @@ def overturns_of(project: Project) -> list[tuple[str, Measured]]:
             for state in (Flag.State.OVERTURNED, Flag.State.CONFIRMED, Flag.State.OPEN)
         )
         if overturned or confirmed or waiting:
-            rows.append((each.name, Measured(overturned, overturned + confirmed, waiting)))
+            rows.append((each.name, Proportion(overturned, overturned + confirmed, waiting)))
     return rows
 
 
 def confused_pairs_of(project: Project) -> list[ConfusedPair]:
     pairs = project.run.figures.get("confused", []) if project.run else []
-    names = class_names(project)
-    items = items_by_id(project, [key for *_, examples in pairs for key in examples])
+    names = project.class_names
+    items = items_of(project).in_bulk([key for *_, examples in pairs for key in examples])
     return [
         ConfusedPair(
             names[one], names[other], count, [items[key] for key in examples if key in items]

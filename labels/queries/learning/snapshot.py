@@ -41,14 +41,14 @@ def snapshot_of(project: Project) -> ProjectSnapshot:
         .annotate(is_outdated=Q(created_at__lte=failed_at) if failed_at else Value(False))
     )
     columns = ("label", "given", "state", "source", "is_gold", "route", "slots", "review_count")
-    for everything in rows_in_chunks(items, *columns, "is_erased"):
+    for chunk in rows_in_chunks(items, *columns, "is_erased"):
         # Not a filter: one that is erased before its content is read must keep its place.
-        erased.update(row[0] for row in everything if row[-1])
-        chunk = [row[:-1] for row in everything if not row[-1]]
-        reviews = counted.filter(item__among=[row[0] for row in chunk])
+        erased.update(item.id for item in chunk if item.is_erased)
+        kept = [item for item in chunk if not item.is_erased]
+        reviews = counted.filter(item__among=[item.id for item in kept])
         rows = sorted(reviews.values_list("id", "item", "member", "label", "is_outdated"))
         blocks.append(np.array(rows, dtype=np.int64).reshape(-1, 5))
-        for item_id, label_id, given_id, state, source, is_gold, route, slots, count in chunk:
+        for item_id, label_id, given_id, state, source, is_gold, route, slots, count, _ in kept:
             if state == State.PROVISIONAL:
                 provisional.append(len(item_ids))
             item_ids.append(item_id)
@@ -82,7 +82,7 @@ def snapshot_of(project: Project) -> ProjectSnapshot:
         given=class_positions(given),
         settled=np.array(settled, dtype=bool),
         fully_reviewed=is_fair,
-        precisions={at: each.bar for at, each in enumerate(classes) if each.bar is not None},
+        precisions={at: aim for at, each in enumerate(classes) if (aim := each.target_precision)},
         verifies=latest.rules.has_panel,
         provisional=provisional,
         checked={at: int(class_positions(checked[item_ids[at]])) for at in at_checked},
@@ -99,10 +99,10 @@ def snapshot_of(project: Project) -> ProjectSnapshot:
 
 
 def _positions(ids: list[int], values: ArrayLike) -> NDArray[np.int64]:
-    """Each value's position among the sorted ids, and -1 for the 0 that stands for none."""
+    """Find each value's position among the sorted ids, or -1 for the 0 that stands for none."""
     return np.asarray(np.searchsorted([0, *ids], np.asarray(values)), dtype=np.int64) - 1
 
 
 def _rows(items: QuerySet[Item], left_out: set[int]) -> Iterator[Mapping[str, object]]:
     for chunk in rows_in_chunks(items, "data"):
-        yield from (decode_floats(whole_data(*row)) for row in chunk if row[0] not in left_out)
+        yield from (decode_floats(whole_data(*row)) for row in chunk if row.id not in left_out)

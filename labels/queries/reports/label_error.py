@@ -33,15 +33,8 @@ class _Counts(NamedTuple):
     """Of the final labels, by class."""
 
 
-class _Strata(NamedTuple):
-    flagged: Stratum
-    unflagged: Stratum
-    new: Stratum
-    provisional: Stratum
-
-
 def label_error_of(project: Project) -> LabelError | None:
-    """None until a run or the experts' sample says something of the labels that may be wrong."""
+    """Estimate the labels' error. None until a run or a spot check says anything of it."""
     counts, run = _counts_of(project), project.run
     labeled = counts.final + counts.provisional
     unsettled = counts.unsettled.total() + counts.provisional
@@ -50,22 +43,19 @@ def label_error_of(project: Project) -> LabelError | None:
     checks = _spot_checks(project, counts.unsettled)
     # The first release's runs have no rates.
     if run and "error_rates" in run.figures:
-        strata = _strata(project, run, counts)
+        flagged, unflagged, *parts = _strata(project, run, counts)
     elif checks and not run:
-        none, final = Stratum(0, None), Stratum(counts.unsettled.total(), None)
-        strata = _Strata(none, final, none, Stratum(counts.provisional, None))
+        flagged, unflagged = Stratum(0, None), Stratum(counts.unsettled.total(), None)
+        parts = [Stratum(counts.provisional, None)]
     else:
         return None
 
     # A class that the sample has not reached keeps the run's estimate.
     reached = sum(check.weight for _, check in checks) / max(counts.unsettled.total(), 1)
-    parts = [strata.new, strata.provisional]
-    for is_flagged, (labels, expected, _) in ((True, strata.flagged), (False, strata.unflagged)):
+    for is_flagged, (labels, expected, _) in ((True, flagged), (False, unflagged)):
         own = [check for was_flagged, check in checks if was_flagged == is_flagged]
-        parts += [
-            Stratum(labels * reached, expected, own),
-            Stratum(labels * (1 - reached), expected),
-        ]
+        parts.append(Stratum(labels * reached, expected, own))
+        parts.append(Stratum(labels * (1 - reached), expected))
     return LabelError(label_error(parts, labeled), unsettled, bool(checks))
 
 
@@ -95,7 +85,7 @@ def _counts_of(project: Project) -> _Counts:
 
 
 def _spot_checks(project: Project, unsettled: Counter[int]) -> list[tuple[bool, CheckResult]]:
-    """Each with whether its label was flagged."""
+    """The answered spot checks, each with whether its label was flagged."""
     answered = answered_checks(project).values_list("label", "was_flagged", "is_right")
     rows = [
         (class_id, was_flagged, is_right)
@@ -109,23 +99,21 @@ def _spot_checks(project: Project, unsettled: Counter[int]) -> list[tuple[bool, 
     ]
 
 
-def _strata(project: Project, run: Run, counts: _Counts) -> _Strata:
-    """The run's strata, less what has been settled since."""
+def _strata(project: Project, run: Run, counts: _Counts) -> list[Stratum]:
+    """Split the unsettled labels into flagged, unflagged, new and provisional ones."""
     figures, left = run.figures, counts.unsettled.total()
     rates = {name: Share(*rate) for name, rate in figures["error_rates"].items()}
     new = min(max(counts.final - figures["final"] - _settled_at_once(project, run), 0), left)
 
     flagged = _flags_left(project, run, rates["flagged"], left - new)
-    return _Strata(
-        flagged,
-        Stratum(left - new - flagged.labels, rates["unflagged"]),
-        Stratum(new, rates["new"]),
-        Stratum(counts.provisional, rates["provisional"]),
-    )
+    unflagged = Stratum(left - new - flagged.labels, rates["unflagged"])
+    provisional = Stratum(counts.provisional, rates["provisional"])
+    return [flagged, unflagged, Stratum(new, rates["new"]), provisional]
 
 
 def _flags_left(project: Project, run: Run, rate: Share, unsettled: int) -> Stratum:
-    """Among `unsettled` labels that the run has seen. `rate` is that of all its flags."""
+    """The stratum of flags that still stand, among `unsettled` labels that the run has seen. `rate`
+    is the error rate of all its flags."""
     figures = run.figures
     suspicions = list(standing_findings(project).values_list("suspicion", flat=True)[:MOST_ROWS])
     if len(suspicions) == MOST_ROWS:

@@ -53,16 +53,11 @@ def _of_project(project: Project, now: datetime) -> Iterator[Sample]:
     arrived = _earliest(project.imports.filter(batch=batch), "created_at") if batch else None
     yield Sample("queue_depth", {"queue": "review"}, totals.unstarted + totals.started)
     yield Sample("queue_depth", {"queue": "expert"}, totals.for_experts)
-    yield Sample(
-        "oldest_wait_seconds", {"queue": "review"}, since(arrived, _earliest(items, "queued_at"))
-    )
+    queued, escalated = _earliest(items, "queued_at"), _earliest(items, "escalated_at")
     drawn = unchecked_sample(project.pk).aggregate(first=Min("checks__drawn_at"))["first"]
     flagged = _earliest(Flag.objects.filter(project=project, state=Flag.State.OPEN), "opened_at")
-    yield Sample(
-        "oldest_wait_seconds",
-        {"queue": "expert"},
-        since(flagged, drawn, _earliest(items, "escalated_at")),
-    )
+    yield Sample("oldest_wait_seconds", {"queue": "review"}, since(arrived, queued))
+    yield Sample("oldest_wait_seconds", {"queue": "expert"}, since(flagged, drawn, escalated))
 
     ended = Run.objects.filter(pk=project.run_id or 0).values_list("finished_at", flat=True).first()
     yield Sample("last_good_run_timestamp_seconds", {}, ended.timestamp() if ended else 0)

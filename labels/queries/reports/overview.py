@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime
+from statistics import fmean
 
 from django.db.models import Count, QuerySet
 from django.utils import timezone
@@ -10,9 +10,8 @@ from django.utils import timezone
 from labels.models import Assignment, Job, Member, Project, Queue
 from labels.models.jobs import LONG_WORK, PENDING
 from labels.models.people import EXPERT_ROLES
-from labels.queries.reports.reviewer_stats import Measured, precision_by_class
-from labels.queries.reviewing.assessment import class_names
-from labels.queries.reviewing.counters import Kind, counters_of
+from labels.queries.reports.reviewer_stats import precision_by_class
+from labels.queries.reviewing.counters import Counters, Kind, counters_of
 from labels.queries.reviewing.flags import standing_findings
 from labels.queries.reviewing.policy import open_gate
 from labels.queries.reviewing.queues import EXPERT_SKIP, unchecked_sample, with_open_flag
@@ -20,6 +19,7 @@ from labels.queries.workers import worker_is_running
 from labels.rules.enums import Source, State
 from labels.rules.flows.two_then_tiebreak import USUAL_COST
 from labels.rules.reasons import UNBIASED_ROUTES, Reason, Route
+from labels.rules.sampling import Proportion
 
 MOST_COUNTED = 1000
 
@@ -36,7 +36,7 @@ class Totals:
     flow_cost: float
     """The reviews that a new item can be expected to take."""
     saved_by_gate: int
-    by_class: list[tuple[str, int, Measured]]
+    by_class: list[tuple[str, int, Proportion]]
     """Each class's labels, and how the experts' sample of them has fared."""
     by_source: list[tuple[str, int]]
     unstarted: int
@@ -72,57 +72,45 @@ class MemberRow:
 
 
 def totals_of(project: Project) -> Totals:
-    precisions = precision_by_class(project)
+    counters, precisions = counters_of(project), precision_by_class(project)
+    count = counters.count_items
     by_class: Counter[int] = Counter()
     by_source: Counter[str] = Counter()
-    sums: Counter[str] = Counter()
-    for group, count in counters_of(project).groups.items():
-        reviews, is_unstarted = count * group.reviews, group.state == State.OPEN and not group.slots
-        sums.update({group.state: count}, items=count, unstarted=count * is_unstarted)
-        if group.state == State.EXPERT:
-            sums[group.reason] += count
-        else:
-            open_slots = group.slots - group.reviews
-            sums.update(started=count * (open_slots > 0), open_slots=count * open_slots)
-            sums[Reason.WITH_PANEL] += count * (group.reason == Reason.WITH_PANEL)
-            sums[Reason.REQUESTED] += count if group.is_referred else 0
+    for group, size in counters.groups.items():
         if group.label:
-            by_class[project.successors[group.label]] += count
-            by_source[group.source] += count
-            sums.update(reviewed=count * (reviews > 0), reviews=reviews)
-            # The route outlasts an expert's answer, which takes no review.
-            sums[Route.KEPT] += count * (group.route == Route.KEPT and group.slots == 1)
-        if group.source == Source.MAJORITY and (group.route or None) in UNBIASED_ROUTES:
-            sums.update(full=count, full_reviews=min(reviews, 3 * count))
-
-    full_cost = sums["full_reviews"] / sums["full"] if sums["full"] else USUAL_COST
-    per_label = sums["reviews"] / sums["reviewed"] if sums["reviewed"] else None
-    flagged, sampled = (
-        dict(items(project.pk).values_list("id", "escalated_at"))
-        for items in (with_open_flag, unchecked_sample)
-    )
-    escalated = sums[Reason.TIE] + sums[Reason.NO_REVIEWER] + sums[Reason.REQUESTED]
+            by_class[project.successors[group.label]] += size
+            by_source[group.source] += size
+    in_review = {each: size for each, size in counters.groups.items() if each.state != State.EXPERT}
+    reviewed = count(lambda each: each.label and each.reviews)
+    reviews = sum(size * each.reviews for each, size in counters.groups.items() if each.label)
+    flagged = dict(with_open_flag(project.pk).values_list("id", "escalated_at"))
+    sampled = dict(unchecked_sample(project.pk).values_list("id", "escalated_at"))
+    escalated = count(lambda each: each.state == State.EXPERT or each.is_referred)
+    ties = count(lambda each: each.reason == Reason.TIE)
+    stranded = count(lambda each: each.reason == Reason.NO_REVIEWER)
+    # The route outlasts an expert's answer, which takes no review.
+    kept = count(lambda each: each.label and each.route == Route.KEPT and each.slots == 1)
     return Totals(
-        items=sums["items"],
+        items=sum(counters.groups.values()),
         labeled=by_source.total(),
-        provisional=sums[State.PROVISIONAL],
-        excluded=sums[State.EXCLUDED],
-        with_panel=sums[Reason.WITH_PANEL],
-        reviews_per_label=per_label,
-        flow_cost=_gated_cost(project, full_cost),
+        provisional=count(lambda each: each.state == State.PROVISIONAL),
+        excluded=count(lambda each: each.state == State.EXCLUDED),
+        with_panel=count(lambda each: each.reason == Reason.WITH_PANEL),
+        reviews_per_label=reviews / reviewed if reviewed else None,
+        flow_cost=_flow_cost(project, counters),
         # An answer that the gate keeps would mostly have been confirmed by one more review.
-        saved_by_gate=sums[Route.KEPT],
+        saved_by_gate=kept,
         by_class=[
-            (each.name, by_class[each.pk], precisions.get(each.pk, Measured(0, 0)))
+            (each.name, by_class[each.pk], precisions.get(each.pk, Proportion(0, 0)))
             for each in project.classes
         ],
         by_source=[(source, by_source[source]) for source in Source if by_source[source]],
-        unstarted=sums["unstarted"],
-        started=sums["started"],
-        open_slots=sums["open_slots"],
-        ties=sums[Reason.TIE],
-        stranded=sums[Reason.NO_REVIEWER],
-        requests=sums[Reason.REQUESTED],
+        unstarted=count(lambda each: each.state == State.OPEN and not each.slots),
+        started=sum(size for each, size in in_review.items() if each.slots > each.reviews),
+        open_slots=sum(size * (each.slots - each.reviews) for each, size in in_review.items()),
+        ties=ties,
+        stranded=stranded,
+        requests=escalated - ties - stranded,
         open_flags=len(flagged),
         checks=len(sampled),
         for_experts=escalated + sum(at is None for at in (flagged | sampled).values()),
@@ -130,23 +118,25 @@ def totals_of(project: Project) -> Totals:
 
 
 def findings_beyond_cap(project: Project, open_flags: int) -> int:
-    """Up to one more than MOST_COUNTED."""
+    """Count the suspicious labels that have no open flag, up to MOST_COUNTED + 1."""
     if project.rules.has_panel:
         return 0
-    return (
-        standing_findings(project)
-        .values("item")[open_flags : open_flags + MOST_COUNTED + 1]
-        .count()
-    )
+    findings = standing_findings(project).values("item")
+    return findings[open_flags : open_flags + MOST_COUNTED + 1].count()
 
 
-def _gated_cost(project: Project, full_cost: float) -> float:
-    """A kept answer saves about one review. The doubted ones bring nearly all the tie-breaks."""
-    if not project.rules.has_gate or project.run is None or open_gate(project) is None:
-        return full_cost
-    return full_cost - (1 - project.audit_share) * float(
-        project.run.figures.get("gate_kept_share", 0)
-    )
+def _flow_cost(project: Project, counters: Counters) -> float:
+    """Estimate a new item's reviews from those that had the full flow by chance."""
+    full = {
+        group: count
+        for group, count in counters.groups.items()
+        if group.source == Source.MAJORITY and (group.route or None) in UNBIASED_ROUTES
+    }
+    cost = fmean([min(each.reviews, 3) for each in full], full.values()) if full else USUAL_COST
+    if project.rules.has_gate and project.run and open_gate(project):
+        # A kept answer saves about one review. The doubted ones bring nearly all the tie-breaks.
+        cost -= (1 - project.audit_share) * project.run.figures.get("gate_kept_share", 0)
+    return cost
 
 
 def team_of(project: Project) -> list[MemberRow]:
@@ -159,7 +149,7 @@ def team_of(project: Project) -> list[MemberRow]:
         skipped_at__gt=timezone.now() - EXPERT_SKIP,
     )
     put_off = _by_member(recent_skips.exclude(item__source=Source.EXPERT))
-    total = sum(count for group, count in counters.groups.items() if group.is_queued)
+    total = counters.count_items(lambda each: each.is_queued)
     return [
         MemberRow(
             each,
@@ -175,6 +165,7 @@ def team_of(project: Project) -> list[MemberRow]:
 
 def pending_jobs(project: Project) -> list[str]:
     now = timezone.now()
+    training = Job.objects.filter(kind__in=LONG_WORK, lease_until__gt=now)
     sentences = []
     for job in project.jobs.filter(PENDING).filter(kind__in=_JOB_NAMES):
         name = _JOB_NAMES[Job.Kind(job.kind)]
@@ -184,22 +175,18 @@ def pending_jobs(project: Project) -> list[str]:
             sentences.append(f"{name} failed, and will be tried again. {job.error}")
         elif not worker_is_running():
             sentences.append(f"{name} waits for a worker.")
-        elif job.kind in LONG_WORK and _is_any_long_work_running(now):
+        elif job.kind in LONG_WORK and training.exists():
             sentences.append(f"{name} waits for other training to end, perhaps another project's.")
         else:
             sentences.append(f"{name} is next in line.")
     return sentences
 
 
-def _is_any_long_work_running(now: datetime) -> bool:
-    return Job.objects.filter(kind__in=LONG_WORK, lease_until__gt=now).exists()
-
-
 def gate_status(project: Project) -> str | None:
     if not project.rules.has_gate:
         return None
     if gate := open_gate(project):
-        names = class_names(project)
+        names = project.class_names
         kept = " and ".join(
             f"{value:.3f} for “{names[key]}”" for key, value in gate.thresholds.items()
         )
@@ -223,13 +210,9 @@ def gate_status(project: Project) -> str | None:
         )
     if project.run.thresholds:
         return "The gate is closed until a run has seen the changed classes or voided reviews."
-    failure = (
-        f"Its audit failed on {project.audit_failed_at:%Y-%m-%d}."
-        if project.audit_failed_at
-        else ""
-    )
-    why = project.run.figures.get("why_closed") or "The gate is closed until the next run."
-    return f"{why} {failure}".strip()
+    why: str = project.run.figures.get("why_closed") or "The gate is closed until the next run."
+    failed_at = project.audit_failed_at
+    return f"{why} Its audit failed on {failed_at:%Y-%m-%d}." if failed_at else why
 
 
 def _by_member(rows: QuerySet[Assignment]) -> Counter[int]:

@@ -28,9 +28,8 @@ class Agreement(NamedTuple):
 
 
 def answered_since(member: Member, since: datetime) -> int:
-    return (
-        Review.objects.filter(member=member, created_at__gte=since).exclude(assignment=None).count()
-    )
+    answers = Review.objects.filter(member=member).exclude(assignment=None)
+    return answers.filter(created_at__gte=since).count()
 
 
 def reviews_left(project: Project, totals: Totals, spare_budget: int) -> int:
@@ -40,18 +39,17 @@ def reviews_left(project: Project, totals: Totals, spare_budget: int) -> int:
 
 
 def time_for(project: Project, reviews: int) -> timedelta | None:
-    """At the pace of the team's latest answers, without its breaks."""
+    """How long these reviews will take at the team's latest pace, without its breaks."""
     answered = Assignment.objects.filter(project=project, state=Assignment.State.ANSWERED)
     latest = answered.order_by("-id").values("id")[:PACE_SAMPLE]
-    times = sorted(
-        Review.objects.filter(assignment__in=latest).values_list("created_at", flat=True)
-    )
+    answers = Review.objects.filter(assignment__in=latest)
+    times = sorted(answers.values_list("created_at", flat=True))
     gaps = [later - earlier for earlier, later in pairwise(times) if later - earlier < LONGEST_GAP]
     return reviews * sum(gaps, timedelta()) / len(gaps) if len(gaps) >= FEWEST_GAPS else None
 
 
 def agreement_of(project: Project) -> Agreement | None:
-    """On the latest items. A flow's third review follows a disagreement, so it is left out."""
+    """The agreement on the latest items. Tie-breaks follow a disagreement, so are left out."""
     routes = {group.route for group in counters_of(project).groups if group.reviews >= 2}
     fair_routes = routes.intersection(route or "" for route in UNBIASED_ROUTES)
     compared = items_of(project).filter(review_count__gte=2, proposed=None).order_by("-id")
@@ -59,9 +57,8 @@ def agreement_of(project: Project) -> Agreement | None:
     for items in (fair, compared) if routes else ():
         reviews = Review.objects.filter(STANDING, item__in=items.values("id")[:AGREEMENT_ITEMS])
         answers: defaultdict[int, list[int]] = defaultdict(list)
-        for _, item_id, label_id, kind in sorted(
-            reviews.values_list("id", "item", "label", "kind")
-        ):
+        rows = reviews.values_list("id", "item", "label", "kind")
+        for _, item_id, label_id, kind in sorted(rows):
             if label_id and (kind == Review.Kind.IMPORT or len(answers[item_id]) < 2):
                 answers[item_id].append(label_id)
         if (alpha := krippendorff_alpha(answers.values())) is not None:

@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 from django.db.models import Count, F, Q, QuerySet
 
-from labels.errors import NotFound
 from labels.models import ComparedModel, Import, Item, Prediction, Project, Review
-from labels.queries.access import items_of
+from labels.queries.access import items_of, require_found
 from labels.queries.reviewing.counters import counters_of
 from labels.queries.reviewing.flags import standing_findings
 from labels.rules.enums import Source, State, Verdict
 from labels.rules.reasons import Reason
-from labels.rules.sampling import Share, share_with_interval
+from labels.rules.sampling import Proportion, Share
 from pruning.rankings import Rankings, rank_models
 
 
@@ -56,9 +55,8 @@ class Findings:
         """The error rate, were the unchecked flags like the sampled ones."""
         if self.in_sample is None:
             return None
-        return Share(
-            *((self.errors + each * self.unchecked) / self.labels for each in self.in_sample)
-        )
+        errors = (self.errors + each * self.unchecked for each in self.in_sample)
+        return Share(*(each / self.labels for each in errors))
 
 
 class ScoredModel(NamedTuple):
@@ -73,19 +71,18 @@ def panel_items(project: Project) -> QuerySet[Item]:
 
 
 def suspects_of(project: Project) -> Iterator[Suspect]:
-    """Worst first. A run from before the flow was chosen flagged by another rule, and has none."""
+    """The labels that the verify flow flagged, worst first. Another flow's run has none."""
     if project.run is None or "verify" not in project.run.figures:
         return
     imported = standing_findings(project).filter(item__source=Source.IMPORT)
-    for item_id, doubted_id, proposed_id, draw in imported.values_list(
-        "item", "doubted", "proposed", "item__draw"
-    ):
+    rows = imported.values_list("item", "doubted", "proposed", "item__draw")
+    for item_id, doubted_id, proposed_id, draw in rows:
         if (proposed := project.successors[proposed_id]) != doubted_id:
             yield Suspect(item_id, proposed, draw)
 
 
 def findings_of(project: Project) -> Findings:
-    """An expert's label takes the place of the panel's verdict."""
+    """What the panel found. An expert's label takes the place of its verdict."""
     verdicts: Counter[str] = Counter()
     sampled: Counter[bool] = Counter()
     reasons: Counter[str] = Counter()
@@ -99,26 +96,21 @@ def findings_of(project: Project) -> Findings:
             confirmed += count
         if is_sampled and reason in (Reason.VERDICT, Reason.EXPERT):
             sampled[label_id != given_id] += count
-    labeled = [
-        (group, count) for group, count in counters_of(project).groups.items() if group.given
-    ]
-    by_experts = sum(
-        count
-        for group, count in labeled
-        if group.source == Source.EXPERT and group.label != group.given
+    counters = counters_of(project)
+    labeled = counters.count_items(lambda each: each.given)
+    by_experts = counters.count_items(
+        lambda each: each.given and each.source == Source.EXPERT and each.label != each.given
     )
     unseated = standing_findings(project).filter(item__proposed=None, item__source=Source.IMPORT)
     beyond = unseated.count() if labeled else 0
-    votes = Review.objects.filter(
-        item__in=panel_items(project), kind=Review.Kind.PANEL, counts=True
-    )
-    reviews = votes.count() + sum(
+    votes = Review.objects.filter(item__in=panel_items(project), kind=Review.Kind.PANEL)
+    reviews = votes.filter(counts=True).count() + sum(
         count * (group.slots - group.reviews)
-        for group, count in labeled
+        for group, count in counters.groups.items()
         if group.reason == Reason.WITH_PANEL
     )
     return Findings(
-        labels=sum(count for _, count in labeled),
+        labels=labeled,
         flags=reasons.total() + beyond,
         with_panel=reasons.total(),
         reviews=reviews,
@@ -129,9 +121,7 @@ def findings_of(project: Project) -> Findings:
         by_experts=by_experts,
         confirmed=confirmed,
         errors=verdicts.total() - verdicts[Verdict.NON_ERROR] + by_experts,
-        in_sample=share_with_interval(sampled[True] / sampled.total(), sampled.total())
-        if sampled
-        else None,
+        in_sample=Proportion(sampled[True], sampled.total()).share,
         unchecked=beyond + reasons[Reason.WITH_PANEL] + reasons[Reason.PANEL_CLOSED],
     )
 
@@ -141,7 +131,7 @@ def corrected_set(project: Project) -> QuerySet[Item]:
 
 
 def uploaded_models(project: Project) -> QuerySet[ComparedModel]:
-    """One for each upload of each model, oldest first."""
+    """Every upload of every model, oldest first."""
     return ComparedModel.objects.filter(
         imported_in__project=project,
         imported_in__state__in=[Import.State.APPLYING, Import.State.DONE],
@@ -150,9 +140,7 @@ def uploaded_models(project: Project) -> QuerySet[ComparedModel]:
 
 def uploaded_model_of(project: Project, model_id: int) -> ComparedModel:
     model = uploaded_models(project).filter(pk=model_id).first()
-    if model is None:
-        raise NotFound(f"The project has no uploaded model {model_id}.")
-    return model
+    return require_found(model, f"The project has no uploaded model {model_id}.")
 
 
 def rankings_of(project: Project) -> tuple[list[ScoredModel], Rankings]:

@@ -7,7 +7,6 @@ from hashlib import blake2b
 from labels.formats import decode_data
 from labels.models import Assignment, Item, Project
 from labels.queries.images import whole_data
-from labels.queries.reviewing.assessment import class_names
 from labels.queries.reviewing.policy import class_of
 from labels.queries.reviewing.second_look import SecondLook, second_look
 from labels.rules.enums import FieldKind
@@ -21,7 +20,7 @@ class ShownField:
 
 
 @dataclass(frozen=True, slots=True)
-class Task:
+class BlindItem:
     assignment_id: int
     fields: list[ShownField]
     choices: list[str]
@@ -30,12 +29,14 @@ class Task:
     """Only for an expert who has given a first answer."""
 
 
-def task_of(project: Project, assignment: Assignment, look: SecondLook | None = None) -> Task:
+def blind_item(
+    project: Project, assignment: Assignment, look: SecondLook | None = None
+) -> BlindItem:
     if look is None and assignment.blind_label_id:
         first_answer = class_of(project, project.successors[assignment.blind_label_id])
         look = second_look(assignment, first_answer)
-    fields = fields_shown(project, assignment.item)
-    return Task(assignment.pk, fields, _choices(project, assignment), assignment.is_panel, look)
+    fields, choices = fields_shown(project, assignment.item), _choices(project, assignment)
+    return BlindItem(assignment.pk, fields, choices, assignment.is_panel, look)
 
 
 def layout_of(project: Project) -> str:
@@ -61,7 +62,7 @@ def fields_shown(project: Project, item: Item) -> list[ShownField]:
 def _choices(project: Project, assignment: Assignment) -> list[str]:
     if not assignment.is_panel:
         return [each.name for each in project.classes]
-    item, names = assignment.item, class_names(project)
+    item, names = assignment.item, project.class_names
     pair = [names[item.given_id], names[item.proposed_id]]
     # The same whenever this assignment is asked for, and unknowable from its number.
     random.Random(f"{item.draw} {assignment.pk}").shuffle(pair)

@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import batched
+from typing import Any
 
 from django.db.models import F, Max, Min, QuerySet
 
 from labels.formats.limits import BLOCK_ROWS
 from labels.models import Assignment, BudgetCredit, Item, Project, Queue
-from labels.queries.reviewing.cases import load_cases
 from labels.queries.reviewing.changes import last_visible_change
+from labels.queries.reviewing.contexts import load_contexts
 from labels.queries.reviewing.counters import counters_of
 from labels.queries.reviewing.policy import policy_of
-from labels.queries.reviewing.posteriors import Opinions, votes_of
+from labels.queries.reviewing.posteriors import RunPosteriors, votes_of
 from labels.queries.reviewing.queues import active_members, unstarted_items, with_no_reviewer_left
 from labels.rules.budget import DoubtedLabel, Ledger
 from labels.rules.enums import Source, State
@@ -32,9 +33,8 @@ def ledger_of(project: Project) -> Ledger:
         if group.route == Route.BUDGET and group.source not in (Source.REVIEW, Source.MAJORITY)
     }
     slots = sum(group.slots * count for group, count in covered.items())
-    gold = (
-        BudgetCredit.objects.filter(project=project).values_list("spent_on_gold", flat=True).first()
-    )
+    credit_rows = BudgetCredit.objects.filter(project=project)
+    gold = credit_rows.values_list("spent_on_gold", flat=True).first()
     has_backlog = unstarted_items(project).exists()
     return Ledger(project.budget, sum(covered.values()), slots + (gold or 0), has_backlog)
 
@@ -44,15 +44,13 @@ def weighed_items(project: Project, state: State) -> QuerySet[Item]:
 
 
 def granted_items(project: Project) -> QuerySet[Item]:
-    """Those whose further review nobody has taken yet."""
+    """The items whose further review nobody has taken yet."""
     return Item.objects.filter(project=project, queued_at__isnull=False, reason=Reason.FURTHER)
 
 
 def reviews_in_reach(project: Project) -> int:
-    """The granted reviews that the people at work have still to come to.
-
-    One that they have passed over waits for somebody who is away, and must not hold up the rest.
-    """
+    """Count the granted reviews that the people at work have not reached yet. One that they have
+    passed over waits for somebody who is away, and must not hold up the rest."""
     members = active_members(project)
     holds = Assignment.objects.filter(
         project=project, queue=Queue.REVIEW, state=Assignment.State.HELD
@@ -79,32 +77,29 @@ def round_is_due(project: Project, now: datetime) -> bool:
 
 
 def candidates_of(project: Project, ledger: Ledger) -> Iterator[DoubtedLabel]:
-    """In a random order. Final labels are among them only while there is budget to spend."""
+    """The labels that could get a review, shuffled. Final ones count only while budget is left."""
     columns = ("shuffle", "id", "state", "reason", "label", "given")
-    idle = weighed_items(project, State.PROVISIONAL).filter(slots=F("review_count"))
-    rows = list(idle.values_list(*columns))
+
+    def idle(state: State) -> QuerySet[Item, Any]:
+        items = weighed_items(project, state).filter(slots=F("review_count"))
+        return items.values_list(*columns, named=True)
+
+    rows = list(idle(State.PROVISIONAL))
     if ledger.spendable:
-        final = (
-            weighed_items(project, State.FINAL).filter(slots=F("review_count")).order_by("-doubt")
-        )
-        rows += final.values_list(*columns)[: max(FINAL_CANDIDATES, 4 * ledger.spendable)]
+        rows += idle(State.FINAL).order_by("-doubt")[: max(FINAL_CANDIDATES, 4 * ledger.spendable)]
 
     policy = policy_of(project)
-    opinions = Opinions(run) if (run := project.sound_run) else None
-    for chunk in batched(sorted(rows, key=lambda row: row[:2]), BLOCK_ROWS):
-        given = {row[1]: row[5] for row in chunk}
+    from_run = RunPosteriors(run) if (run := project.sound_run) else None
+    for chunk in batched(sorted(rows), BLOCK_ROWS):
+        given = {row.id: row.given for row in chunk}
         votes = votes_of(given)
-        posteriors = (
-            {key: each.posterior for key, each in opinions.on(votes, given).items()}
-            if opinions
-            else {}
-        )
-        exhausted = Item.objects.filter(
-            pk__in=[row[1] for row in chunk if row[3] == Reason.EXHAUSTED]
-        )
-        out_of_reach = with_no_reviewer_left(project, load_cases(list(exhausted.defer("data"))))
-        for _, item_id, state, reason, label_id, _ in chunk:
-            answers = [vote.answer for vote in votes[item_id]]
-            outcome = decide(policy, Facts(answers, posterior=posteriors.get(item_id)))
-            if outcome.doubt is not None and item_id not in out_of_reach:
-                yield DoubtedLabel.of(item_id, state, reason, label_id, outcome)
+        posteriors = from_run.of_items(votes, given) if from_run else {}
+        exhausted = [row.id for row in chunk if row.reason == Reason.EXHAUSTED]
+        items = Item.objects.filter(pk__in=exhausted).defer("data")
+        out_of_reach = with_no_reviewer_left(project, load_contexts(list(items)))
+        for row in chunk:
+            answers = [vote.answer for vote in votes[row.id]]
+            posterior = posteriors[row.id].posterior if from_run else None
+            outcome = decide(policy, Facts(answers, posterior=posterior))
+            if outcome.doubt is not None and row.id not in out_of_reach:
+                yield DoubtedLabel.of(row.id, row.state, row.reason, row.label, outcome)

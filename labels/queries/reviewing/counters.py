@@ -1,7 +1,7 @@
 """A project's counters, which take as long to read at a million items as at ten."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet, Sum
@@ -43,6 +43,9 @@ KEY_COLUMNS = ("kind", "member", *Group._fields)
 class Counters(NamedTuple):
     groups: dict[Group, int]
     members: dict[str, Counter[int]]
+
+    def count_items(self, condition: Callable[[Group], object]) -> int:
+        return sum(count for group, count in self.groups.items() if condition(group))
 
 
 def item_key(item: Item) -> CounterKey:

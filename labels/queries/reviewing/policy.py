@@ -1,7 +1,8 @@
 """A project's settings and its run in force, in the form that the rules take."""
 
-from labels.errors import Invalid, NotFound
+from labels.errors import Invalid
 from labels.models import LabelClass, Project
+from labels.queries.access import require_found
 from labels.queries.reviewing.posteriors import weights_of
 from labels.rules.enums import name_key
 from labels.rules.flows import Policy
@@ -35,20 +36,18 @@ def open_gate(project: Project) -> Gate | None:
     if project.audit_failed_at and project.audit_failed_at >= run.started_at:
         return None
     # A threshold does not hold for a precision that the lead has named since.
-    bars = {each.pk: each.bar for each in project.classes}
+    wanted = {each.pk: each.target_precision for each in project.classes}
     thresholds = {
         key: threshold
-        for key, threshold, bar in zip(run.class_ids, run.thresholds, run.precisions, strict=True)
-        if threshold is not None and bars.get(key) in (bar, 1.0)
+        for key, threshold, used in zip(run.class_ids, run.thresholds, run.precisions, strict=True)
+        if threshold is not None and wanted.get(key) in (used, 1.0)
     }
     return Gate(thresholds, run.overturn_rate, run.surprise_rate) if thresholds else None
 
 
 def class_of(project: Project, class_id: int) -> LabelClass:
     found = next((each for each in project.classes if each.pk == class_id), None)
-    if found is None:
-        raise NotFound("The project has no such class. It may have been merged.")
-    return found
+    return require_found(found, "The project has no such class. It may have been merged.")
 
 
 def class_named(project: Project, name: str) -> LabelClass:

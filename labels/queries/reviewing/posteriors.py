@@ -14,44 +14,44 @@ from labels.models.reviews import STANDING
 from labels.rules.confidence import PosteriorModel, Probabilities, Skill, Vote, Weights
 
 
-class Opinion(NamedTuple):
+class ItemPosterior(NamedTuple):
     posterior: Probabilities | None = None
     is_scored: bool = False
     doubted_id: int | None = None
     proposed_id: int | None = None
 
 
-class Opinions:
-    """Two queries a call at most, whatever the size of the project or the team."""
+class RunPosteriors:
+    """Computes posteriors from a run's stored numbers, in at most two queries a call."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
         self._skills: dict[int, Skill] = {}
         self._looked_up: set[int] = set()
-        self.posterior_model = PosteriorModel(weights_of(run), run.class_ids, self._skills)
+        self.model = PosteriorModel(weights_of(run), run.class_ids, self._skills)
 
-    def on(
+    def of_items(
         self, votes: Mapping[int, Sequence[Vote]], given: Mapping[int, int | None]
-    ) -> dict[int, Opinion]:
-        """Both arguments are by item, and `given` has the imported labels."""
+    ) -> dict[int, ItemPosterior]:
+        """Combine each item's scores with its votes and its imported label, which is in `given`."""
         if not votes:
             return {}
-        bayes = self.posterior_model_of({vote.reviewer for each in votes.values() for vote in each})
+        model = self.posterior_model_of({vote.reviewer for each in votes.values() for vote in each})
         scores = {row[0]: row[1:] for row in _scores(self._run.pk, list(votes))}
-        opinions = {}
+        posteriors = {}
         for item_id, own in votes.items():
             packed, doubted_id, proposed_id = scores.get(item_id, (b"", None, None))
-            posterior = bayes.posterior(Score.unpack(packed), own, given.get(item_id))
-            opinions[item_id] = Opinion(posterior, bool(packed), doubted_id, proposed_id)
-        return opinions
+            posterior = model.posterior(Score.unpack(packed), own, given.get(item_id))
+            posteriors[item_id] = ItemPosterior(posterior, bool(packed), doubted_id, proposed_id)
+        return posteriors
 
     def posterior_model_of(self, member_ids: set[int]) -> PosteriorModel:
-        """The posterior model, with these reviewers' stats loaded."""
+        """Return the posterior model, with these reviewers' stats loaded."""
         if missing := member_ids - self._looked_up:
-            for member_id, accuracy, packed in _records(self._run.pk, list(missing)):
+            for member_id, accuracy, packed in _reviewer_stats(self._run.pk, list(missing)):
                 self._skills[member_id] = Skill(accuracy, Score.unpack(packed))
             self._looked_up |= missing
-        return self.posterior_model
+        return self.model
 
 
 @prepared
@@ -61,9 +61,9 @@ def _scores(run_id: int, item_ids: list[int]) -> QuerySet[Score, Any]:
 
 
 @prepared
-def _records(run_id: int, member_ids: list[int]) -> QuerySet[ReviewerStats, Any]:
-    records = ReviewerStats.objects.filter(among("member", member_ids), run=run_id)
-    return records.values_list("member", "accuracy", "confusion")
+def _reviewer_stats(run_id: int, member_ids: list[int]) -> QuerySet[ReviewerStats, Any]:
+    stats = ReviewerStats.objects.filter(among("member", member_ids), run=run_id)
+    return stats.values_list("member", "accuracy", "confusion")
 
 
 def weights_of(run: Run) -> Weights:
@@ -78,7 +78,7 @@ def _stored_weights(run_id: int, started_at: datetime) -> Weights:
 
 
 def votes_of(item_ids: Collection[int]) -> dict[int, list[Vote]]:
-    """Each item's standing reviews, oldest first."""
+    """Read each item's standing reviews, oldest first."""
     votes = defaultdict(list)
     reviews = Review.objects.filter(STANDING, item__among=item_ids).values_list(
         "id", "item", "member", "label"

@@ -11,7 +11,7 @@ from labels.models.items import UNSTARTED
 from labels.models.people import EXPERT_ROLES
 from labels.models.reviews import IN_SLOTS
 from labels.queries.access import items_of, published_items
-from labels.queries.reviewing.cases import ItemContext
+from labels.queries.reviewing.contexts import ItemContext
 from labels.rules.enums import SETTLED_SOURCES, State
 
 # Experts are the last resort, so an item that one of them skips must come back.
@@ -25,14 +25,12 @@ def active_members(project: Project | int) -> QuerySet[Member]:
 
 
 def expected_reviewers(project: Project, limit: int) -> set[int]:
-    """Up to `limit` of the members that an open item can expect a review from.
+    """Find up to `limit` of the members that an open item can expect a review from.
 
     Experts and leads may review, but an item waits for them only in a team with no reviewers.
     """
-    found = _some_members(project.pk, True, most=limit) or _some_members(
-        project.pk, False, most=limit
-    )
-    return {member_id for (member_id,) in found}
+    reviewers = _some_members(project.pk, True, most=limit)
+    return {member_id for (member_id,) in reviewers or _some_members(project.pk, False, most=limit)}
 
 
 @prepared
@@ -43,9 +41,9 @@ def _some_members(
     return (members.filter(role=Role.REVIEWER) if only_reviewers else members)[:most]
 
 
-def with_no_reviewer_left(project: Project, cases: Sequence[ItemContext]) -> set[int]:
+def with_no_reviewer_left(project: Project, contexts: Sequence[ItemContext]) -> set[int]:
     """The ids of the items that everybody who is expected to review has answered or skipped."""
-    seen_by = {case.item.pk: case.seen_by for case in cases}
+    seen_by = {context.item.pk: context.seen_by for context in contexts}
     if not seen_by:
         return set()
     # One more reviewer than have seen any item is enough to tell, in a team of any size.
@@ -88,17 +86,19 @@ def unseen_gold(member: Member) -> QuerySet[Item]:
     return unseen.order_by("shuffle")
 
 
-def escalated_items(expert: Member, now: datetime) -> QuerySet[Item]:
-    escalated = Item.objects.filter(project=expert.project_id, escalated_at__isnull=False)
-    return _open_to(expert, escalated, now).order_by("escalated_at")
+def expert_queues(expert: Member, now: datetime) -> list[QuerySet[Item]]:
+    """List the expert's three queues: escalated items, flags, and spot checks in random order."""
+    project_id = expert.project_id
+    escalated = Item.objects.filter(project=project_id, escalated_at__isnull=False)
+    return [
+        _open_to(expert, escalated, now).order_by("escalated_at"),
+        _open_to(expert, with_open_flag(project_id), now).order_by("-flags__rank"),
+        _open_to(expert, unchecked_sample(project_id), now).order_by("checks__key"),
+    ]
 
 
 def with_open_flag(project_id: int) -> QuerySet[Item]:
     return Item.objects.filter(flags__project=project_id, flags__state=Flag.State.OPEN)
-
-
-def flagged_items(expert: Member, now: datetime) -> QuerySet[Item]:
-    return _open_to(expert, with_open_flag(expert.project_id), now).order_by("-flags__rank")
 
 
 def unchecked_sample(project_id: int) -> QuerySet[Item]:
@@ -113,11 +113,6 @@ def unchecked_sample(project_id: int) -> QuerySet[Item]:
         is_erased=False,
     )
     return sampled.exclude(source__in=SETTLED_SOURCES)
-
-
-def sampled_items(expert: Member, now: datetime) -> QuerySet[Item]:
-    """The items that wait for a spot check, in the sample's own random order."""
-    return _open_to(expert, unchecked_sample(expert.project_id), now).order_by("checks__key")
 
 
 def _answers_by(member_id: int) -> QuerySet[Review]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from labels.rules.enums import Choice, Source, Verdict
 from labels.rules.flows.base import Outcome
@@ -24,24 +23,18 @@ class Verify(TwoThenTiebreak):
     has_panel = True
 
 
-@dataclass(frozen=True, slots=True)
-class Panel:
-    given: int
-    proposed: int
-    size: int
-    ballots: Sequence[Choice]
-    other_reviews: int
-    """Imported reviews of the item, which fill slots but have no say."""
+def decide_panel(
+    given: int, proposed: int, ballots: Sequence[Choice], size: int, others: int, *, is_closed: bool
+) -> Outcome:
+    """Count the panel's votes. One that is closed early needs a majority of all its seats.
 
-
-def decide_panel(panel: Panel, *, is_closed: bool) -> Outcome:
-    """Count the panel's votes. One that is closed early needs a majority of all its seats."""
-    count = panel.other_reviews + len(panel.ballots)
-    if len(panel.ballots) < panel.size and not is_closed:
-        slots = panel.other_reviews + panel.size
-        return Outcome(Reason.WITH_PANEL, slots, panel.given, Source.IMPORT)
-    verdict = Verdict(panel_verdict(Counter(map(str, panel.ballots)), panel.size))
-    if verdict is Verdict.NON_AGREEMENT and len(panel.ballots) < panel.size:
-        return Outcome(Reason.PANEL_CLOSED, count, panel.given, Source.IMPORT)
-    label = {Verdict.NON_ERROR: panel.given, Verdict.CORRECTABLE: panel.proposed}.get(verdict)
+    `others` counts the item's imported reviews, which fill slots but have no say.
+    """
+    count = others + len(ballots)
+    if len(ballots) < size and not is_closed:
+        return Outcome(Reason.WITH_PANEL, others + size, given, Source.IMPORT)
+    verdict = Verdict(panel_verdict(Counter(map(str, ballots)), size))
+    if verdict is Verdict.NON_AGREEMENT and len(ballots) < size:
+        return Outcome(Reason.PANEL_CLOSED, count, given, Source.IMPORT)
+    label = {Verdict.NON_ERROR: given, Verdict.CORRECTABLE: proposed}.get(verdict)
     return Outcome(Reason.VERDICT, count, label, Source.PANEL if label else None, verdict=verdict)

@@ -11,7 +11,7 @@ from labels.queries.reports.overview import (
     team_of,
     totals_of,
 )
-from labels.queries.reports.reviewer_stats import audit_of, members_by_accuracy, reviewers_of
+from labels.queries.reports.reviewer_stats import audit_result_of, members_by_accuracy, reviewers_of
 from labels.queries.reviewing.budget import ledger_of
 from labels.ui.access import for_members
 from labels.ui.forms import BudgetForm
@@ -46,7 +46,7 @@ def overview(request: HttpRequest, member: Member) -> HttpResponse:
         shows_nothing=not (project.show_ids or any(each.shown for each in project.fields)),
         troubled_webhooks=troubled_webhooks(project),
         gate=gate_status(project),
-        audit=audit_of(project) if project.rules.has_gate else None,
+        audit=audit_result_of(project) if project.rules.has_gate else None,
         ledger=ledger,
         budget_form=BudgetForm(instance=project),
     )

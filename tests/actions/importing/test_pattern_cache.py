@@ -16,7 +16,7 @@ PEOPLE = ["ann", "bob", "cat", "old", "older"]
 @pytest.mark.parametrize("flow", list(Flow))
 def test_copying_outcomes_gives_what_deciding_each_item_gives(new_team, monkeypatch, flow):
     monkeypatch.setattr(applying, "ANSWERS_PER_STEP", 200)
-    monkeypatch.setattr(applying, "CASES_PER_STEP", 30)
+    monkeypatch.setattr(applying, "ITEMS_PER_STEP", 30)
     rng = random.Random(0)
     reviews = [
         (f"i{n}", name, rng.choice("aab" if n % 9 else "abc"))

@@ -51,7 +51,7 @@ def rewind(team, settings):
 
 @pytest.fixture
 def database_is_lost(monkeypatch):
-    monkeypatch.setattr(backup, "note_what_will_be_undone", lambda path: None)
+    monkeypatch.setattr(backup, "save_what_will_be_undone", lambda path: None)
 
 
 @pytest.fixture

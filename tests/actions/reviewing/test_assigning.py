@@ -3,7 +3,7 @@ import threading
 import pytest
 from django.db import transaction
 
-from labels.actions.locks import lock_cases
+from labels.actions.locks import lock_items
 from labels.actions.projects.projects import update_project
 from labels.actions.reviewing.answering import submit_answer
 from labels.actions.reviewing.assigning import take_next
@@ -43,7 +43,7 @@ def test_the_last_item_is_handed_out_although_another_request_has_locked_it(team
 
     def keep_it_busy():
         with transaction.atomic():
-            lock_cases([team.item().pk])
+            lock_items([team.item().pk])
             is_locked.set()
             while not (is_anybody_waiting_for_a_lock() or is_answered.wait(0.001)):
                 pass

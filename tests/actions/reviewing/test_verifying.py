@@ -12,7 +12,7 @@ from labels.errors import Invalid
 from labels.models import Import, Item, Job, Prediction
 from labels.queries.reports.verification import findings_of, rankings_of
 from labels.rules.enums import Choice
-from labels.rules.flows.verify import Panel, decide_panel
+from labels.rules.flows.verify import decide_panel
 from pruning import compare_rankings
 from tests.samples import separable
 from tests.shared import read_rows, shared_path
@@ -58,8 +58,8 @@ def with_panel():
     ],
 )
 def test_a_verdict_needs_a_majority_of_the_whole_panel(ballots, is_closed, verdict, label):
-    panel = Panel(1, 2, 5, [Choice(each) for each in ballots.split()], 0)
-    outcome = decide_panel(panel, is_closed=is_closed)
+    votes = [Choice(each) for each in ballots.split()]
+    outcome = decide_panel(1, 2, votes, size=5, others=0, is_closed=is_closed)
     assert (outcome.verdict, outcome.label) == (verdict, label)
 
 

@@ -1,5 +1,6 @@
 """An item together with everything that decides its next step."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -23,7 +24,8 @@ class Proposal(NamedTuple):
 
 @dataclass
 class ItemContext:
-    """An action says here what has happened to the item, and `settle` draws the consequences."""
+    """An item with its reviews and holds. An action notes here what has happened to it, and
+    `settle` draws the consequences."""
 
     item: Item
     reviews: list[Review] = field(default_factory=list)
@@ -45,12 +47,14 @@ class ItemContext:
     """Somebody has just asked for an expert, and its label stands meanwhile."""
     wants_review: bool = False
     """A lead has just asked for one more review."""
-    counter_keys: Sequence[CounterKey] = ()
+    counter_keys: Sequence[CounterKey] = field(init=False)
     """The counters that include it."""
 
-    def note_counter_keys(self) -> Sequence[CounterKey]:
+    def __post_init__(self) -> None:
+        self.recount()
+
+    def recount(self) -> None:
         self.counter_keys = keys_of(self.item, self.reviews, self.assignments)
-        return self.counter_keys
 
     @property
     def votes(self) -> list[Vote]:
@@ -109,21 +113,15 @@ class ItemContext:
         ]
 
 
-def load_cases(items: Sequence[Item]) -> list[ItemContext]:
-    """Call this with the items already locked, or what it reads may be out of date."""
-    cases = {item.pk: ItemContext(item) for item in items}
-    for review in _reviews(list(cases)):
-        cases[review.item_id].reviews.append(review)
-    for assignment in _assignments(list(cases)):
-        cases[assignment.item_id].assignments.append(assignment)
-    for case in cases.values():
-        case.note_counter_keys()
-    return list(cases.values())
-
-
-def unstarted_case(item: Item) -> ItemContext:
-    (case := ItemContext(item)).note_counter_keys()
-    return case
+def load_contexts(items: Sequence[Item]) -> list[ItemContext]:
+    """Load the items' reviews and holds. Lock the items first, or those may be out of date."""
+    item_ids = [item.pk for item in items]
+    reviews, assignments = defaultdict(list), defaultdict(list)
+    for review in _reviews(item_ids):
+        reviews[review.item_id].append(review)
+    for assignment in _assignments(item_ids):
+        assignments[assignment.item_id].append(assignment)
+    return [ItemContext(item, reviews[item.pk], assignments[item.pk]) for item in items]
 
 
 @prepared
