@@ -8,6 +8,7 @@ from labels.models import Assignment, Decision, Flag, OutboxEvent, Review, SpotC
 from labels.queries.access import items_of
 from labels.queries.reports.overview import team_of, totals_of
 from labels.queries.reports.reviewer_stats import reviewers_of
+from labels.queries.reviewing.counters import Kind, counters_of
 from labels.queries.reviewing.queues import started
 
 
@@ -101,9 +102,11 @@ def check_overview(project, items, reviews):
     counted = Counter(each.member_id for each in reviews if each.is_counted)
     rulings = Counter(each.member_id for each in reviews if each.kind == "expert")
     voided = Counter(each.member_id for each in reviews if each.voided_at)
+    counters = counters_of(project).members
     for row in team_of(project):
         own = started(row.member.pk, project.pk, None, False).count()
         assert row.can_take == own * (not row.member.is_suspended)
-        assert (row.reviews, row.expert_answers) == (counted[row.member.pk], rulings[row.member.pk])
+        assert counters[Kind.REVIEWS][row.member.pk] == counted[row.member.pk]
+        assert counters[Kind.RULINGS][row.member.pk] == rulings[row.member.pk]
     for row in reviewers_of(project, list(project.members.all())):
         assert (row.reviews, row.voided) == (counted[row.member.pk], voided[row.member.pk])

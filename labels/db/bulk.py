@@ -21,14 +21,9 @@ class _Columns(NamedTuple):
     names: list[str]
     attributes: list[str]
     times: list[int]
-
-    @property
-    def target(self) -> str:
-        return f"{self.table} ({', '.join(self.names)})"
-
-    @property
-    def insert(self) -> str:
-        return f"INSERT INTO {self.target} VALUES ({', '.join(['%s'] * len(self.names))})"
+    """The positions of the columns that hold times."""
+    target: str
+    insert: str
 
 
 def insert_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[Row]) -> None:
@@ -121,12 +116,11 @@ def stored_names(model: type[models.Model]) -> tuple[str, ...]:
 def _columns(model: type[models.Model], names: tuple[str, ...]) -> _Columns:
     by_name = {name: field for field in model._meta.fields for name in (field.name, field.attname)}
     fields, quote = [by_name[name] for name in names], connection.ops.quote_name
-    return _Columns(
-        quote(model._meta.db_table),
-        [quote(str(field.column)) for field in fields],
-        [field.attname for field in fields],
-        [at for at, field in enumerate(fields) if isinstance(field, models.DateTimeField)],
-    )
+    table, quoted = quote(model._meta.db_table), [quote(str(field.column)) for field in fields]
+    times = [at for at, field in enumerate(fields) if isinstance(field, models.DateTimeField)]
+    target = f"{table} ({', '.join(quoted)})"
+    insert = f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(fields))})"
+    return _Columns(table, quoted, [field.attname for field in fields], times, target, insert)
 
 
 def _run(statement: str, columns: _Columns, rows: Iterable[Row]) -> None:

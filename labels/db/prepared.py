@@ -13,10 +13,11 @@ from django.db.models import Expression, IntegerField, Model, Q, QuerySet
 
 
 def prepared[**P, T](build: Callable[P, QuerySet[Any, T]]) -> Callable[P, list[T]]:
-    """Gives the rows of the queryset that `build` makes, and calls it once for each shape.
+    """Make a function that gives the rows of `build`'s queryset, compiled once for each shape.
 
     Positional arguments reach it as placeholders, which it may only compare columns with. A list
-    is for `among`. Keyword arguments, truth values and None are part of the shape.
+    is for `among`, and is compiled anew unless it has one value. Keyword arguments, truth values
+    and None are part of the shape.
     """
     statements: dict[object, _Statement[T]] = {}
 
@@ -39,8 +40,8 @@ def among(name: str, values: Sequence[object]) -> Q:
 
 @contextmanager
 def statement_cursor(sql: str) -> Iterator[Any]:
-    """For a statement that is run often. On PostgreSQL, each connection keeps a cursor for it,
-    and so its plan and its converters. Django's own cursors keep neither."""
+    """Give a cursor for a statement that is run often. On PostgreSQL, each connection keeps one for
+    it, and so its plan and its converters. Django's own cursors keep neither."""
     connection: Any = connections[DEFAULT_DB_ALIAS]
     if connection.vendor != "postgresql":
         with connection.cursor() as cursor:

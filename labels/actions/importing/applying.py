@@ -16,7 +16,7 @@ from labels.actions.importing.pattern_cache import (
 )
 from labels.actions.jobs.dispatch import request_a_newer_run
 from labels.actions.jobs.leases import Lease
-from labels.actions.jobs.writer_pool import WriterPool
+from labels.actions.jobs.writer_pool import map_on_writers
 from labels.actions.locks import lock_items
 from labels.actions.reviewing.flagging import refresh_flags
 from labels.actions.reviewing.gold import mark_gold
@@ -54,11 +54,8 @@ def apply_staged_answers(lease: Lease, entry: Import) -> None:
     staged = StagedAnswer.objects.filter(imported_in=entry)
     member_ids = _members_named(lease, set(staged.values_list("reviewer", flat=True).distinct()))
     has_outputs = staged.exclude(outputs="").exists()
-    by_batch: list[Counter[str]] = []
-    with WriterPool(2) as writers:
-        for batch in _batches(staged, ITEMS_PER_STEP if has_outputs else ANSWERS_PER_STEP):
-            by_batch.append(Counter())
-            writers.run(partial(_apply_batch, lease, entry, batch, member_ids, by_batch[-1]))
+    batches = _batches(staged, ITEMS_PER_STEP if has_outputs else ANSWERS_PER_STEP)
+    by_batch = map_on_writers(partial(_apply_batch, lease, entry, member_ids), batches)
     counts = sum(by_batch, Counter[str]())
     refresh_flags(entry.project_id)
     if has_outputs:
@@ -75,12 +72,9 @@ def _batches(staged: QuerySet[StagedAnswer], size: int) -> Iterator[QuerySet[Sta
 
 
 def _apply_batch(
-    lease: Lease,
-    entry: Import,
-    batch: QuerySet[StagedAnswer],
-    member_ids: dict[str, int],
-    counts: Counter[str],
-) -> None:
+    lease: Lease, entry: Import, member_ids: dict[str, int], batch: QuerySet[StagedAnswer]
+) -> Counter[str]:
+    counts: Counter[str] = Counter()
     answers, outputs = _read(batch, member_ids)
     while left := sorted({*answers, *outputs}):
         with lease.step():
@@ -97,14 +91,15 @@ def _apply_batch(
             batch.filter(item__lte=done).delete()
         answers = {key: each for key, each in answers.items() if key > done}
         outputs = {key: each for key, each in outputs.items() if key > done}
+    return counts
 
 
 def _read(
-    step: QuerySet[StagedAnswer], member_ids: dict[str, int]
+    batch: QuerySet[StagedAnswer], member_ids: dict[str, int]
 ) -> tuple[dict[int, list[ImportedAnswer]], dict[int, str]]:
     answers, outputs, now = defaultdict(list), {}, timezone.now()
     columns = ("id", "item", "reviewer", "label", "details", "outputs")
-    for _, item_id, name, label_id, details, own_outputs in sorted(step.values_list(*columns)):
+    for _, item_id, name, label_id, details, own_outputs in sorted(batch.values_list(*columns)):
         if own_outputs:
             outputs[item_id] = own_outputs
             continue

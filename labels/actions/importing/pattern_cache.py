@@ -29,7 +29,7 @@ class ImportedAnswer(NamedTuple):
 def find_repeated_patterns(
     project: Project, answers: Mapping[int, Sequence[ImportedAnswer]]
 ) -> dict[int, int]:
-    """For each item, an earlier one with the same answers. Call this inside a transaction."""
+    """Find for each item an earlier one with the same answers. Call this inside a transaction."""
     if not answers:
         return {}
     untouched = Item.objects.filter(UNSTARTED, pk__among=answers)

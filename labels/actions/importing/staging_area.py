@@ -59,16 +59,16 @@ class DryArea:
     def add_classes(self, names: Sequence[str]) -> None:
         self.class_ids |= {name: -number for number, name in enumerate(names, 1)}
 
-    def add_items(self, records: Sequence[ParsedItem]) -> None: ...
+    def add_items(self, parsed: Sequence[ParsedItem]) -> None: ...
 
     def add_labels(self, labels: Iterable[tuple[int, int]]) -> None: ...
 
     def add_outputs(self, outputs: Iterable[tuple[int, str]]) -> None: ...
 
-    def add_reviews(self, records: Sequence[ParsedReview], item_ids: Mapping[str, int]) -> None: ...
+    def add_reviews(self, parsed: Sequence[ParsedReview], item_ids: Mapping[str, int]) -> None: ...
 
     def add_predictions(
-        self, records: Sequence[ParsedReview], item_ids: Mapping[str, int]
+        self, parsed: Sequence[ParsedReview], item_ids: Mapping[str, int]
     ) -> None: ...
 
 
@@ -92,12 +92,12 @@ class StagingArea(DryArea):
             added = add_classes(self.project, names, published=False)
         self.class_ids |= {name: each.pk for name, each in zip(names, added, strict=True)}
 
-    def add_items(self, records: Sequence[ParsedItem]) -> None:
-        if not records:
+    def add_items(self, parsed: Sequence[ParsedItem]) -> None:
+        if not parsed:
             return
         constant = (self.project.pk, self._batch, "", 0, 0, 0)
         rows, images = [], {}
-        for each in records:
+        for each in parsed:
             data, own_images = pictures.set_aside(pictures.without_tags(each.data))
             if own_images:
                 images[each.id] = own_images
@@ -108,7 +108,7 @@ class StagingArea(DryArea):
             rows.append(
                 (*constant, each.id, data, each.priority, *chances, label_id, label_id, *standing)
             )
-        self._insert_items(rows, has_labels=any(each.label is not None for each in records))
+        self._insert_items(rows, has_labels=any(each.label is not None for each in parsed))
         if self.project.published_batch:
             self._tell_the_planner()
         # After their rows, by which a killed import's files are found again.
@@ -121,30 +121,30 @@ class StagingArea(DryArea):
     def add_outputs(self, outputs: Iterable[tuple[int, str]]) -> None:
         self._stage(("item", "outputs", "reviewer"), [(*pair, "") for pair in outputs])
 
-    def add_reviews(self, records: Sequence[ParsedReview], item_ids: Mapping[str, int]) -> None:
+    def add_reviews(self, parsed: Sequence[ParsedReview], item_ids: Mapping[str, int]) -> None:
         rows = [
             (
                 *(item_ids[each.item_id], self.class_ids.get(each.label), each.reviewer),
                 encode_json(each.details).decode() if each.details else "",
             )
-            for each in records
+            for each in parsed
         ]
         self._stage(("item", "label", "reviewer", "details"), rows)
 
-    def add_predictions(self, records: Sequence[ParsedReview], item_ids: Mapping[str, int]) -> None:
+    def add_predictions(self, parsed: Sequence[ParsedReview], item_ids: Mapping[str, int]) -> None:
         with self._lease.step():
-            for name in dict.fromkeys(each.reviewer for each in records):
+            for name in dict.fromkeys(each.reviewer for each in parsed):
                 if name not in self._model_ids:
                     model = ComparedModel.objects.create(imported_in=self._entry, name=name)
                     self._model_ids[name] = model.pk
             rows = [
                 (self._model_ids[each.reviewer], item_ids[each.item_id], self.class_ids[each.label])
-                for each in records
+                for each in parsed
             ]
             insert_rows(Prediction, ("contender", "item", "label"), rows)
 
     def count_items(self) -> None:
-        """Call this in the transaction that publishes the items."""
+        """Add the items to the counters, in the transaction that publishes them."""
         counts = {}
         for label_id, count in self._labels.items():
             state, reason, source = _UNLABELED if label_id is None else _LABELED

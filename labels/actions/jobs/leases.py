@@ -90,7 +90,7 @@ class Lease:
 
     @contextmanager
     def step(self) -> Iterator[None]:
-        """One short transaction, which commits only if the lease is still ours."""
+        """Open one short transaction, which commits only if the lease is still ours."""
         time.sleep(max(0.0, self._next_step - time.monotonic()))
         started = time.monotonic()
         with transaction.atomic():

@@ -104,7 +104,7 @@ def _erase(project: Project, item_ids: list[int], by: Member | None) -> None:
     for model in (Review, Assignment):
         model.objects.filter(item__in=item_ids).exclude(note="").update(note="")
     contexts = lock_items(item_ids)
-    add_remark([each.item for each in contexts], Remark.ERASURE, by, is_news=True)
+    add_remark([each.item for each in contexts], Remark.ERASURE, by)
     settle(Project.objects.get(pk=project.pk), contexts, by=by)
     SpotCheck.objects.filter(item__in=item_ids, is_right=None).update(is_current=False)
     Score.objects.filter(run__in=project.runs.filter(is_dropped=False), item__in=item_ids).delete()

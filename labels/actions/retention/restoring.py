@@ -67,7 +67,7 @@ def carry_on_after_restore() -> list[str]:
     for project in Project.objects.all():
         if followers := saved.pop(project.key, None):
             _keep_webhooks(project, followers.webhooks)
-        _leap(project)
+        _skip_feed_ahead(project)
         _correct_followers(project, followers.told if followers else {})
         _erase_again(project)
     _state_file().unlink(missing_ok=True)
@@ -117,7 +117,7 @@ def _keep_webhooks(project: Project, webhooks: list[dict[str, Any]]) -> None:
         )
 
 
-def _leap(project: Project) -> None:
+def _skip_feed_ahead(project: Project) -> None:
     """Move the feed past any position that it may have reached since the backup, by the clock."""
     now, last = timezone.now(), last_position(project)
     with transaction.atomic():

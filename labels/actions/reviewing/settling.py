@@ -95,19 +95,9 @@ def settle_alike(settled: Item, item_ids: Sequence[int]) -> None:
     Item.objects.filter(pk__among=item_ids).update(**values)
 
 
-def add_remark(
-    items: Sequence[Item],
-    remark: Remark,
-    by: Member | None,
-    text: str = "",
-    *,
-    is_news: bool = False,
-) -> None:
-    """Add a remark to locked items' history. With `is_news`, it counts towards the next run."""
-    steps = [_entry_for(item, remark, by, text) for item in items]
-    for step in steps:
-        step.changes_label = is_news
-    insert_all(steps)
+def add_remark(items: Sequence[Item], remark: Remark, by: Member | None, text: str = "") -> None:
+    """Add an entry to the history of locked items that leaves them where they stand."""
+    insert_all([_entry_for(item, remark, by, text) for item in items])
 
 
 def rename_labels(items: Sequence[Item], label_id: int, by: Member | None, text: str) -> None:
@@ -116,13 +106,12 @@ def rename_labels(items: Sequence[Item], label_id: int, by: Member | None, text:
     final_labels = [item.final_label_id for item in items]
     for item, step in zip(items, steps, strict=True):
         item.label_id = step.label_id = label_id
-        step.changes_label = True
     insert_all(steps)
     add_label_events(items, final_labels)
 
 
 def _entry_for(item: Item, reason: str, by: Member | None, text: str) -> Decision:
-    """Make a history entry that shows the item as it stands, with no change of label."""
+    """Make a history entry that shows the item as it stands."""
     return Decision(
         project_id=item.project_id,
         item_id=item.pk,
@@ -132,7 +121,8 @@ def _entry_for(item: Item, reason: str, by: Member | None, text: str) -> Decisio
         label_id=item.label_id,
         source=item.source,
         previous_label_id=item.label_id,
-        changes_label=False,
+        # These are news to the model, and so count towards the next retraining.
+        changes_label=reason in (Remark.MERGED, Remark.ERASURE),
         review_count=item.review_count,
         by=by,
         note=text,

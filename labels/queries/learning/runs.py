@@ -56,13 +56,11 @@ def overturns_of(project: Project) -> list[tuple[str, Proportion]]:
     for label_id, state, count in flags.annotate(count=Count("*")):
         counts[names[label_id], state] += count
     rows = []
-    for each in project.classes:
-        overturned, confirmed, waiting = (
-            counts[each.name, state]
-            for state in (Flag.State.OVERTURNED, Flag.State.CONFIRMED, Flag.State.OPEN)
-        )
-        if overturned or confirmed or waiting:
-            rows.append((each.name, Proportion(overturned, overturned + confirmed, waiting)))
+    for name in (each.name for each in project.classes):
+        overturned, waiting = counts[name, Flag.State.OVERTURNED], counts[name, Flag.State.OPEN]
+        answered = overturned + counts[name, Flag.State.CONFIRMED]
+        if answered or waiting:
+            rows.append((name, Proportion(overturned, answered, waiting)))
     return rows
 
 

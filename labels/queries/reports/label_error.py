@@ -9,7 +9,7 @@ from django.db.models import Count, Q, QuerySet
 from labels.models import Decision, Project, Run, SpotCheck
 from labels.queries.access import items_of
 from labels.queries.reviewing.changes import changes_since
-from labels.queries.reviewing.counters import counters_of
+from labels.queries.reviewing.counters import Counters, counters_of
 from labels.queries.reviewing.flags import standing_findings
 from labels.rules.enums import SETTLED_SOURCES, Source, State
 from labels.rules.label_error import CheckResult, Stratum, label_error
@@ -26,32 +26,27 @@ class LabelError(NamedTuple):
     has_checks: bool
 
 
-class _Counts(NamedTuple):
-    final: int
-    provisional: int
-    unsettled: Counter[int]
-    """Of the final labels, by class."""
-
-
 def label_error_of(project: Project) -> LabelError | None:
     """Estimate the labels' error. None until a run or a spot check says anything of it."""
-    counts, run = _counts_of(project), project.run
-    labeled = counts.final + counts.provisional
-    unsettled = counts.unsettled.total() + counts.provisional
+    counters, run = counters_of(project), project.run
+    final = counters.count_items(lambda each: each.state == State.FINAL)
+    provisional = counters.count_items(lambda each: each.state == State.PROVISIONAL)
+    by_class = _unsettled_final_labels(project, counters)
+    labeled, unsettled = final + provisional, by_class.total() + provisional
     if not unsettled:
         return LabelError(Share(0, 0, 0), 0, has_checks=False) if labeled else None
-    checks = _spot_checks(project, counts.unsettled)
+    checks = _spot_checks(project, by_class)
     # The first release's runs have no rates.
     if run and "error_rates" in run.figures:
-        flagged, unflagged, *parts = _strata(project, run, counts)
+        flagged, unflagged, *parts = _strata(project, run, final, provisional, by_class.total())
     elif checks and not run:
-        flagged, unflagged = Stratum(0, None), Stratum(counts.unsettled.total(), None)
-        parts = [Stratum(counts.provisional, None)]
+        flagged, unflagged = Stratum(0, None), Stratum(by_class.total(), None)
+        parts = [Stratum(provisional, None)]
     else:
         return None
 
     # A class that the sample has not reached keeps the run's estimate.
-    reached = sum(check.weight for _, check in checks) / max(counts.unsettled.total(), 1)
+    reached = sum(check.weight for _, check in checks) / max(by_class.total(), 1)
     for is_flagged, (labels, expected, _) in ((True, flagged), (False, unflagged)):
         own = [check for was_flagged, check in checks if was_flagged == is_flagged]
         parts.append(Stratum(labels * reached, expected, own))
@@ -70,18 +65,17 @@ def answered_checks(project: Project) -> QuerySet[SpotCheck]:
     )
 
 
-def _counts_of(project: Project) -> _Counts:
-    states: Counter[str] = Counter()
+def _unsettled_final_labels(project: Project, counters: Counters) -> Counter[int]:
+    """Count by class the final labels that may be wrong."""
     unsettled: Counter[int] = Counter()
-    for group, count in counters_of(project).groups.items():
-        states[group.state] += count
+    for group, count in counters.groups.items():
         if group.state == State.FINAL and group.source not in SETTLED_SOURCES:
             unsettled[project.successors[group.label]] += count
     gold = items_of(project).filter(is_gold=True)
     for label_id, source, count in gold.values_list("label", "source").annotate(count=Count("*")):
         if source == Source.IMPORT:
             unsettled[project.successors[label_id]] -= count
-    return _Counts(states[State.FINAL], states[State.PROVISIONAL], +unsettled)
+    return +unsettled
 
 
 def _spot_checks(project: Project, unsettled: Counter[int]) -> list[tuple[bool, CheckResult]]:
@@ -99,16 +93,16 @@ def _spot_checks(project: Project, unsettled: Counter[int]) -> list[tuple[bool, 
     ]
 
 
-def _strata(project: Project, run: Run, counts: _Counts) -> list[Stratum]:
-    """Split the unsettled labels into flagged, unflagged, new and provisional ones."""
-    figures, left = run.figures, counts.unsettled.total()
+def _strata(project: Project, run: Run, final: int, provisional: int, left: int) -> list[Stratum]:
+    """Split the `left` final labels into flagged, unflagged and new, and add the provisional."""
+    figures = run.figures
     rates = {name: Share(*rate) for name, rate in figures["error_rates"].items()}
-    new = min(max(counts.final - figures["final"] - _settled_at_once(project, run), 0), left)
+    new = min(max(final - figures["final"] - _settled_at_once(project, run), 0), left)
 
     flagged = _flags_left(project, run, rates["flagged"], left - new)
     unflagged = Stratum(left - new - flagged.labels, rates["unflagged"])
-    provisional = Stratum(counts.provisional, rates["provisional"])
-    return [flagged, unflagged, Stratum(new, rates["new"]), provisional]
+    unsampled = [Stratum(new, rates["new"]), Stratum(provisional, rates["provisional"])]
+    return [flagged, unflagged, *unsampled]
 
 
 def _flags_left(project: Project, run: Run, rate: Share, unsettled: int) -> Stratum:

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from statistics import fmean
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count
 from django.utils import timezone
 
 from labels.models import Assignment, Job, Member, Project, Queue
@@ -62,9 +62,6 @@ class Totals:
 @dataclass(frozen=True)
 class MemberRow:
     member: Member
-    reviews: int
-    expert_answers: int
-    holding: int
     put_off: int
     """Unsettled items that this member skipped as an expert in the last day."""
     can_take: int
@@ -140,25 +137,18 @@ def _flow_cost(project: Project, counters: Counters) -> float:
 
 
 def team_of(project: Project) -> list[MemberRow]:
-    """The members with an account."""
+    """List what waits for each member who has an account."""
     counters = counters_of(project)
-    holds = _by_member(Assignment.objects.filter(project=project, state=Assignment.State.HELD))
     recent_skips = Assignment.objects.filter(
         member__in=project.members.filter(role__in=EXPERT_ROLES),
         queue=Queue.EXPERT,
         skipped_at__gt=timezone.now() - EXPERT_SKIP,
     )
-    put_off = _by_member(recent_skips.exclude(item__source=Source.EXPERT))
-    total = counters.count_items(lambda each: each.is_queued)
+    unsettled = recent_skips.exclude(item__source=Source.EXPERT)
+    put_off = dict(unsettled.values_list("member").annotate(count=Count("*")))
+    queued, seen = counters.count_items(lambda each: each.is_queued), counters.members[Kind.SEEN]
     return [
-        MemberRow(
-            each,
-            reviews=counters.members[Kind.REVIEWS][each.pk],
-            expert_answers=counters.members[Kind.RULINGS][each.pk],
-            holding=holds[each.pk],
-            put_off=put_off[each.pk],
-            can_take=0 if each.is_suspended else total - counters.members[Kind.SEEN][each.pk],
-        )
+        MemberRow(each, put_off.get(each.pk, 0), 0 if each.is_suspended else queued - seen[each.pk])
         for each in project.members.filter(is_active=True, user__is_active=True).order_by("name")
     ]
 
@@ -213,10 +203,6 @@ def gate_status(project: Project) -> str | None:
     why: str = project.run.figures.get("why_closed") or "The gate is closed until the next run."
     failed_at = project.audit_failed_at
     return f"{why} Its audit failed on {failed_at:%Y-%m-%d}." if failed_at else why
-
-
-def _by_member(rows: QuerySet[Assignment]) -> Counter[int]:
-    return Counter(dict(rows.values_list("member").annotate(count=Count("*"))))
 
 
 _JOB_NAMES = {

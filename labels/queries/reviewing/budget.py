@@ -52,10 +52,8 @@ def reviews_in_reach(project: Project) -> int:
     """Count the granted reviews that the people at work have not reached yet. One that they have
     passed over waits for somebody who is away, and must not hold up the rest."""
     members = active_members(project)
-    holds = Assignment.objects.filter(
-        project=project, queue=Queue.REVIEW, state=Assignment.State.HELD
-    )
-    at_work = members.filter(pk__in=holds.values("member"))
+    holds = Assignment.objects.filter(project=project, state=Assignment.State.HELD)
+    at_work = members.filter(pk__in=holds.filter(queue=Queue.REVIEW).values("member"))
     since = (
         at_work.aggregate(at=Min("seen_until"))["at"]
         or members.aggregate(at=Max("seen_until"))["at"]

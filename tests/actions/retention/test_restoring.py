@@ -97,7 +97,7 @@ def test_the_documented_receiver_ends_with_the_restored_labels(team, rewind, fol
     assert follow() == {"i0", "i3", "open", "i5"}
 
     with monkeypatch.context() as patch:
-        patch.setattr(restoring, "_leap", None)
+        patch.setattr(restoring, "_skip_feed_ahead", None)
         with pytest.raises(TypeError):
             rewind.restore()
     rewind.restore()
