@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import QuerySet
 from rest_framework import serializers
 
-from labels.actions.delivery import webhooks
+from labels.actions.delivery import webhook_settings
 from labels.actions.delivery.outbox import mark_follower, read_feed
 from labels.api.operations import Call, operation
 from labels.api.paging import PageQuery, next_address, page, page_of
@@ -104,26 +104,30 @@ def list_webhooks(call: Call) -> object:
 
 @operation("Add a webhook", {201: AddedReceiver}, body=NewWebhook)
 def add_webhook(call: Call) -> object:
-    webhook = webhooks.add_webhook(call.member, call.body["url"], call.body["types"])
+    webhook = webhook_settings.add_webhook(call.member, call.body["url"], call.body["types"])
     return {**_one(webhook), "secret": webhook.secret}
 
 
 @operation("Move, pause or resume a webhook", {200: Receiver}, body=WebhookChange)
 def change_webhook(call: Call, webhook_id: int) -> object:
     webhook, body = webhook_of(call.project, webhook_id), call.body
-    webhooks.update_webhook(call.member, webhook, url=body.get("url"), is_active=body.get("active"))
+    webhook_settings.update_webhook(
+        call.member, webhook, url=body.get("url"), is_active=body.get("active")
+    )
     return _one(webhook)
 
 
 @operation("Replace a webhook's secret", {201: Secret})
 def rotate_secret(call: Call, webhook_id: int) -> object:
     """For 24 hours each event is signed with the old secret too."""
-    return {"secret": webhooks.rotate_secret(call.member, webhook_of(call.project, webhook_id))}
+    return {
+        "secret": webhook_settings.rotate_secret(call.member, webhook_of(call.project, webhook_id))
+    }
 
 
 @operation("Remove a webhook", {204: None})
 def remove_webhook(call: Call, webhook_id: int) -> None:
-    webhooks.remove_webhook(call.member, webhook_of(call.project, webhook_id))
+    webhook_settings.remove_webhook(call.member, webhook_of(call.project, webhook_id))
 
 
 @operation("List a webhook's deliveries", {200: page_of(SentEvent)}, query=DeliveryQuery)
@@ -144,13 +148,13 @@ def list_deliveries(call: Call, webhook_id: int) -> object:
 
 @operation("Send now all that has not arrived", {200: Count})
 def retry_deliveries(call: Call, webhook_id: int) -> object:
-    return {"count": webhooks.retry(call.member, webhook_of(call.project, webhook_id))}
+    return {"count": webhook_settings.retry(call.member, webhook_of(call.project, webhook_id))}
 
 
 @operation("Send one delivery again", {200: Count})
 def retry_delivery(call: Call, webhook_id: int, delivery_id: int) -> object:
     webhook = webhook_of(call.project, webhook_id)
-    count = webhooks.retry(call.member, webhook, webhook.deliveries.filter(pk=delivery_id))
+    count = webhook_settings.retry(call.member, webhook, webhook.deliveries.filter(pk=delivery_id))
     if not count:
         raise NotFound(f"The webhook has no delivery {delivery_id}.")
     return {"count": count}

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 
-from labels.actions.delivery import webhooks
+from labels.actions.delivery import webhook_settings
 from labels.actions.people.members import issue_token, revoke_token
 from labels.errors import Invalid
 from labels.models import Delivery, Member, Role, Webhook
@@ -35,7 +35,7 @@ def connections(request: HttpRequest, member: Member) -> HttpResponse:
     form, added = WebhookForm(posted if "url" in posted else None), None
     if form.is_valid():
         with errors_on(form):
-            added, form = webhooks.add_webhook(member, **form.cleaned_data), WebhookForm()
+            added, form = webhook_settings.add_webhook(member, **form.cleaned_data), WebhookForm()
     if token or added:
         showing_a_secret(request)
     return page(
@@ -55,13 +55,13 @@ def connections(request: HttpRequest, member: Member) -> HttpResponse:
 def webhook(request: HttpRequest, member: Member, webhook_id: int) -> HttpResponse:
     subject = webhook_of(member.project, webhook_id)
     if request.POST.get("action") == "remove":
-        webhooks.remove_webhook(member, subject)
+        webhook_settings.remove_webhook(member, subject)
         messages.success(request, "The webhook is removed.")
         return redirect("connections", member.project.slug)
 
     def move(url: str = "") -> None:
         if url:
-            webhooks.update_webhook(member, subject, url=url)
+            webhook_settings.update_webhook(member, subject, url=url)
 
     secret = invalid_form = None
     if request.POST.get("action") == "move":
@@ -70,7 +70,7 @@ def webhook(request: HttpRequest, member: Member, webhook_id: int) -> HttpRespon
             return redirect(request.get_full_path())
     elif request.POST.get("action") == "rotate":
         with reporting(request):
-            secret = webhooks.rotate_secret(member, subject)
+            secret = webhook_settings.rotate_secret(member, subject)
             showing_a_secret(request)
     elif request.method == "POST":
         with reporting(request):
@@ -100,11 +100,11 @@ def webhook(request: HttpRequest, member: Member, webhook_id: int) -> HttpRespon
 def _act(request: HttpRequest, lead: Member, subject: Webhook) -> str:
     match request.POST.get("action"):
         case "pause" | "resume" as action:
-            webhooks.update_webhook(lead, subject, is_active=action == "resume")
+            webhook_settings.update_webhook(lead, subject, is_active=action == "resume")
             return "It is sending again." if subject.is_active else "It is paused. The events wait."
         case "retry":
             key = number_in(request.POST, "delivery")
-            count = webhooks.retry(
+            count = webhook_settings.retry(
                 lead, subject, subject.deliveries.filter(pk=key) if key else None
             )
             when = "" if subject.is_active else " once the webhook is resumed"

@@ -10,7 +10,7 @@ from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.validation import validate_schema
 
 from labels.actions.delivery import outbound
-from labels.actions.delivery.webhooks import add_webhook
+from labels.actions.delivery.webhook_settings import add_webhook
 from labels.actions.people.members import issue_token
 from labels.models import Delivery, OutboxEvent
 from tests.samples import separable

@@ -9,7 +9,7 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver
 
 from labels.actions.delivery import outbound
-from labels.actions.delivery.webhooks import add_webhook
+from labels.actions.delivery.webhook_settings import add_webhook
 from labels.actions.importing.uploads import keep_upload
 from labels.formats.images import pictures
 from labels.models import ComparedModel, Delivery, Import, OutboxEvent

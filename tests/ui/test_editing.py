@@ -6,7 +6,7 @@ from ipaddress import ip_network
 
 import pytest
 
-from labels.actions.delivery.webhooks import add_webhook, update_webhook
+from labels.actions.delivery.webhook_settings import add_webhook, update_webhook
 from labels.actions.people.members import add_member, update_member
 from labels.actions.projects.classes import rename_class, update_class
 from labels.actions.projects.projects import update_fields, update_project, update_schedule

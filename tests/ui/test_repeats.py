@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.test import Client
 
-from labels.actions.delivery import webhooks
+from labels.actions.delivery import webhook_settings
 from labels.actions.importing import uploads
 from labels.actions.people import members
 from labels.actions.people.inviting import invite
@@ -68,7 +68,7 @@ def test_every_form_does_its_work_once(team, lea):
     add_classes(team.project, ["spam"])
     update_project(team.project, guidelines="Old.")
     members.issue_token(lea)
-    webhook = webhooks.add_webhook(team.member("lea"), TYPED["url"])
+    webhook = webhook_settings.add_webhook(team.member("lea"), TYPED["url"])
     draft = uploads.keep_upload(team.project, Import.Kind.ITEMS, a_file())
     invitation = invite(team.member("lea"), "expert")[0]
     pages = [

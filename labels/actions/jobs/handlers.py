@@ -7,7 +7,7 @@ from labels.models import Job
 
 # Lazy, so that a process loads the numeric libraries only once it needs them.
 # isort: split
-lazy from labels.actions.delivery.delivering import deliver
+lazy from labels.actions.delivery.webhook_job import deliver
 lazy from labels.actions.importing.indexing import index_items
 lazy from labels.actions.importing.lifecycle import finish_imports
 lazy from labels.actions.learning.comparing import compare_trainings

@@ -15,8 +15,8 @@ import trustme
 from django.db import transaction
 from django.utils import timezone
 
-from labels.actions.delivery import delivering, outbound
-from labels.actions.delivery.webhooks import add_webhook
+from labels.actions.delivery import outbound, webhook_job
+from labels.actions.delivery.webhook_settings import add_webhook
 from labels.actions.importing import lifecycle
 from labels.actions.jobs.dispatch import run_job
 from labels.actions.reviewing.answering import set_label
@@ -111,7 +111,7 @@ def test_a_receiver_that_is_down_or_paused_loses_nothing_of_a_backlog(team, rece
     receiver.status = 503
     team.import_labeled(separable(100))
     work(team)
-    assert len(receiver.requests) == delivering.SENDERS
+    assert len(receiver.requests) == webhook_job.SENDERS
     assert lea.call("PATCH", f"webhooks/{hook.pk}/", {"active": False})["waiting"] == 100
     team.import_labeled(separable(1, start=100))
     set_label(team.member("eve"), team.item(), "scam")
@@ -245,7 +245,7 @@ def test_410_pauses_it_and_keeps_the_events_for_a_new_address(team, receiver):
     team.import_labeled(separable(20))
     work(team)
     work(team, skip_waits=True)
-    assert 1 <= len(receiver.requests) <= delivering.SENDERS
+    assert 1 <= len(receiver.requests) <= webhook_job.SENDERS
     (listed,) = lea.all("webhooks/")
     assert (listed["active"], listed["waiting"], listed["failed"]) == (False, 20, 0)
     page = f"/p/p/webhooks/{hook.pk}/"

@@ -12,7 +12,7 @@ from django.db import connection, transaction
 from django.test import Client
 from django.utils import timezone
 
-from labels.actions.delivery.webhooks import add_webhook
+from labels.actions.delivery.webhook_settings import add_webhook
 from labels.actions.importing import indexing
 from labels.actions.importing.uploads import keep_upload, queue_upload
 from labels.actions.jobs.dispatch import doing_job, run_job, silent

@@ -8,7 +8,7 @@ import pytest
 from django.db import connection
 from standardwebhooks import Webhook as Verifier
 
-from labels.actions.delivery.webhooks import (
+from labels.actions.delivery.webhook_settings import (
     add_webhook,
     remove_webhook,
     retry,

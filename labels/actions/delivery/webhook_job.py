@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from labels.actions.audit_log import log_action
 from labels.actions.delivery.outbox import PLACED_AT_ONCE, place_events
-from labels.actions.delivery.sending import Attempt, send
+from labels.actions.delivery.webhook_sending import Attempt, send
 from labels.actions.jobs.leases import Lease
 from labels.actions.locks import lock_project
 from labels.db.bulk import delete_rows, insert_rows, update_all
