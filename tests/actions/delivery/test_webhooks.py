@@ -129,7 +129,7 @@ def test_a_worker_that_dies_after_sending_sends_again(team, receiver, monkeypatc
     add_webhook(team.member("lea"), receiver.url)
     team.import_labeled(separable(1))
     with monkeypatch.context() as patch:
-        patch.setattr(delivering, "update_all", None)
+        patch.setattr(webhook_job, "update_all", None)
         with pytest.raises(TypeError):
             work(team)
     Job.objects.update(due_at=timezone.now())
