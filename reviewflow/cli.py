@@ -97,6 +97,7 @@ def _run(arguments: list[str]) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "reviewflow.settings"
     django.setup()
     command = arguments[0]
-    if command in get_commands().keys() - _WITHOUT_SETUP and not {"-h", "--help"} & set(arguments):
+    needs_setup = command in get_commands().keys() - _WITHOUT_SETUP or arguments == ["migrate"]
+    if needs_setup and not {"-h", "--help"} & set(arguments):
         prepare_database(thorough=command in ("serve", "demo"))
     execute_from_command_line(["reviewflow", *arguments])

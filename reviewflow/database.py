@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
+lazy from django.db.migrations.loader import MigrationLoader
 
 from labels import migrations
 from labels.errors import Invalid
@@ -32,11 +34,24 @@ def prepare_database(*, thorough: bool) -> None:
                     "The database is older than the first release. "
                     "Start commit cc8a164 on it once, and then this version."
                 )
+            if not connection.introspection.table_names():
+                _create_tables()
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
 def is_behind() -> bool:
     return not migrations.shipped() <= _applied()
+
+
+def _create_tables() -> None:
+    """Fill an empty database from the models, which is far quicker than every migration in turn."""
+    recorded = MigrationRecorder.Migration
+    with connection.schema_editor() as editor:
+        for model in [recorded, *apps.get_models()]:
+            editor.create_model(model)
+        known = MigrationLoader(None).disk_migrations
+        keys = [*known, *(key for each in known.values() for key in each.replaces)]
+        recorded.objects.bulk_create(recorded(app=app, name=name) for app, name in keys)
 
 
 def _applied() -> set[str]:

@@ -111,6 +111,7 @@ def walk(new_team, monkeypatch):
     return ask
 
 
+@pytest.mark.one_database
 def test_each_address_lets_in_only_those_whom_it_is_for(walk):
     needs = {name: need for need, names in NEEDS.items() for name in names.split()}
     assert {name for name, _, _ in routes()} == set(needs)

@@ -150,6 +150,18 @@ def test_a_backup_restores_whole_into_either_database(release, made_on, empty_si
     assert_work_goes_on(empty_site, assert_opens_whole(empty_site, release / made_on))
 
 
+POSTGRESQL_SCHEMA = """
+    SELECT table_name::text, concat_ws(' ', column_name, udt_name, character_maximum_length,
+        is_nullable, column_default, is_identity)
+    FROM information_schema.columns WHERE starts_with(table_name, 'labels')
+    UNION ALL SELECT conrelid::regclass::text, pg_get_constraintdef(oid) FROM pg_constraint
+    WHERE connamespace = 'public'::regnamespace
+    UNION ALL SELECT tablename, regexp_replace(indexdef, 'INDEX \\S+', 'INDEX') FROM pg_indexes
+    WHERE schemaname = 'public'
+    UNION ALL SELECT app, name FROM django_migrations
+"""
+
+
 def schema_of(path):
     with closing(sqlite3.connect(path)) as database:
         tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE '%search%'"
@@ -164,11 +176,16 @@ def schema_of(path):
 def test_new_upgraded_and_backed_up_databases_have_the_same_tables(release, tmp_path, postgres):
     with Site(tmp_path, {"DATABASE_URL": postgres.new_database()}) as site:
         site.run("backup", "backup.zip")
+        from_the_models = set(site.query(POSTGRESQL_SCHEMA))
+        site.environment["DATABASE_URL"] = postgres.new_database()
+        # With an option, this runs each migration in turn.
+        site.run("migrate", "--skip-checks")
+        assert from_the_models == set(site.query(POSTGRESQL_SCHEMA))
         zipfile.ZipFile(tmp_path / "backup.zip").extract("database.sqlite3", tmp_path)
         shutil.copy(release / "sqlite/home/reviewflow.sqlite3", tmp_path / "upgraded.sqlite3")
         for name in ("upgraded", "new"):
             site.environment["DATABASE_URL"] = f"sqlite:///{tmp_path / name}.sqlite3"
-            site.run("migrate", "--skip-checks")
+            site.run("migrate")
         assert "No changes" in site.run("makemigrations", "--check", "--dry-run")
     new = schema_of(tmp_path / "new.sqlite3")
     assert new == schema_of(tmp_path / "upgraded.sqlite3")

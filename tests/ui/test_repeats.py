@@ -62,6 +62,7 @@ def lea(team, settings):
     return user
 
 
+@pytest.mark.one_database
 def test_every_form_does_its_work_once(team, lea):
     team.import_labeled(separable(60))
     team.retrain()

@@ -76,6 +76,7 @@ def test_only_an_expert_on_an_experts_assignment_gets_a_second_look(team):
 
 
 @pytest.mark.parametrize("body", ["[", '{"answers": 3}', '{"answers": [{"assignment": 1e99}]}'])
+@pytest.mark.one_database
 def test_a_request_that_cannot_be_read_is_refused(team, body):
     assert team.browser("ann").post("/p/p/review/", body, "application/json").status_code == 400
 
@@ -96,6 +97,7 @@ def test_a_request_that_cannot_be_read_is_refused(team, body):
         (list("abcdefghij"), [""] * 10),
     ],
 )
+@pytest.mark.one_database
 def test_the_keys_fit_the_classes(new_team, classes, keys):
     team = new_team(classes=classes)
     team.add_items()

@@ -82,6 +82,7 @@ def test_signed_events_arrive_in_order_from_when_it_was_added(team, receiver):
 
 
 @pytest.mark.parametrize("status", [500, 302])
+@pytest.mark.one_database
 def test_a_failure_backs_off_is_given_up_and_can_be_sent_again(team, receiver, status):
     hook, receiver.status = add_webhook(team.member("lea"), receiver.url), status
     team.import_labeled(separable(1))
@@ -168,6 +169,7 @@ def test_only_a_plain_http_address_is_taken(url):
         outbound.checked_addresses(url)
 
 
+@pytest.mark.one_database
 def test_the_address_is_checked_again_at_each_attempt(team, receiver, hosts, settings):
     settings.WEBHOOK_NETWORKS, hosts["hooks.test"] = [], ["93.184.216.34"]
     add_webhook(team.member("lea"), receiver.url)
@@ -211,6 +213,7 @@ def test_one_added_during_an_import_gets_all_of_it(team, receiver, monkeypatch):
     assert ids_received(receiver) == [f"i{n}" for n in range(3, 8)]
 
 
+@pytest.mark.one_database
 def test_a_clock_that_steps_back_loses_nothing(team, receiver):
     add_webhook(team.member("lea"), receiver.url)
     Webhook.objects.update(created_at=timezone.now() + timedelta(hours=1))
@@ -219,6 +222,7 @@ def test_a_clock_that_steps_back_loses_nothing(team, receiver):
     assert ids_received(receiver) == ["i0", "i1"]
 
 
+@pytest.mark.one_database
 def test_the_whole_ladder_of_retries_takes_three_days_by_the_clock(team, receiver, monkeypatch):
     add_webhook(team.member("lea"), receiver.url)
     team.import_labeled(separable(1))
@@ -263,6 +267,7 @@ def test_410_pauses_it_and_keeps_the_events_for_a_new_address(team, receiver):
     ("header", "seconds"),
     [("3600", 3600), ("in an hour", 3600), ("9" * 30, 86_400), ("soon", 2), ("-5", 2)],
 )
+@pytest.mark.one_database
 def test_retry_after_holds_back_every_event(team, receiver, header, seconds):
     add_webhook(team.member("lea"), receiver.url)
     in_an_hour = format_datetime(timezone.now() + timedelta(hours=1), usegmt=True)
@@ -276,6 +281,7 @@ def test_retry_after_holds_back_every_event(team, receiver, header, seconds):
     assert Delivery.objects.get().due_at - tried_at >= timedelta(seconds=seconds - 60)
 
 
+@pytest.mark.one_database
 def test_a_replaced_secret_signs_for_a_day_and_the_message_keeps_its_id(
     team, receiver, monkeypatch
 ):
@@ -297,6 +303,7 @@ def test_a_replaced_secret_signs_for_a_day_and_the_message_keeps_its_id(
     assert third["webhook-signature"] == expected
 
 
+@pytest.mark.one_database
 def test_our_own_time_out_is_reported_as_that(team, receiver, monkeypatch):
     monkeypatch.setattr(outbound, "TIMEOUT_SECONDS", 0.2)
     add_webhook(team.member("lea"), receiver.url)
@@ -310,6 +317,7 @@ def test_our_own_time_out_is_reported_as_that(team, receiver, monkeypatch):
     ("name", "is_trusted", "arrives"),
     [("hooks.test", True, True), ("other.test", True, False), ("hooks.test", False, False)],
 )
+@pytest.mark.one_database
 def test_https_needs_a_trusted_certificate_for_that_host(
     team, settings, monkeypatch, tmp_path, name, is_trusted, arrives
 ):
