@@ -47,7 +47,8 @@ def _create_tables() -> None:
     """Fill an empty database from the models, which is far quicker than every migration in turn."""
     recorded = MigrationRecorder.Migration
     with connection.schema_editor() as editor:
-        for model in [recorded, *apps.get_models()]:
+        editor.create_model(recorded)
+        for model in apps.get_models():
             editor.create_model(model)
         known = MigrationLoader(None).disk_migrations
         keys = [*known, *(key for each in known.values() for key in each.replaces)]

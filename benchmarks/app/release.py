@@ -11,7 +11,7 @@ from statistics import median
 
 from benchmarks.app.inputs import Texts, write_project
 from benchmarks.app.load import Client, next_and_submit
-from benchmarks.app.measuring import Figures, background, new_site, tokens_for
+from benchmarks.app.measuring import Figures, background, new_site
 from benchmarks.app.side_by_side import cycle_rate
 from tests.shared import ROOT
 
@@ -57,7 +57,8 @@ def _team(python: Path, database: str, count: int, seed: int) -> Iterator[list[C
         site.run("create_project", "p", "--classes", "ok,scam")
         site.query("UPDATE labels_schedule SET enabled = FALSE")
         site.run("import_items", "p", "items.csv")
-        tokens = tokens_for(site, "p", "reviewer", [f"r{n}" for n in range(8)])
+        joining = ("--project", "p", "--role", "reviewer", "--token")
+        tokens = [site.run("add_user", f"r{n}", *joining) for n in range(8)]
         site.serve("--only", "web")
         with background(site):
             yield [Client(site.url, each) for each in tokens]
