@@ -29,4 +29,6 @@ from reviewflow.settings import DATABASES, HOME  # noqa: E402
 if not ON_POSTGRESQL:
     # A file, as in use: SQLite locks a database in memory differently.
     DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}
+    # Only for the tests' own process. The servers that tests start and kill do sync.
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

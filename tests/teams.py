@@ -3,6 +3,7 @@
 import json
 import threading
 from datetime import timedelta
+from unittest.mock import patch
 
 from django.db import connection
 from django.test import Client
@@ -72,8 +73,10 @@ class Team:
     ):
         self.folder, self.slug = folder, slug
         self.pk = create_project(slug, classes, flow, **rest).pk
-        for name, role in staff.items():
-            members.add_member(self.project, name, role)
+        # A new project has no item to look at again, and those jobs took a tenth of a test's time.
+        with patch.object(members, "request_restaffing"):
+            for name, role in staff.items():
+                members.add_member(self.project, name, role)
 
     @property
     def project(self):

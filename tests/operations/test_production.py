@@ -89,12 +89,11 @@ def test_a_search_index_that_could_not_be_made_at_first_comes_with_the_next_star
 
 
 @pytest.mark.one_database
-@pytest.mark.parametrize("pragma", ["fullfsync", "checkpoint_fullfsync"])
-def test_sqlite_asks_for_the_full_sync_that_macos_needs(team, pragma):
-    if connection.vendor != "sqlite":
-        pytest.skip("only SQLite has this")
-    with connection.cursor() as cursor:
-        assert cursor.execute(f"PRAGMA {pragma}").fetchone() == (1,)
+def test_sqlite_syncs_each_commit_and_as_fully_as_macos_needs(site):
+    names = ("synchronous", "fullfsync", "checkpoint_fullfsync")
+    code = f"print([connection.cursor().execute('PRAGMA ' + each).fetchone() for each in {names}])"
+    site.environment.pop("DATABASE_URL", None)
+    assert site.run("shell", "-v0", "-c", code) == "[(2,), (1,), (1,)]"
 
 
 def test_compose_passes_on_every_documented_setting():

@@ -43,7 +43,7 @@ def test_on_htru2_the_gate_saves_reviews_and_harms_neither_class(monkeypatch):
 
     monkeypatch.setattr(Simulation, "ask", ask_and_weigh)
     # Fewer runs than the app would make, which only makes it harder for the gate.
-    monkeypatch.setattr("labels.replay.flows.GROWTH_BETWEEN_RUNS", 1)
+    monkeypatch.setattr("labels.replay.flows.GROWTH_BETWEEN_RUNS", 2)
     for seed in range(6):
         recording, truth = simulate_on("htru2", seed)
         costs.append(run_flow(recording, Flow.GATED, seed=seed).reviews / len(truth))
@@ -54,7 +54,8 @@ def test_on_htru2_the_gate_saves_reviews_and_harms_neither_class(monkeypatch):
 @pytest.mark.parametrize(
     ("share", "team"), [(0.5, MIXED_TEAM), (0.1, (0.9,) * 6), (0.02, (0.9,) * 6)]
 )
-def test_with_a_useless_model_the_gate_harms_no_class(share, team):
+def test_with_a_useless_model_the_gate_harms_no_class(share, team, monkeypatch):
+    monkeypatch.setattr("labels.replay.flows.GROWTH_BETWEEN_RUNS", 1)
     recording, truth = simulate(1500, distance=0, share=share, team=team)
     gated, full = gated_and_full(recording)
     added = errors_by_class(gated, truth) - errors_by_class(full, truth)
@@ -64,7 +65,8 @@ def test_with_a_useless_model_the_gate_harms_no_class(share, team):
 @pytest.mark.parametrize(
     ("flow", "distance"), [(Flow.GATED, 3), (Flow.ADAPTIVE, 3), (Flow.ADAPTIVE, 0)]
 )
-def test_a_rare_class_is_not_lost_to_the_majority(flow, distance):
+def test_a_rare_class_is_not_lost_to_the_majority(flow, distance, monkeypatch):
+    monkeypatch.setattr("labels.replay.flows.GROWTH_BETWEEN_RUNS", 1)
     recording, truth = simulate(3000, distance=distance, share=0.02)
     simulation = run_flow(recording, flow, budget=1.5)
     single = run_flow(recording, Flow.SINGLE)
