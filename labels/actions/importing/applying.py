@@ -154,8 +154,8 @@ def _withdraw(
             counts["corrected"] += 1
         else:
             continue
-        review.counts = False
-        context.is_reopened = context.has_lost_an_answer = True
+        review.counts, context.is_reopened = False, True
+        context.note_lost_answer()
         withdrawn.append(review)
     return withdrawn
 

@@ -80,10 +80,12 @@ def _void(member: Member, item_ids: list[int]) -> None:
     reviews = []
     for context in contexts:
         own = [each for each in context.reviews if each.member_id == member.pk and each.is_counted]
-        context.has_lost_an_answer = any(each.fills_slot for each in own)
+        frees_a_slot = any(each.fills_slot for each in own)
+        for review in own:
+            review.counts, review.voided_at = False, now
+        if frees_a_slot:
+            context.note_lost_answer()
         reviews += own
-    for review in reviews:
-        review.counts, review.voided_at = False, now
     answered = {review.assignment_id for review in reviews}
     holds = [each for context in contexts for each in context.assignments if each.pk in answered]
     for assignment in holds:

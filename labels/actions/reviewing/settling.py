@@ -138,7 +138,7 @@ def _apply_requests(context: ItemContext) -> None:
     if context.proposal:
         item.route, (item.proposed_id, item.queued_at) = Route.PANEL, context.proposal
     # A new first answer meets the gate anew, and no audit is counted twice.
-    if context.has_lost_an_answer and not context.answers and item.route != Route.PANEL:
+    if context.has_lost_every_answer and item.route != Route.PANEL:
         item.route = ""
     elif context.has_lost_an_answer and item.route in AUDIT_ROUTES:
         item.route = Route.AUDIT

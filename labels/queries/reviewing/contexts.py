@@ -40,6 +40,8 @@ class ItemContext:
     """Why the budget or the panel will give the item no more reviews."""
     has_lost_an_answer: bool = False
     """A review has just been voided, rejected or corrected."""
+    has_lost_every_answer: bool = False
+    """That left it with no answer, although an import may have added new ones since."""
     proposal: Proposal | None = None
     """It has just been chosen for the panel."""
     leaves_panel: bool = False
@@ -55,6 +57,10 @@ class ItemContext:
 
     def recount(self) -> None:
         self.counter_keys = keys_of(self.item, self.reviews, self.assignments)
+
+    def note_lost_answer(self) -> None:
+        """Note that a review has stopped counting. Call this before adding its replacement."""
+        self.has_lost_an_answer, self.has_lost_every_answer = True, not self.answers
 
     @property
     def votes(self) -> list[Vote]:

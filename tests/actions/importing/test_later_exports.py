@@ -104,6 +104,17 @@ def test_the_latest_edit_counts_in_whatever_order_exports_come(new_team, flow, o
     assert team.standing("1")[1] == "ok"
 
 
+def test_a_corrected_only_answer_meets_the_gate_anew(new_team):
+    team = new_team("gated")
+    load(team, [task(1, BIKE)])
+    team.set_draw(0.5)
+    team.open_gate({"1": 0.99})
+    load(team, [task(1, BIKE, said(1, "ok"))])
+    assert team.item("1").route == "doubted"
+    load(team, [task(1, BIKE, said(1, "scam", edited=2))])
+    assert team.standing("1") == ("final", "scam", "gate", 1)
+
+
 def test_a_second_annotation_is_no_correction_of_the_first(team):
     for _ in range(2):
         load(team, [task(1, BIKE, said(1, "scam", 2, edited=9), said(1, "ok", 1, edited=5))])
