@@ -14,7 +14,10 @@ _SEPARATOR = "\x01"
 
 
 class FieldValues(Func):
-    """SQLite calls `field_values` below, and PostgreSQL walks through the JSON itself."""
+    """SQLite calls `field_values` below, and PostgreSQL walks through the JSON itself.
+
+    Only SQLite leaves embeddings out.
+    """
 
     function = "field_values"
     output_field = TextField()

@@ -37,7 +37,7 @@ class Item(models.Model):
     given = models.ForeignKey(
         LabelClass, models.PROTECT, null=True, blank=True, **UNCONSTRAINED_KEY
     )
-    # How many changes of its final label have been announced.
+    # How many outbox events it has had: one for each change of its final label.
     announced = models.PositiveIntegerField(db_default=0, default=0)
     is_erased = models.BooleanField("erased", db_default=False, default=False)
     # Its label is known to be right, and reviewers meet it among the other items.

@@ -41,7 +41,7 @@ def check_budget(budget: float) -> float:
 class Ledger:
     budget: float
     items: int
-    """Those with a first review. An item earns its part of the budget only then."""
+    """The items that have a first review. Only these add to the budget."""
     committed: int
     """Their reviews, given or asked for, and the answers on gold items."""
     has_backlog: bool
@@ -102,7 +102,7 @@ class AllocationRound:
     """The provisional labels that no budget is left for."""
     credit: int = 0
     level: float = math.inf
-    """The doubt at which a review earns its item another one."""
+    """An item that is still this doubtful after its review gets another from the credit."""
 
 
 def plan_round(ledger: Ledger, candidates: Sequence[DoubtedLabel]) -> AllocationRound:

@@ -69,7 +69,7 @@ def _checks(
     bayes: PosteriorModel, snapshot: Snapshot, scores: Floats | None
 ) -> list[tuple[float, bool]]:
     """The doubt about each settled item's likeliest class, and whether that class was right."""
-    # An imported gold label would vouch for itself.
+    # Leave out imported gold labels, which would only be checked against themselves.
     is_check = snapshot.settled & snapshot.votes.any(axis=1) & (snapshot.given < 0)
     items = np.flatnonzero(is_check)[-MOST_ANCHORS:]
     posteriors = posteriors_of(bayes, snapshot, scores, items)

@@ -126,7 +126,7 @@ def _check_background(leads, receiver):
         assert lead.get("summary/")["items"] == lead.made
         assert [each["state"] for each in lead.all("runs/")][-1:] != ["failed"]
         expected.update(map(key, lead.all("feed/")))
-    # A wave of the adaptive flow may still make labels final.
+    # An allocation round may still make labels final.
     wait_for(
         lambda: expected <= {key(json.loads(body)) for body, *_ in list(receiver.requests)},
         "each event",

@@ -76,7 +76,7 @@ def test_a_rare_class_is_not_lost_to_the_majority(flow, distance, monkeypatch):
 
 
 def run_with_change(recording, change, after, seed=0):
-    """After so many items, `change` rewrites each vote. Gives the desk and the items' routes.
+    """After so many items, `change` rewrites each vote. Gives the simulation and the routes.
 
     Runs stop then too, so that only the audit can notice.
     """

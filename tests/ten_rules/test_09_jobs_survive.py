@@ -69,8 +69,6 @@ def test_an_import_is_invisible_until_it_is_published(team, monkeypatch):
     match, seen = staging.Matcher.match, []
 
     def look_between_steps(*arguments):
-        # On PostgreSQL the last step may still be on its way, in a lane.
-        wait_for(lambda: Item.objects.count() == 10 * len(seen), "the staged items")
         seen.extend(together(lambda: (Item.objects.count(), team.take("ann"), team.export())))
         return match(*arguments)
 

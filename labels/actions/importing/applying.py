@@ -168,7 +168,7 @@ def _corrects(answer: ImportedAnswer, review: Review, now: datetime) -> bool:
 
 
 def _may_be_anothers(answer: ImportedAnswer, stored: list[Review], now: datetime) -> bool:
-    """Whether two people may batch this name, as each tool's first user is called 1."""
+    """Whether two people may share this name, as each tool's first user is called 1."""
     details = answer.details
     if not stored or details.kind or details.first_given_at or details.is_latest:
         return False

@@ -1,5 +1,5 @@
-"""A short cut for imported reviews. Untouched items with the same answers come to the same end,
-so the flow decides one of them, and the others get a copy."""
+"""Deciding each pattern of imported answers once. Untouched items with the same answers get the
+same outcome, so the flow decides one of them, and the others get a copy."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,7 @@
-"""Fitting an item's holds, counts and place in the queue to the reviews that it should have."""
+"""Fitting an item's holds, counts and place in the queue to the reviews that it should have.
+
+This is a step of `settling`, and nothing else may call it.
+"""
 
 from datetime import datetime
 
