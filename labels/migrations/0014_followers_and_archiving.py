@@ -134,7 +134,7 @@ class Migration(migrations.Migration):
         migrations.AlterField(
             model_name='job',
             name='kind',
-            field=models.CharField(choices=[('import', 'Import'), ('retrain', 'Retrain'), ('score', 'Score'), ('resettle', 'Resettle'), ('restaff', 'Restaff'), ('spend', 'Spend'), ('void', 'Void'), ('convene', 'Convene'), ('merge', 'Merge'), ('compare', 'Compare'), ('deliver', 'Deliver'), ('index', 'Index'), ('delete', 'Delete')], max_length=8),
+            field=models.CharField(choices=[('import', 'Import'), ('retrain', 'Retrain'), ('score', 'Score'), ('resettle', 'Resettle'), ('restaff', 'Restaff'), ('spend', 'Spend'), ('void', 'Void'), ('convene', 'Select For Panel'), ('merge', 'Merge'), ('compare', 'Compare'), ('deliver', 'Deliver'), ('index', 'Index'), ('delete', 'Delete')], max_length=8),
         ),
         migrations.AlterField(
             model_name='labelclass',

@@ -21,7 +21,7 @@ class Job(models.Model):
         RESTAFF = "restaff"
         SPEND = "spend"
         VOID = "void"
-        SELECT_FOR_PANEL = "convene", "Convene"
+        SELECT_FOR_PANEL = "convene"
         MERGE = "merge"
         COMPARE = "compare"
         DELIVER = "deliver"

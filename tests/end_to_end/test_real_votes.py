@@ -40,7 +40,9 @@ def test_sentiment_polarity_from_import_to_corrected_export(site):
         for at, label in enumerate(labels)
     ]:
         site.run("import_reviews", "p", write_csv(site.folder / "earlier.csv", earlier))
-    site.serve()
+    # In the short version the worker starts later, or it would train twice on nearly the same.
+    is_whole = len(votes) <= LIVE_ITEMS
+    site.serve(*(() if is_whole else ("--only", "web")))
     joining = ("--project", "p", "--role", "reviewer", "--token")
     clients = [Client(site.url, site.run("add_user", f"r{n}", *joining)) for n in range(8)]
 
@@ -80,6 +82,8 @@ def test_sentiment_polarity_from_import_to_corrected_export(site):
     assert len(wrong) / 4999 == pytest.approx(0.14, abs=0.015)
 
     # Nobody has asked for a run. Beat starts them as labels change.
+    for part in () if is_whole else ("worker", "beat"):
+        site.start("serve", "--only", part)
     seen_by_a_run = (
         "(SELECT last_decision_id FROM labels_run r, labels_project p WHERE r.id = p.run_id)"
     )

@@ -21,7 +21,7 @@ each_estimator = pytest.mark.parametrize(
     "estimator",
     [
         RobustClassifier(random_state=0),
-        RankPruningClassifier(n_estimators=8, random_state=0),
+        RankPruningClassifier(n_estimators=5, random_state=0),
         RankPruningClassifier(0.5, 0.1, 0.5, n_estimators=15, random_state=0),
         OneShotPruningClassifier(random_state=0),
     ],

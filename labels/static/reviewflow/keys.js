@@ -14,7 +14,7 @@ const COMPOSING = 229;
 // Keys that follow each other more closely than this may be one text.
 const TYPING_MS = 1000;
 
-const desk = document.getElementById("desk");
+const workspace = document.getElementById("workspace");
 const stage = document.getElementById("task");
 
 let areClassesTyped = false;
@@ -31,7 +31,7 @@ export function fitKeysToItem() {
   for (const hint of document.querySelectorAll("[data-tool]")) {
     hint.textContent = (hasBox ? `${MODIFIER.label} ` : "") + hint.dataset.tool;
   }
-  for (const tool of desk.querySelectorAll(".tools [data-key]")) {
+  for (const tool of workspace.querySelectorAll(".tools [data-key]")) {
     tool.ariaKeyShortcuts = (hasBox ? `${MODIFIER.aria}+` : "") + tool.dataset.key;
   }
 }
@@ -63,7 +63,7 @@ function useControl(scope, name) {
 
 function useTool(name) {
   if (name !== "v") return [...document.querySelectorAll(".tools, aside")].some((each) => useControl(each, name));
-  desk.classList.add("revealed");
+  workspace.classList.add("revealed");
   return true;
 }
 
@@ -145,7 +145,7 @@ function scroll(event) {
   const before = pane?.scrollTop;
   pane?.scrollBy(0, step(pane.clientHeight));
   if (pane?.scrollTop === before) {
-    const covers = [...desk.querySelectorAll("#notices, .answers, .tools")];
+    const covers = [...workspace.querySelectorAll("#notices, .answers, .tools")];
     scrollBy(0, step(covers.reduce((height, each) => height - each.offsetHeight, innerHeight)));
   }
   return true;
@@ -165,5 +165,5 @@ document.addEventListener("keydown", (event) => {
     if (commandKey !== null) event.preventDefault();
   }
 });
-document.addEventListener("keyup", () => desk.classList.remove("revealed"));
-addEventListener("blur", () => desk.classList.remove("revealed"));
+document.addEventListener("keyup", () => workspace.classList.remove("revealed"));
+addEventListener("blur", () => workspace.classList.remove("revealed"));

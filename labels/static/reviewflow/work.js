@@ -17,11 +17,11 @@ const READING_MS = 400;
 const TINY_IMAGE = 128;
 
 const element = (id) => document.getElementById(id);
-const desk = element("desk");
+const workspace = element("workspace");
 const stage = element("task");
-const member = Number(desk.dataset.member);
-const isExpert = desk.dataset.queue === "expert";
-const outbox = new Outbox(`${member} ${desk.dataset.queue}`, isExpert ? 0 : ORPHANED_MS);
+const member = Number(workspace.dataset.member);
+const isExpert = workspace.dataset.queue === "expert";
+const outbox = new Outbox(`${member} ${workspace.dataset.queue}`, isExpert ? 0 : ORPHANED_MS);
 
 let current = null;
 let lastShown = null;
@@ -36,7 +36,7 @@ let timer = null;
 let today = null;
 let layout = null;
 let changedAt = 0;
-let guidelines = Number(desk.dataset.guidelines);
+let guidelines = Number(workspace.dataset.guidelines);
 
 // Showing
 
@@ -65,7 +65,7 @@ function show(task) {
   stage.replaceChildren(...(task ? [task.view] : []));
   stage.dataset.assignment = task?.assignment ?? "";
   setBusy(false);
-  desk.classList.remove("revealed");
+  workspace.classList.remove("revealed");
   element("empty").hidden = Boolean(task) || !isDry;
   element("waiting").hidden = Boolean(task) || isDry;
   element("skip").disabled = !task;
@@ -103,7 +103,7 @@ function keepDraft() {
 }
 
 function showSettings(reply) {
-  if ("blur" in reply) desk.classList.toggle("blurred", reply.blur);
+  if ("blur" in reply) workspace.classList.toggle("blurred", reply.blur);
   if (reply.guidelines) {
     guidelines = reply.guidelines.version;
     element("guidelines").innerHTML = reply.guidelines.html;
@@ -186,7 +186,7 @@ function undo() {
 
 // Talking to the server
 
-const isBlurred = () => desk.classList.contains("blurred");
+const isBlurred = () => workspace.classList.contains("blurred");
 
 function post(body, options) {
   // Read at every request, because signing in again in another tab replaces it.
