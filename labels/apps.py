@@ -32,7 +32,7 @@ def _turn_off_jit(connection: Any, **_: Any) -> None:
 
 
 def _add_functions(connection: Any, **_: Any) -> None:
-    from labels.db.field_values import field_values
-
     if connection.vendor == "sqlite":
+        from labels.db.field_values import field_values
+
         connection.connection.create_function("field_values", 1, field_values, deterministic=True)

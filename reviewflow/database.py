@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
@@ -13,6 +12,7 @@ lazy from django.db.migrations.loader import MigrationLoader
 from labels import migrations
 from labels.errors import Invalid
 from reviewflow.home import setup_lock
+lazy from labels.db.copying import create_tables
 
 # Any number will do that every host agrees on.
 MIGRATION_LOCK = 0x7265_7669_6577
@@ -35,7 +35,7 @@ def prepare_database(*, thorough: bool) -> None:
                     "Start commit cc8a164 on it once, and then this version."
                 )
             if not connection.introspection.table_names():
-                _create_tables()
+                _set_up_empty_database()
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
@@ -43,13 +43,11 @@ def is_behind() -> bool:
     return not migrations.shipped() <= _applied()
 
 
-def _create_tables() -> None:
-    """Fill an empty database from the models, which is far quicker than every migration in turn."""
+def _set_up_empty_database() -> None:
+    """Create today's tables, and record every migration as applied."""
     recorded = MigrationRecorder.Migration
     with connection.schema_editor() as editor:
-        editor.create_model(recorded)
-        for model in apps.get_models():
-            editor.create_model(model)
+        create_tables(editor)
         known = MigrationLoader(None).disk_migrations
         keys = [*known, *(key for each in known.values() for key in each.replaces)]
         recorded.objects.bulk_create(recorded(app=app, name=name) for app, name in keys)

@@ -13,6 +13,7 @@ from urllib.parse import quote
 from django.apps import apps
 from django.core.management.color import no_style
 from django.db import connection, models, transaction
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.utils import ConnectionHandler
 
@@ -32,7 +33,7 @@ _APPLIED_MIGRATIONS: type[models.Model] = MigrationRecorder.Migration
 def copy_out(path: Path) -> None:
     """Copy the database as it stands at one moment, while others go on writing."""
     if connection.vendor != "sqlite":
-        _make_tables(path)
+        _make_empty_copy(path)
     with closing(sqlite3.connect(path)) as copy:
         if connection.vendor == "sqlite":
             connection.ensure_connection()
@@ -93,16 +94,20 @@ def migrate_copy(path: Path) -> None:
         raise Invalid(f"The copy of the database could not be brought up to date. {cause}")
 
 
-def _make_tables(path: Path) -> None:
+def create_tables(editor: BaseDatabaseSchemaEditor) -> None:
     """Create the tables from the models, which is far quicker than running the migrations."""
+    for model in [_APPLIED_MIGRATIONS, *apps.get_models()]:
+        editor.create_model(model)
+
+
+def _make_empty_copy(path: Path) -> None:
     target = {"ENGINE": "django.db.backends.sqlite3", "NAME": path}
     with (
         closing(ConnectionHandler({"default": target})["default"]) as copy,
         copy.schema_editor(atomic=False) as editor,
     ):
         editor.execute("PRAGMA synchronous=OFF")
-        for model in [_APPLIED_MIGRATIONS, *apps.get_models()]:
-            editor.create_model(model)
+        create_tables(editor)
 
 
 def _fill(copy: sqlite3.Connection) -> None:
